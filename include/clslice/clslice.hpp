@@ -1,0 +1,6 @@
+// The whole public API. docs/library.md is its manual.
+#pragma once
+
+#include "clslice/dispatcher.hpp"
+#include "clslice/error.hpp"
+#include "clslice/setup.hpp"

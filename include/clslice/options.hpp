@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clslice/duration.hpp"
+#include "clslice/export.hpp"
+
+namespace clslice {
+
+/// What is left unset here comes from its CLSLICE_* variable, else from the device's profile. See docs/options.md.
+struct Options {
+  /// The longest that another user of the device should wait for us.
+  std::optional<Duration> budget;
+
+  /// The fraction of wall time for which the device is kept busy, above 0 and at most 1.
+  std::optional<double> share;
+
+  /// A cap on the work-groups in one slice. It forces slicing of launches that fit the budget, for tests.
+  std::optional<std::uint64_t> max_groups;
+
+  /// Names of kernels that always run whole, such as those that need all their groups resident at once.
+  std::optional<std::vector<std::string>> exempt;
+
+  /// Names of kernels that use no work-item function but get_global_id, get_local_id, get_local_size and get_work_dim.
+  /// They are sliced by global offset, which needs no source.
+  std::optional<std::vector<std::string>> offset_safe;
+
+  /// Told, once per kernel, why it runs whole or misses the budget. Called on any thread; it must not block.
+  std::function<void(const std::string&)> on_warning;
+
+  /// Sets an option from text as a flag or variable gives it: set("budget", "4 ms"). Throws Error.
+  CLSLICE_API void set(std::string_view name, std::string_view text);
+};
+
+}  // namespace clslice

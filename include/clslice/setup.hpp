@@ -1,0 +1,18 @@
+// Optional helpers for the two steps at which OpenCL's own errors say least.
+#pragma once
+
+#include <string>
+
+#include "clslice/export.hpp"
+#include "clslice/handles.hpp"
+
+namespace clslice {
+
+/// The first GPU, else the first device of any type. A `selector` narrows the choice: "gpu", "cpu", an index among all
+/// devices, or part of a device's or platform's name, in any letter case. Throws Error, listing the devices there are.
+CLSLICE_API cl_device_id find_device(const std::string& selector = "");
+
+/// Builds `program` for all its devices. Throws Error with the compiler's log.
+CLSLICE_API void build(Borrowed<cl_program> program, const std::string& options = "");
+
+}  // namespace clslice

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "clslice/duration.hpp"
+
+namespace clslice {
+
+/// How a job has run so far. Times are the device's where its profiling clock is sane, else the host's.
+struct Statistics {
+  std::uint64_t slices = 0;
+  Duration device_time{};  ///< The sum of the slices' times.
+  Duration shortest_slice{};
+  Duration longest_slice{};
+
+  Duration group_latency{};       ///< From a work-group's start to its end. No slice can be shorter.
+  std::uint64_t wave_groups = 0;  ///< How many work-groups the device was found to run at once.
+  bool wave_exceeds_budget = false;
+
+  /// Why the launch ran as a single enqueue. Empty if it was sliced.
+  std::string whole_reason;
+
+  Duration mean_slice() const { return slices == 0 ? Duration{} : device_time / static_cast<double>(slices); }
+};
+
+}  // namespace clslice
