@@ -30,6 +30,9 @@ struct Options {
   /// They are sliced by global offset, which needs no source.
   std::optional<std::vector<std::string>> offset_safe;
 
+  /// The folder of the disk cache, or "off". The default is clslice in the user's cache folder.
+  std::optional<std::string> cache;
+
   /// Told, once per kernel, why it runs whole or misses the budget. Called on any thread; it must not block.
   std::function<void(const std::string&)> on_warning;
 

@@ -1,0 +1,93 @@
+// Goes in front of a program's source to make its twin, in which a slice sees the whole launch. OpenCL C 1.1.
+//
+// A slice is a run of consecutive groups, enqueued in three dimensions. Its global offsets carry the launch's geometry,
+// and the host defines the CLSLICE_* macros that pick each field out of them (src/slicing/layout.hpp). In a uniform
+// launch EDGES and SHORT_SIZE are constant zeros, and all that depends on them folds away.
+//
+// Every name starts with clslice_, parameters too, because the program's -D options apply here as well.
+
+// OpenCL C 1.1 has no static functions, so each separately compiled unit gets names of its own.
+#define clslice_word CLSLICE_IN_UNIT(clslice_word)
+#define clslice_local_size CLSLICE_IN_UNIT(clslice_local_size)
+#define clslice_work_dim CLSLICE_IN_UNIT(clslice_work_dim)
+#define clslice_num_groups CLSLICE_IN_UNIT(clslice_num_groups)
+#define clslice_global_size CLSLICE_IN_UNIT(clslice_global_size)
+#define clslice_global_offset CLSLICE_IN_UNIT(clslice_global_offset)
+#define clslice_group_id CLSLICE_IN_UNIT(clslice_group_id)
+#define clslice_global_id CLSLICE_IN_UNIT(clslice_global_id)
+
+#define CLSLICE_FUNCTION __attribute__((__always_inline__))
+#define CLSLICE_ALONG(field) (clslice_d == 0 ? field##_0 : clslice_d == 1 ? field##_1 : field##_2)
+#define CLSLICE_IS_SHORT(d) (((CLSLICE_EDGES >> (d)) & 1) != 0)
+
+// In a small grid PoCL tells its optimiser that offsets are below 65536, which would erase a word's high bits. A
+// rotation by an amount that is zero, though not provably so, hides them. Unlike a volatile it can leave a loop.
+CLSLICE_FUNCTION uint clslice_word(uint clslice_d) {
+  return rotate((uint)get_global_offset(clslice_d), (uint)get_work_dim() - 3u);
+}
+
+// The size of a full group, also when called in a short one.
+CLSLICE_FUNCTION size_t clslice_local_size(uint clslice_d) {
+  return CLSLICE_IS_SHORT(clslice_d) ? (size_t)CLSLICE_ALONG(CLSLICE_LOCAL_SIZE) : get_local_size(clslice_d);
+}
+
+CLSLICE_FUNCTION uint clslice_work_dim(void) { return (uint)CLSLICE_DIMENSIONS; }
+
+// Past the third dimension, each function returns whatever the driver's own does.
+
+CLSLICE_FUNCTION size_t clslice_num_groups(uint clslice_d) {
+  if (clslice_d > 2) return get_num_groups(clslice_d);
+  return (size_t)CLSLICE_ALONG(CLSLICE_FULL_GROUPS) + (CLSLICE_ALONG(CLSLICE_SHORT_SIZE) != 0 ? 1u : 0u);
+}
+
+CLSLICE_FUNCTION size_t clslice_global_size(uint clslice_d) {
+  if (clslice_d > 2) return get_global_size(clslice_d);
+  return (size_t)CLSLICE_ALONG(CLSLICE_FULL_GROUPS) * clslice_local_size(clslice_d) +
+         (size_t)CLSLICE_ALONG(CLSLICE_SHORT_SIZE);
+}
+
+CLSLICE_FUNCTION size_t clslice_global_offset(uint clslice_d) {
+  return clslice_d > 2 ? get_global_offset(clslice_d) : (size_t)CLSLICE_ALONG(CLSLICE_OFFSET);
+}
+
+CLSLICE_FUNCTION size_t clslice_group_id(uint clslice_d) {
+  if (clslice_d > 2) return get_group_id(clslice_d);
+  if (CLSLICE_IS_SHORT(clslice_d)) return (size_t)CLSLICE_ALONG(CLSLICE_FULL_GROUPS);
+
+  // Groups that are short in x line up along y or z instead.
+  CLSLICE_COUNT clslice_index =
+      CLSLICE_FIRST + (uint)(CLSLICE_IS_SHORT(0) ? get_group_id(1) + get_group_id(2) : get_group_id(0));
+  if (clslice_d > 0 && !CLSLICE_IS_SHORT(0)) clslice_index /= CLSLICE_FULL_GROUPS_0;
+  if (clslice_d > 1 && !CLSLICE_IS_SHORT(1)) clslice_index /= CLSLICE_FULL_GROUPS_1;
+  // The last dimension needs no remainder, which spares a one-dimensional kernel any division.
+  if (clslice_d + 1 < CLSLICE_DIMENSIONS) clslice_index %= CLSLICE_ALONG(CLSLICE_FULL_GROUPS);
+  return (size_t)clslice_index;
+}
+
+CLSLICE_FUNCTION size_t clslice_global_id(uint clslice_d) {
+  if (clslice_d > 2) return get_global_id(clslice_d);
+  return clslice_group_id(clslice_d) * clslice_local_size(clslice_d) + clslice_global_offset(clslice_d) +
+         get_local_id(clslice_d);
+}
+
+// Before OpenCL C 2.0 the name is only changed. A program's own function of that name then still works, and a call to
+// a driver's built-in fails to build instead of giving the slice's answer.
+#if defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ >= 200
+#define clslice_global_linear_id CLSLICE_IN_UNIT(clslice_global_linear_id)
+CLSLICE_FUNCTION size_t clslice_global_linear_id(void) {
+  return ((clslice_global_id(2) - clslice_global_offset(2)) * clslice_global_size(1) +
+          (clslice_global_id(1) - clslice_global_offset(1))) * clslice_global_size(0) +
+         (clslice_global_id(0) - clslice_global_offset(0));
+}
+#endif
+
+#define get_work_dim clslice_work_dim
+#define get_num_groups clslice_num_groups
+#define get_global_size clslice_global_size
+#define get_global_offset clslice_global_offset
+#define get_group_id clslice_group_id
+#define get_global_id clslice_global_id
+#define get_global_linear_id clslice_global_linear_id
+
+// A child kernel would read its real offsets as words. This makes the twin of such a program fail to build.
+#define enqueue_kernel clslice_cannot_slice_device_side_enqueue

@@ -1,0 +1,29 @@
+#include "clslice/setup.hpp"
+
+#include "core/errors.hpp"
+#include "driver/programs.hpp"
+#include "driver/query.hpp"
+#include "platform/device_choice.hpp"
+
+namespace clslice {
+
+cl_device_id find_device(const std::string& selector) {
+  std::vector<DeviceInfo> devices;
+  for (cl_device_id device : all_devices()) devices.push_back(describe_device(device));
+  return choose_device(devices, selector).id;
+}
+
+void build(Borrowed<cl_program> program, const std::string& options) {
+  if (program.get() == nullptr)
+    throw bad_input(CL_INVALID_PROGRAM, "the program is empty; create it from source first");
+  // Through the loader rather than our table: this is the user's own build, and the layer should see it.
+  const cl_int status = clBuildProgram(program.get(), 0, nullptr, options.c_str(), nullptr, nullptr);
+  const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, program.get(), CL_PROGRAM_DEVICES);
+  for (cl_device_id device : devices) {
+    const auto state =
+        try_query<cl_build_status>(driver().clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_STATUS);
+    if (state != CL_BUILD_SUCCESS || device == devices.back()) check_build(status, program.get(), device);
+  }
+}
+
+}  // namespace clslice

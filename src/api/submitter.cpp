@@ -1,0 +1,111 @@
+#include "api/submitter.hpp"
+
+#include "core/errors.hpp"
+#include "driver/programs.hpp"
+#include "driver/query.hpp"
+#include "engine/range_check.hpp"
+
+namespace clslice {
+namespace {
+
+struct Retained {
+  std::vector<MemoryHandle> memory;
+  std::vector<SamplerHandle> samplers;
+};
+
+Arguments::Kind stored_kind(Argument::Kind kind) {
+  if (kind == Argument::Kind::value) return Arguments::Kind::value;
+  return kind == Argument::Kind::local ? Arguments::Kind::size_only : Arguments::Kind::object;
+}
+
+/// Sets them on the launch's own kernel object as well, so that the driver finds what is wrong now.
+void capture_arguments(Launch& launch, const std::vector<Argument>& arguments) {
+  const Kernel& kernel = *launch.kernel;
+  if (arguments.size() != kernel.argument_count) {
+    throw bad_input(CL_INVALID_KERNEL_ARGS,
+                    "it takes {} arguments and was given {}; pass them all to submit, which cannot see what setArg set",
+                    kernel.argument_count, arguments.size());
+  }
+  const auto retained = std::make_shared<Retained>();
+  for (cl_uint index = 0; index < kernel.argument_count; ++index) {
+    const Argument::Kind kind = arguments[index].kind();
+    const Arguments::Entry entry{stored_kind(kind), index, arguments[index].bytes()};
+    if (const cl_int status = entry.set_on(launch.original.get()); status != CL_SUCCESS) {
+      throw bad_input(status, "argument {}{} was refused with {}; give it the type that the kernel declares", index,
+                      kind == Argument::Kind::value ? fmt::format(", a value of {} bytes,", entry.bytes.size()) : "",
+                      status_name(status));
+    }
+    if (kind == Argument::Kind::memory)
+      retained->memory.push_back(MemoryHandle::retain(from_bytes<cl_mem>(entry.bytes)));
+    if (kind == Argument::Kind::sampler) {
+      retained->samplers.push_back(SamplerHandle::retain(from_bytes<cl_sampler>(entry.bytes)));
+    }
+    launch.arguments.add(entry);
+  }
+  launch.resources = retained;
+
+  const DeviceInfo& device = kernel.device.info;
+  const auto local_bytes =
+      query<cl_ulong>(driver().clGetKernelWorkGroupInfo, launch.original.get(), device.id, CL_KERNEL_LOCAL_MEM_SIZE);
+  if (local_bytes > device.local_memory_bytes) {
+    throw bad_input(CL_OUT_OF_RESOURCES, "it needs {} bytes of local memory; use at most the device's {}", local_bytes,
+                    device.local_memory_bytes);
+  }
+}
+
+RawRange raw_range(const Extent& offset, const Extent& global, const Extent& local) {
+  for (const auto& [name, extent] : {std::pair("offset", &offset), std::pair("local size", &local)}) {
+    if (global.dimensions() == 0 || extent->dimensions() == 0 || extent->dimensions() == global.dimensions()) continue;
+    throw bad_input(CL_INVALID_WORK_DIMENSION, "the {} has {} dimensions and the global size {}; give them the same",
+                    name, extent->dimensions(), global.dimensions());
+  }
+  return {global.dimensions(), offset.data(), global.data(), local.data()};
+}
+
+void check_wait_list(const std::vector<cl_event>& events, cl_context context) {
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    if (events[index] == nullptr ||
+        try_query<cl_context>(driver().clGetEventInfo, events[index], CL_EVENT_CONTEXT) != context) {
+      throw bad_input(CL_INVALID_EVENT_WAIT_LIST,
+                      "event {} of the wait list is empty or of another context; pass only events of the queue's",
+                      index);
+    }
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel kernel, const Extent& offset,
+                                            const Extent& global, const Extent& local,
+                                            const std::vector<Argument>& arguments, const WaitList& wait_list) {
+  if (queue == nullptr)
+    throw bad_input(CL_INVALID_COMMAND_QUEUE, "the queue is empty; create one for the device first");
+  if (kernel == nullptr) {
+    throw bad_input(CL_INVALID_KERNEL,
+                    "the kernel is empty, as it is after a failed build or a wrong name; clslice::build gives the log");
+  }
+  const QueueInfo queue_info = describe_queue(queue);
+  if (query<cl_context>(driver().clGetKernelInfo, kernel, CL_KERNEL_CONTEXT) != queue_info.context) {
+    throw bad_input(CL_INVALID_CONTEXT, "the kernel and the queue are of different contexts; create both in one");
+  }
+
+  Launch launch;
+  launch.kernel = kernels_.find(runtime_.device(queue_info.device), kernel);
+  launch.has_local_size = local.dimensions() != 0 || launch.kernel->required_local_size;
+  Geometry geometry;
+  try {
+    geometry = checked_geometry(*launch.kernel, raw_range(offset, global, local));
+    launch.original =
+        make_kernel(query<cl_program>(driver().clGetKernelInfo, kernel, CL_KERNEL_PROGRAM), launch.kernel->name);
+    capture_arguments(launch, arguments);
+    check_wait_list(wait_list.events(), queue_info.context);
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("kernel '{}' cannot run: {}", launch.kernel->name, error.what()),
+                error.code());
+  }
+  const std::vector<cl_event>& events = wait_list.events();
+  return runtime_.submit(queue_info, std::move(launch), geometry,
+                         {static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data()});
+}
+
+}  // namespace clslice

@@ -1,0 +1,110 @@
+#include "core/option_table.hpp"
+
+#include <algorithm>
+#include <locale>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace clslice {
+namespace {
+
+constexpr Duration least_budget = std::chrono::microseconds(1);
+constexpr Duration most_budget = std::chrono::seconds(60);
+constexpr std::size_t most_option_bytes = 65536;
+
+std::vector<std::string> parse_names(std::string_view text) { return split(text, ",; \t\r\n"); }
+
+std::string parse_path(std::string_view text) { return std::string(trim(text)); }
+
+template <auto Member, auto Parse>
+OptionSpec declare(std::string_view name, std::string_view value_name, std::string_view help) {
+  return {name, value_name, help, [](Options& options, std::string_view text) { options.*Member = Parse(text); },
+          [](Options& options, const Options& fallback) {
+            if (!(options.*Member)) options.*Member = fallback.*Member;
+          }};
+}
+
+std::string replaced(std::string text, char from, char to) {
+  std::replace(text.begin(), text.end(), from, to);
+  return text;
+}
+
+/// Leaves `options` as it was if the text is bad. `spelling` is the name that the user wrote.
+void set_option(Options& options, const OptionSpec& spec, std::string_view spelling, std::string_view text) {
+  try {
+    if (text.size() > most_option_bytes) throw bad_input("the value is longer than {} bytes", most_option_bytes);
+    Options parsed;
+    spec.parse(parsed, text);
+    check_ranges(parsed);
+    spec.parse(options, text);
+  } catch (const Error& error) {
+    throw bad_input("{}: {}", spelling, error.what());
+  }
+}
+
+}  // namespace
+
+const std::vector<OptionSpec>& option_table() {
+  static const std::vector<OptionSpec> table = {
+      declare<&Options::budget, parse_duration>("budget", "TIME",
+                                                "The longest that others should wait for the device, such as 4ms"),
+      declare<&Options::share, parse_fraction>("share", "PERCENT", "The share of time to keep the device busy"),
+      declare<&Options::max_groups, parse_count>("max_groups", "COUNT",
+                                                 "Force slices of at most this many work-groups, for tests"),
+      declare<&Options::exempt, parse_names>("exempt", "KERNELS", "Kernels that always run whole, comma-separated"),
+      declare<&Options::offset_safe, parse_names>("offset_safe", "KERNELS",
+                                                  "Kernels that may be sliced by global offset, without source"),
+      declare<&Options::cache, parse_path>("cache", "DIR", "The folder of the disk cache, or off"),
+  };
+  return table;
+}
+
+std::string OptionSpec::variable() const {
+  std::string text = "CLSLICE_";
+  for (const char letter : name) text += std::toupper(letter, std::locale::classic());
+  return text;
+}
+
+std::string OptionSpec::flag() const { return "--" + replaced(std::string(name), '_', '-'); }
+
+void Options::set(std::string_view name, std::string_view text) {
+  const std::string wanted = replaced(lower_case(trim(name)), '-', '_');
+  std::string known;
+  for (const OptionSpec& spec : option_table()) {
+    if (spec.name == wanted) return set_option(*this, spec, spec.name, text);
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", spec.name);
+  }
+  throw bad_input("there is no option '{}'; the options are {}", name, known);
+}
+
+void check_ranges(const Options& options) {
+  // Written so that NaN fails too.
+  if (options.budget && !(options.budget->count() >= least_budget.count() && *options.budget <= most_budget)) {
+    throw bad_input("a budget of {} is out of range; give one from {} to {}, such as 4ms", to_text(*options.budget),
+                    to_text(least_budget), to_text(most_budget));
+  }
+  if (options.share && !(*options.share > 0 && *options.share <= 1)) {
+    throw bad_input("a share of {:g}% is out of range; give one above 0 and at most 100%, such as 80% or 0.8",
+                    *options.share * 100);
+  }
+  if (options.max_groups == 0U)
+    throw bad_input("a slice needs at least 1 work-group; leave max_groups unset for no cap");
+}
+
+Options with_fallback(Options options, const Options& fallback) {
+  for (const OptionSpec& spec : option_table()) spec.inherit(options, fallback);
+  return options;
+}
+
+Options options_from_variables(const std::function<const char*(const char*)>& lookup) {
+  Options options;
+  for (const OptionSpec& spec : option_table()) {
+    const std::string variable = spec.variable();
+    const char* text = lookup(variable.c_str());
+    if (text != nullptr && !trim(text).empty()) set_option(options, spec, variable, text);
+  }
+  return options;
+}
+
+}  // namespace clslice

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace clslice {
+
+/// A kernel's arguments as they stood at enqueue, packed in one allocation because a stream may hold thousands.
+/// It does not retain what they name.
+class Arguments {
+ public:
+  enum class Kind : std::uint16_t {
+    value,      ///< Bytes for clSetKernelArg, which may be a handle.
+    object,     ///< The same, known to be a handle.
+    size_only,  ///< A size_t, to be set with a null value: local memory, or a null buffer.
+    svm,        ///< A pointer for clSetKernelArgSVMPointer.
+    exec_info,  ///< For clSetKernelExecInfo; the index is the parameter's name.
+  };
+
+  struct Entry {
+    Kind kind;
+    cl_uint index;
+    std::string_view bytes;
+
+    /// Returns the driver's status.
+    cl_int set_on(cl_kernel kernel) const;
+  };
+
+  void add(const Entry& entry);
+  void shrink_to_fit() { packed_.shrink_to_fit(); }
+
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (std::string_view rest = packed_; !rest.empty();) {
+      Header header{};
+      std::memcpy(&header, rest.data(), sizeof header);
+      visit(Entry{header.kind, header.index, rest.substr(sizeof header, header.size)});
+      rest.remove_prefix(sizeof header + header.size);
+    }
+  }
+
+  /// Throws Error.
+  void set_on(cl_kernel kernel) const;
+
+ private:
+  struct Header {
+    Kind kind;
+    std::uint16_t index;
+    std::uint32_t size;
+  };
+
+  std::string packed_;
+};
+
+/// Reads a handle, a pointer or a size back from an argument's bytes.
+template <class T>
+T from_bytes(std::string_view bytes) {
+  T value{};
+  std::memcpy(&value, bytes.data(), sizeof value);
+  return value;
+}
+
+}  // namespace clslice

@@ -1,0 +1,43 @@
+#include "driver/commands.hpp"
+
+#include "driver/query.hpp"
+
+namespace clslice {
+namespace {
+
+std::array<std::size_t, 3> as_sizes(const Triple& values) {
+  return {static_cast<std::size_t>(values[0]), static_cast<std::size_t>(values[1]),
+          static_cast<std::size_t>(values[2])};
+}
+
+}  // namespace
+
+cl_int run_range(cl_command_queue queue, cl_kernel kernel, const Geometry& range, bool has_local_size,
+                 EventHandle& event) {
+  const cl_int status = driver().clEnqueueNDRangeKernel(
+      queue, kernel, range.dimensions, as_sizes(range.offset).data(), as_sizes(range.global).data(),
+      has_local_size ? as_sizes(range.local).data() : nullptr, 0, nullptr, event.out());
+  return status != CL_SUCCESS ? status : driver().clFlush(queue);
+}
+
+cl_int execution_status(cl_event event) {
+  cl_int execution = CL_COMPLETE;
+  const cl_int status =
+      driver().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof execution, &execution, nullptr);
+  return status != CL_SUCCESS ? status : execution;
+}
+
+std::optional<DeviceTimes> device_times(cl_event event) {
+  const auto stamp = [&](cl_profiling_info which) {
+    return try_query<cl_ulong>(driver().clGetEventProfilingInfo, event, which).value_or(0);
+  };
+  const cl_ulong queued = stamp(CL_PROFILING_COMMAND_QUEUED);
+  const cl_ulong start = stamp(CL_PROFILING_COMMAND_START);
+  const cl_ulong end = stamp(CL_PROFILING_COMMAND_END);
+  if (start == 0 || end <= start) return std::nullopt;
+
+  using Nanoseconds = std::chrono::duration<cl_ulong, std::nano>;
+  return DeviceTimes{Nanoseconds(end - start), Nanoseconds(end - std::min(queued, start))};
+}
+
+}  // namespace clslice

@@ -1,0 +1,72 @@
+#include "driver/table.hpp"
+
+#include <atomic>
+
+namespace clslice {
+namespace {
+
+// Only OpenCL 1.2's symbols are named, since a board's libOpenCL may have no others.
+constexpr DriverTable link_table() {
+  DriverTable table{};
+  table.clBuildProgram = clBuildProgram;
+  table.clCompileProgram = clCompileProgram;
+  table.clCreateBuffer = clCreateBuffer;
+  table.clCreateCommandQueue = clCreateCommandQueue;
+  table.clCreateContext = clCreateContext;
+  table.clCreateKernel = clCreateKernel;
+  table.clCreateProgramWithBinary = clCreateProgramWithBinary;
+  table.clCreateProgramWithSource = clCreateProgramWithSource;
+  table.clCreateUserEvent = clCreateUserEvent;
+  table.clEnqueueBarrierWithWaitList = clEnqueueBarrierWithWaitList;
+  table.clEnqueueMarker = clEnqueueMarker;
+  table.clEnqueueMarkerWithWaitList = clEnqueueMarkerWithWaitList;
+  table.clEnqueueNDRangeKernel = clEnqueueNDRangeKernel;
+  table.clEnqueueReadBuffer = clEnqueueReadBuffer;
+  table.clEnqueueWaitForEvents = clEnqueueWaitForEvents;
+  table.clFinish = clFinish;
+  table.clFlush = clFlush;
+  table.clGetCommandQueueInfo = clGetCommandQueueInfo;
+  table.clGetDeviceIDs = clGetDeviceIDs;
+  table.clGetDeviceInfo = clGetDeviceInfo;
+  table.clGetEventInfo = clGetEventInfo;
+  table.clGetEventProfilingInfo = clGetEventProfilingInfo;
+  table.clGetKernelInfo = clGetKernelInfo;
+  table.clGetKernelWorkGroupInfo = clGetKernelWorkGroupInfo;
+  table.clGetPlatformIDs = clGetPlatformIDs;
+  table.clGetPlatformInfo = clGetPlatformInfo;
+  table.clGetProgramBuildInfo = clGetProgramBuildInfo;
+  table.clGetProgramInfo = clGetProgramInfo;
+  table.clLinkProgram = clLinkProgram;
+  table.clReleaseCommandQueue = clReleaseCommandQueue;
+  table.clReleaseContext = clReleaseContext;
+  table.clReleaseEvent = clReleaseEvent;
+  table.clReleaseKernel = clReleaseKernel;
+  table.clReleaseMemObject = clReleaseMemObject;
+  table.clReleaseProgram = clReleaseProgram;
+  table.clReleaseSampler = clReleaseSampler;
+  table.clRetainCommandQueue = clRetainCommandQueue;
+  table.clRetainContext = clRetainContext;
+  table.clRetainEvent = clRetainEvent;
+  table.clRetainKernel = clRetainKernel;
+  table.clRetainMemObject = clRetainMemObject;
+  table.clRetainProgram = clRetainProgram;
+  table.clRetainSampler = clRetainSampler;
+  table.clSetEventCallback = clSetEventCallback;
+  table.clSetKernelArg = clSetKernelArg;
+  table.clSetUserEventStatus = clSetUserEventStatus;
+  table.clWaitForEvents = clWaitForEvents;
+  return table;
+}
+
+constexpr DriverTable linked_table = link_table();
+std::atomic<const DriverTable*> current_table{&linked_table};
+
+}  // namespace
+
+const DriverTable& driver() { return *current_table.load(std::memory_order_acquire); }
+
+void use_driver(const DriverTable* table) {
+  current_table.store(table != nullptr ? table : &linked_table, std::memory_order_release);
+}
+
+}  // namespace clslice

@@ -1,0 +1,47 @@
+#include "engine/device.hpp"
+
+#include "core/option_table.hpp"
+
+namespace clslice {
+namespace {
+
+Options resolve_options(const Options& given, const Profile& profile) {
+  Options defaults;
+  defaults.budget = Duration(4);
+  defaults.share = 1;
+  return with_fallback(with_fallback(given, profile.options), defaults);
+}
+
+}  // namespace
+
+Device::Device(DeviceInfo its_info, Profile its_profile, const Options& given, const DiskCache& cache,
+               const std::shared_ptr<Wakeup>& wakeup, Toolchain::Post post, Toolchain::SelfTest self_test)
+    : info(std::move(its_info)),
+      profile(std::move(its_profile)),
+      options(resolve_options(given, profile)),
+      toolchain(info, profile, cache, std::move(post), std::move(self_test)),
+      engine(profile, wakeup) {
+  engine.configure(options);
+}
+
+void Device::reconfigure(const Options& given) { engine.configure(resolve_options(given, profile)); }
+
+std::shared_ptr<SliceQueue> Device::queue_in(cl_context context) {
+  const std::lock_guard lock(mutex_);
+  for (auto entry = queues_.begin(); entry != queues_.end();) {
+    entry = entry->second.expired() ? queues_.erase(entry) : std::next(entry);
+  }
+  std::shared_ptr<SliceQueue> queue = queues_[context].lock();
+  if (!queue) queues_[context] = queue = std::make_shared<SliceQueue>(ContextHandle::retain(context), *this);
+  return queue;
+}
+
+void Device::warn(const std::string& text) const noexcept {
+  try {
+    if (options.on_warning) options.on_warning(text);
+  } catch (...) {
+    // There is no caller to give it to.
+  }
+}
+
+}  // namespace clslice

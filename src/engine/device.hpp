@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "driver/queue_hold.hpp"
+#include "engine/engine.hpp"
+#include "engine/kernel.hpp"
+#include "program/toolchain.hpp"
+
+namespace clslice {
+
+/// Everything that clslice keeps for one device, across all its contexts. Thread-safe.
+class Device {
+ public:
+  /// `given` are the options from the API, flags and variables. The profile and the defaults supply the rest.
+  Device(DeviceInfo its_info, Profile its_profile, const Options& given, const DiskCache& cache,
+         const std::shared_ptr<Wakeup>& wakeup, Toolchain::Post post, Toolchain::SelfTest self_test);
+
+  const DeviceInfo info;
+  const Profile profile;
+  const Options options;  ///< As at the start. The budget and share in force are the engine's.
+  Toolchain toolchain;
+  Engine engine;
+
+  void reconfigure(const Options& given);
+
+  /// Shared by the context's kernels. It goes with the last of them, so that we keep no context alive.
+  std::shared_ptr<SliceQueue> queue_in(cl_context context);
+
+  QueueHold::Method hold_method() const { return {info.version >= 12, true}; }
+
+  void warn(const std::string& text) const noexcept;
+
+ private:
+  std::mutex mutex_;
+  std::map<cl_context, std::weak_ptr<SliceQueue>> queues_;
+};
+
+}  // namespace clslice

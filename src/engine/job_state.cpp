@@ -1,0 +1,137 @@
+#include "engine/job_state.hpp"
+
+#include "core/errors.hpp"
+#include "engine/engine.hpp"
+
+namespace clslice {
+
+bool JobState::wait_until(std::optional<std::chrono::steady_clock::time_point> deadline) const {
+  std::unique_lock lock(mutex_);
+  // A callback that waits for its own job must not wait for itself.
+  const auto is_over = [&] { return is_settled_ || ending_thread_ == std::this_thread::get_id(); };
+  if (deadline) return settled_.wait_until(lock, *deadline, is_over);
+  settled_.wait(lock, is_over);
+  return true;
+}
+
+void JobState::on_end(std::function<void()> callback) {
+  std::unique_lock lock(mutex_);
+  if (!has_ended_) return void(callbacks_.push_back(std::move(callback)));
+  lock.unlock();
+  callback();
+}
+
+void JobState::set_paused(bool is_paused) {
+  {
+    const std::lock_guard lock(mutex_);
+    is_paused_ = is_paused;
+  }
+  engine_->wakeup->ring();
+}
+
+void JobState::cancel() {
+  {
+    const std::lock_guard lock(mutex_);
+    is_cancelled_ = true;
+  }
+  engine_->has_cancellation = true;
+  engine_->wakeup->ring();
+}
+
+JobStatus JobState::status() const {
+  const std::lock_guard lock(mutex_);
+  if (error_) return JobStatus::failed;
+  if (has_ended_) return finished_ == geometry_.total_groups() ? JobStatus::completed : JobStatus::cancelled;
+  if (is_paused_ && claimed_ == finished_) return JobStatus::paused;
+  return claimed_ == 0 ? JobStatus::queued : JobStatus::running;
+}
+
+Progress JobState::progress() const {
+  const std::lock_guard lock(mutex_);
+  return {finished_, geometry_.total_groups()};
+}
+
+Statistics JobState::statistics() const {
+  const std::lock_guard lock(mutex_);
+  return statistics_;
+}
+
+std::optional<Error> JobState::error() const {
+  const std::lock_guard lock(mutex_);
+  return error_;
+}
+
+GroupStatus JobState::group_status(const Triple& group) const {
+  for (unsigned d = 0; d < 3; ++d) {
+    if (group[d] < geometry_.groups(d)) continue;
+    throw bad_input("there is no group {} in dimension {}: the launch has {}", group[d], d, geometry_.groups(d));
+  }
+  const Count position = geometry_.position_of(group);
+  const std::lock_guard lock(mutex_);
+  return position < finished_  ? GroupStatus::finished
+         : position < claimed_ ? GroupStatus::uncertain
+                               : GroupStatus::not_run;
+}
+
+bool JobState::is_paused() const {
+  const std::lock_guard lock(mutex_);
+  return is_paused_;
+}
+
+bool JobState::is_cancelled() const {
+  const std::lock_guard lock(mutex_);
+  return is_cancelled_;
+}
+
+bool JobState::claim(Count groups) {
+  const std::lock_guard lock(mutex_);
+  if (is_paused_ || is_cancelled_) return false;
+  claimed_ += groups;
+  return true;
+}
+
+void JobState::unclaim(Count groups) {
+  const std::lock_guard lock(mutex_);
+  claimed_ -= groups;
+}
+
+void JobState::record_slice(Count finished_groups, Duration time, const CostModel& model, bool wave_exceeds_budget) {
+  const std::lock_guard lock(mutex_);
+  finished_ += finished_groups;
+  statistics_.shortest_slice = statistics_.slices++ == 0 ? time : std::min(statistics_.shortest_slice, time);
+  statistics_.longest_slice = std::max(statistics_.longest_slice, time);
+  statistics_.device_time += time;
+  statistics_.group_latency = model.is_measured() ? model.group_latency() : time;
+  statistics_.wave_groups = model.wave_groups();
+  statistics_.wave_exceeds_budget |= wave_exceeds_budget;
+}
+
+void JobState::record_whole(const std::string& reason) {
+  const std::lock_guard lock(mutex_);
+  statistics_.whole_reason = reason;
+}
+
+void JobState::end(std::optional<Error> error, const std::function<void()>& release) {
+  std::unique_lock lock(mutex_);
+  has_ended_ = true;
+  ending_thread_ = std::this_thread::get_id();
+  error_ = std::move(error);
+  auto callbacks = std::exchange(callbacks_, {});
+  lock.unlock();
+
+  release();
+  for (const auto& callback : callbacks) {
+    try {
+      callback();
+    } catch (...) {
+      // There is no caller to give it to, and it must not end the program or the other jobs.
+    }
+  }
+  callbacks.clear();
+
+  lock.lock();
+  is_settled_ = true;
+  settled_.notify_all();
+}
+
+}  // namespace clslice

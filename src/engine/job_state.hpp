@@ -1,0 +1,76 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "clslice/job.hpp"
+#include "driver/handle.hpp"
+#include "slicing/cost_model.hpp"
+
+namespace clslice {
+
+struct EngineLink;
+
+/// The part of a job that other threads see and control. Every member is thread-safe, and calls nothing under the lock.
+class JobState {
+ public:
+  JobState(const Geometry& geometry, EventHandle gate, std::shared_ptr<EngineLink> engine)
+      : geometry_(geometry), gate_(std::move(gate)), engine_(std::move(engine)) {}
+
+  const Geometry& geometry() const { return geometry_; }
+  cl_event gate() const { return gate_.get(); }
+
+  // For the job's owner; see Job.
+
+  bool wait_until(std::optional<std::chrono::steady_clock::time_point> deadline) const;
+  void on_end(std::function<void()> callback);
+  void set_paused(bool is_paused);
+  void cancel();
+  JobStatus status() const;
+  Progress progress() const;
+  Statistics statistics() const;
+  std::optional<Error> error() const;
+  GroupStatus group_status(const Triple& group) const;
+
+  // For the dispatch thread.
+
+  bool is_paused() const;
+  bool is_cancelled() const;
+
+  /// Marks the next `groups` as on the device, unless the job has just been paused or cancelled.
+  bool claim(Count groups);
+
+  /// Takes back the last claim: the driver refused the enqueue.
+  void unclaim(Count groups);
+
+  /// `finished_groups` is zero for a slice that failed, or followed one that did.
+  void record_slice(Count finished_groups, Duration time, const CostModel& model, bool wave_exceeds_budget);
+  void record_whole(const std::string& reason);
+
+  /// The outcome is visible before `release` frees the program's queue, and waiters wake only after the callbacks.
+  void end(std::optional<Error> error, const std::function<void()>& release);
+
+ private:
+  const Geometry geometry_;
+  const EventHandle gate_;
+  const std::shared_ptr<EngineLink> engine_;
+
+  mutable std::mutex mutex_;
+  mutable std::condition_variable settled_;
+  bool is_paused_ = false;
+  bool is_cancelled_ = false;
+  bool has_ended_ = false;
+  bool is_settled_ = false;
+  std::thread::id ending_thread_;
+  Count finished_ = 0;  // The positions below this have run, and those from `claimed_` on have not.
+  Count claimed_ = 0;
+  Statistics statistics_;
+  std::optional<Error> error_;
+  std::vector<std::function<void()>> callbacks_;
+};
+
+}  // namespace clslice

@@ -1,0 +1,78 @@
+#include "engine/kernel.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "driver/query.hpp"
+#include "engine/device.hpp"
+
+namespace clslice {
+namespace {
+
+template <class T>
+T query_group(cl_kernel kernel, const Device& device, cl_kernel_work_group_info which) {
+  return query<T>(driver().clGetKernelWorkGroupInfo, kernel, device.info.id, which);
+}
+
+std::optional<Triple> query_required_size(cl_kernel kernel, const Device& device) {
+  const auto size = query_group<std::array<std::size_t, 3>>(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+  return size[0] == 0 ? std::nullopt : std::optional(Triple{size[0], size[1], size[2]});
+}
+
+bool is_listed(const std::optional<std::vector<std::string>>& names, const std::string& name) {
+  return names && std::find(names->begin(), names->end(), name) != names->end();
+}
+
+}  // namespace
+
+cl_command_queue SliceQueue::get() {
+  if (!queue_) {
+    const cl_command_queue_properties properties =
+        device_.profile.clock == Profile::Clock::device ? CL_QUEUE_PROFILING_ENABLE : 0;
+    queue_ = QueueHandle::create("creating a queue for slices", driver().clCreateCommandQueue, context_.get(),
+                                 device_.info.id, properties);
+  }
+  return queue_.get();
+}
+
+Kernel::Kernel(Device& owner, std::shared_ptr<Program> its_program, cl_kernel sample)
+    : device(owner),
+      program(std::move(its_program)),
+      queue(owner.queue_in(query<cl_context>(driver().clGetKernelInfo, sample, CL_KERNEL_CONTEXT))),
+      name(query_text(driver().clGetKernelInfo, sample, CL_KERNEL_FUNCTION_NAME)),
+      argument_count(query<cl_uint>(driver().clGetKernelInfo, sample, CL_KERNEL_NUM_ARGS)),
+      most_group_items(query_group<std::size_t>(sample, owner, CL_KERNEL_WORK_GROUP_SIZE)),
+      preferred_multiple(
+          std::max<Count>(query_group<std::size_t>(sample, owner, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE), 1)),
+      required_local_size(query_required_size(sample, owner)) {}
+
+std::shared_ptr<Slicer> Kernel::slicer_for(const Geometry& launch) const {
+  if (is_listed(device.options.exempt, name)) return no_slicer("the exempt option names it");
+  return program->slicer_for(launch, is_listed(device.options.offset_safe, name));
+}
+
+CostModel Kernel::recall(const Signature& launch) const {
+  const std::lock_guard lock(mutex_);
+  const CostModel* known = costs_.recall(launch);
+  return known != nullptr ? *known : CostModel(device.info.compute_units, device.profile.most_groups_per_unit);
+}
+
+void Kernel::remember(const Signature& launch, const CostModel& model) {
+  const std::lock_guard lock(mutex_);
+  costs_.remember(launch, model);
+}
+
+bool Kernel::is_first_run(const Slicer* slicer, const Triple& local_size) {
+  const std::lock_guard lock(mutex_);
+  return forms_run_.emplace(slicer, local_size).second;
+}
+
+void Kernel::warn_once(Warning kind, const std::string& text) {
+  std::unique_lock lock(mutex_);
+  if (!warnings_given_.insert(kind).second) return;
+  lock.unlock();
+  device.warn(fmt::format("kernel '{}' {}", name, text));
+}
+
+}  // namespace clslice

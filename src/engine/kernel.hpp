@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "program/program.hpp"
+#include "slicing/cost_memory.hpp"
+
+namespace clslice {
+
+class Device;
+
+/// The engine's own queue in one context. For the dispatch thread only.
+class SliceQueue {
+ public:
+  SliceQueue(ContextHandle context, const Device& device) : context_(std::move(context)), device_(device) {}
+
+  /// Throws Error.
+  cl_command_queue get();
+
+  /// After a failure rusticl fails every later command of the queue, so the next slice gets a new one.
+  void discard() { queue_ = {}; }
+
+ private:
+  ContextHandle context_;
+  const Device& device_;
+  QueueHandle queue_;
+};
+
+/// What is known about one kernel of one program on one device. Thread-safe.
+class Kernel {
+ public:
+  enum class Warning { runs_whole, wave_exceeds_budget };
+
+  /// `sample` is only queried. Throws Error.
+  Kernel(Device& owner, std::shared_ptr<Program> its_program, cl_kernel sample);
+
+  Device& device;
+  const std::shared_ptr<Program> program;
+  const std::shared_ptr<SliceQueue> queue;
+  const std::string name;
+  const cl_uint argument_count;
+  const Count most_group_items;
+  const Count preferred_multiple;
+  const std::optional<Triple> required_local_size;
+
+  /// Does not block. Null never: a launch that must run whole gets a slicer that says why.
+  std::shared_ptr<Slicer> slicer_for(const Geometry& launch) const;
+
+  /// The model to start a launch with: one that has held for such launches, or a cold one.
+  CostModel recall(const Signature& launch) const;
+  void remember(const Signature& launch, const CostModel& model);
+
+  /// True the first time for each pair: a driver may compile then. The layout is that of `slicer`, or null for whole.
+  bool is_first_run(const Slicer* slicer, const Triple& local_size);
+
+  /// Gives the warning unless this kernel has had one of its kind.
+  void warn_once(Warning kind, const std::string& text);
+
+ private:
+  mutable std::mutex mutex_;  // Guards the rest, and nothing is called under it.
+  CostMemory costs_;
+  std::set<std::pair<const Slicer*, Triple>> forms_run_;
+  std::set<Warning> warnings_given_;
+};
+
+}  // namespace clslice

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+
+#include "engine/kernel.hpp"
+
+namespace clslice {
+
+/// A range as clEnqueueNDRangeKernel takes it.
+struct RawRange {
+  std::size_t dimensions = 0;
+  const std::size_t* offset = nullptr;
+  const std::size_t* global = nullptr;
+  const std::size_t* local = nullptr;
+};
+
+/// The launch's geometry, with a local size chosen if it gave none. Slices would hide from the driver that the whole
+/// range cannot run, so that is checked here. Throws an Error with the code that the specification gives.
+Geometry checked_geometry(const Kernel& kernel, const RawRange& range);
+
+}  // namespace clslice

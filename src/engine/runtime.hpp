@@ -1,0 +1,71 @@
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "engine/device.hpp"
+#include "engine/sliced_launch.hpp"
+#include "engine/threads.hpp"
+
+namespace clslice {
+
+/// The engines of all devices, with the threads that drive them. The API and the layer each sit on one.
+class Runtime {
+ public:
+  /// What a simulation in virtual time replaces.
+  struct Environment {
+    bool has_threads = true;  ///< If not, the owner calls step(), and builds happen inside it.
+    std::function<Profile(const DeviceInfo&)> choose_profile = clslice::choose_profile;
+    Toolchain::SelfTest self_test = run_self_test;
+  };
+
+  /// Takes what `options` leaves unset from the CLSLICE_* variables. Throws Error if either is bad.
+  Runtime(const Options& options, Environment environment);
+
+  ~Runtime() { close(); }
+
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+
+  // These are thread-safe, and throw Error.
+
+  Device& device(cl_device_id id);
+
+  /// Overrides the budget and the share with those that are set in `changes`.
+  void reconfigure(const Options& changes);
+
+  /// Holds the launch's place in `queue` and hands it to the engine. `after` is as for QueueHold.
+  std::shared_ptr<JobState> submit(const QueueInfo& queue, Launch launch, const Geometry& geometry, EventList wait_list,
+                                   EventHandle* after = nullptr);
+
+  /// With threads, waits for the jobs, and cancels those that are paused.
+  void close();
+
+  /// Steps every engine. For one thread at a time.
+  Time step(Time now);
+
+ private:
+  std::vector<Device*> devices();
+  void dispatch();
+
+  const Environment environment_;
+  const std::shared_ptr<Wakeup> wakeup_ = std::make_shared<Wakeup>();
+  std::atomic<bool> is_closing_{false};
+
+  std::mutex mutex_;  // Guards the options, the list of devices and the start of the dispatch thread.
+  Options options_;
+  const DiskCache cache_;
+  std::list<Device> devices_;
+  std::thread dispatch_thread_;
+
+  // Held from a launch's marker to its arrival at the engine, so that both see the launches of a queue in one order.
+  // Queues share a few locks by address. A driver can block in there, and must not hold up every queue.
+  std::array<std::mutex, 31> order_mutexes_;
+
+  BuildThread build_thread_;  // Last, since its tasks use the devices.
+};
+
+}  // namespace clslice

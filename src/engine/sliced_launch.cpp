@@ -1,0 +1,184 @@
+#include "engine/sliced_launch.hpp"
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "driver/commands.hpp"
+
+namespace clslice {
+namespace {
+
+int code_of(const std::exception& exception) {
+  const auto* error = dynamic_cast<const Error*>(&exception);
+  return error != nullptr ? error->code() : CL_OUT_OF_HOST_MEMORY;
+}
+
+}  // namespace
+
+Work::State SlicedLaunch::poll(const Terms& terms) {
+  if (has_ended_) return State::ended;
+  State state = State::dormant;
+  try {
+    state = advance(terms);
+  } catch (const std::exception& exception) {
+    fail(code_of(exception), exception.what());
+  }
+  end_if_over();
+  return has_ended_ ? State::ended : state;
+}
+
+Work::State SlicedLaunch::advance(const Terms& terms) {
+  if (!run_) {
+    const cl_int status = execution_status(hold_.marker());
+    if (status > CL_COMPLETE) return State::waiting;
+    start_run();
+    if (status < CL_COMPLETE) {
+      throw failure(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "a command that it waited for failed with {}",
+                    status_name(status));
+    }
+  }
+
+  const Count total = job_->geometry().total_groups();
+  if (error_ || run_->submitted == total || job_->is_paused() || job_->is_cancelled()) return State::dormant;
+  if (!run_->slicer && plan(terms).groups < total) run_->slicer = launch_.kernel->slicer_for(job_->geometry());
+  return !run_->slicer || run_->slicer->is_settled() ? State::ready : State::dormant;
+}
+
+void SlicedLaunch::start_run() {
+  Signature signature(job_->geometry());
+  launch_.arguments.for_each([&](const Arguments::Entry& argument) {
+    if (argument.kind == Arguments::Kind::value) signature.add_scalar(argument.bytes);
+  });
+  run_ = std::make_unique<Run>(Run{signature, launch_.kernel->recall(signature)});
+}
+
+SlicePlan SlicedLaunch::plan(const Terms& terms) const {
+  const Count remaining = job_->geometry().total_groups() - run_->submitted;
+  return run_->model.plan(std::min(remaining, terms.max_groups), terms.limits);
+}
+
+std::optional<Turn> SlicedLaunch::take_turn(const Terms& terms) {
+  try {
+    return submit(terms);
+  } catch (const std::exception& exception) {
+    fail(code_of(exception), exception.what());
+    return std::nullopt;
+  }
+}
+
+std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
+  using Purpose = SlicePlan::Purpose;
+  Run& run = *run_;
+  Kernel& kernel = *launch_.kernel;
+  const Geometry& whole = job_->geometry();
+  Slicer* slicer = run.slicer && run.slicer->obstacle().empty() ? run.slicer.get() : nullptr;
+
+  Turn turn{{}, plan(terms)};
+  const Geometry range = slicer != nullptr ? slicer->slice(whole, run.submitted, turn.slice.groups) : whole;
+  if (range.total_groups() != turn.slice.groups) turn.slice = {range.total_groups(), Purpose::leftover};
+  cl_kernel code = slicer != nullptr ? slicer->kernel(kernel.name, launch_.original.get()) : launch_.original.get();
+  cl_command_queue queue = kernel.queue->get();
+  launch_.arguments.set_on(code);
+
+  if (!job_->claim(turn.slice.groups)) return std::nullopt;
+  const cl_int status = run_range(queue, code, range, slicer != nullptr || launch_.has_local_size, turn.event);
+  if (!turn.event) {
+    job_->unclaim(turn.slice.groups);
+    if (slicer == nullptr || run.submitted != 0) check(status, "enqueueing a slice");
+    // A twin may need more registers than the original, and so take fewer items in a group.
+    run.slicer = no_slicer(fmt::format("the driver refuses its slices with {}", status_name(status)));
+    return std::nullopt;
+  }
+  if (status != CL_SUCCESS) {
+    // It was enqueued and the flush failed, so it may never start and cannot be waited for.
+    kernel.queue->discard();
+    check(status, "flushing a slice");
+  }
+
+  if (slicer == nullptr) {
+    job_->record_whole(run.slicer ? run.slicer->obstacle() : "it is no larger than one slice");
+    if (run.slicer) kernel.warn_once(Kernel::Warning::runs_whole, "runs whole: " + run.slicer->obstacle());
+  }
+  if (run.submitted == 0) run.may_be_compiling = kernel.is_first_run(slicer, whole.local);
+  run.submitted += turn.slice.groups;
+  ++run.turns_in_flight;
+  turn.is_awaited = run.submitted == whole.total_groups();
+  turn.is_predictable = run.model.is_measured() && !run.may_be_compiling &&
+                        (turn.slice.purpose == Purpose::steady || turn.slice.purpose == Purpose::leftover);
+  return turn;
+}
+
+Duration SlicedLaunch::expected_time(const Turn& turn) const { return run_->model.predict(turn.slice.groups); }
+
+double SlicedLaunch::spread() const { return run_->model.spread(); }
+
+bool SlicedLaunch::finish_turn(const Turn& turn, const Outcome& outcome, const Terms& terms) {
+  Run& run = *run_;
+  --run.turns_in_flight;
+  bool needs_room = false;
+  if (outcome.status < CL_COMPLETE) {
+    launch_.kernel->queue->discard();
+    fail(outcome.status,
+         fmt::format("a slice failed with {} after {}", status_name(outcome.status), to_text(outcome.time)));
+    run.is_broken = true;
+  }
+  if (run.is_broken) {
+    job_->record_slice(0, outcome.time, run.model, false);
+  } else {
+    run.finished += turn.slice.groups;
+    needs_room = learn(turn, outcome, terms);
+  }
+  end_if_over();
+  return needs_room;
+}
+
+bool SlicedLaunch::learn(const Turn& turn, const Outcome& outcome, const Terms& terms) {
+  Run& run = *run_;
+  // A lazy compile shows on the host's clock, and not on the device's.
+  const bool is_trusted = !std::exchange(run.may_be_compiling, false) || outcome.is_device_time;
+  if (is_trusted) run.model.observe(turn.slice, outcome.time);
+
+  // A launch of one wave has no second slice to confirm its time, so it has to be far over.
+  const bool is_only_turn = turn.slice.groups == job_->geometry().total_groups();
+  const bool is_one_long_wave =
+      is_only_turn && is_trusted && turn.slice.groups <= run.model.wave_groups() && outcome.time > 2 * terms.budget;
+  const bool is_forced_whole = run.slicer && !run.slicer->obstacle().empty();
+  const bool wave_exceeds = !is_forced_whole && (is_one_long_wave || run.model.wave_exceeds(terms.budget));
+  job_->record_slice(turn.slice.groups, outcome.time, run.model, wave_exceeds);
+  if (wave_exceeds) {
+    launch_.kernel->warn_once(
+        Kernel::Warning::wave_exceeds_budget,
+        fmt::format("cannot keep the budget of {}: one wave of its work-groups takes {}, so others may wait that long. "
+                    "Raise the budget, give each group less work, or make its long loop resumable across launches",
+                    to_text(terms.budget), to_text(run.model.group_latency())));
+  }
+  return outcome.time > terms.budget && (wave_exceeds || is_forced_whole);
+}
+
+void SlicedLaunch::honour_cancellation(bool is_closing) {
+  if (has_ended_) return;
+  if (is_closing && job_->is_paused() && !job_->is_cancelled()) job_->cancel();
+  end_if_over();
+}
+
+void SlicedLaunch::fail(int code, const std::string& cause) {
+  if (!error_) error_ = std::make_unique<Error>(Error::Kind::failure, cause, code);
+}
+
+void SlicedLaunch::end_if_over() {
+  const Count total = job_->geometry().total_groups();
+  if (run_ && run_->turns_in_flight != 0) return;
+  if (!error_ && !job_->is_cancelled() && !(run_ && run_->finished == total)) return;
+
+  has_ended_ = true;
+  std::optional<Error> error;
+  if (error_) {
+    error = failure(error_->code(), "kernel '{}' failed with {} of its {} work-groups finished: {}",
+                    launch_.kernel->name, run_ ? run_->finished : 0, total, error_->what());
+  }
+  if (run_ && run_->finished != 0 && run_->model.is_measured()) launch_.kernel->remember(run_->signature, run_->model);
+  // Before anyone learns of the end, so that they find our references gone.
+  launch_ = {};
+  job_->end(std::move(error), [&] { hold_.open(); });
+}
+
+}  // namespace clslice

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace clslice {
+
+/// A named thread that leaves the program's signals to the program's own threads.
+std::thread start_guest_thread(const char* name, std::function<void()> body);
+
+/// Runs tasks one at a time, on a thread that starts with the first.
+class BuildThread {
+ public:
+  BuildThread() = default;
+  BuildThread(const BuildThread&) = delete;
+  BuildThread& operator=(const BuildThread&) = delete;
+  ~BuildThread() { stop(); }
+
+  void post(std::function<void()> task);
+
+  /// Waits for the task in progress. No other is run after it.
+  void stop();
+
+ private:
+  void run();
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::function<void()>> tasks_;
+  bool is_stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace clslice

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+
+#include "core/time.hpp"
+
+namespace clslice {
+
+/// How other threads make the engine's next step come early. Its lock is a leaf: nothing is called under it.
+class Wakeup : public std::enable_shared_from_this<Wakeup> {
+ public:
+  void ring();
+
+  /// Rings, from a thread of the driver's, when `event` ends. The driver may be late or never call, so poll too.
+  void ring_after(cl_event event);
+
+  /// Returns at `deadline`, or as soon as it has been rung since it last returned.
+  void sleep_until(Time deadline);
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable rung_;
+  bool is_rung_ = false;
+};
+
+}  // namespace clslice

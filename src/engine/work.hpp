@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+
+#include "driver/handle.hpp"
+#include "slicing/cost_model.hpp"
+
+namespace clslice {
+
+/// The options in force for a turn.
+struct Terms {
+  Duration budget{};
+  double share = 1;
+  Count max_groups = most_groups;
+  Limits limits;
+};
+
+/// What one turn put on the device.
+struct Turn {
+  EventHandle event;
+  SlicePlan slice;
+  bool is_predictable = false;  ///< Its time is known well enough to queue another turn behind it.
+  bool is_awaited = false;      ///< Its end frees the program's queue, so should be noticed at once.
+};
+
+struct Outcome {
+  cl_int status = CL_COMPLETE;
+  Duration time{};
+  bool is_device_time = false;
+};
+
+/// Something that takes turns on a device. Only the dispatch thread calls these, holding no lock. None may block,
+/// or throw: a failure ends the work.
+class Work {
+ public:
+  enum class State {
+    waiting,  ///< For an event of the driver's, which has to be polled.
+    dormant,  ///< For something that will wake the engine: a build, a resume, its own turn on the device.
+    ready,
+    ended,
+  };
+
+  virtual ~Work() = default;
+
+  /// Called while the work is first in its queue.
+  virtual State poll(const Terms& terms) = 0;
+
+  /// The event that `waiting` is for.
+  virtual cl_event awaited_event() const = 0;
+
+  /// Called when ready. Empty if nothing went to the device after all.
+  virtual std::optional<Turn> take_turn(const Terms& terms) = 0;
+
+  /// How long `turn` should take by what is known now, and the likely error of that as a fraction.
+  virtual Duration expected_time(const Turn& turn) const = 0;
+  virtual double spread() const = 0;
+
+  /// Called for each turn, in order. Returns whether the device should now be left free for a frame.
+  virtual bool finish_turn(const Turn& turn, const Outcome& outcome, const Terms& terms) = 0;
+
+  /// Ends at once if it has been cancelled, wherever it stands in its queue. When the engine is closing, being
+  /// paused counts as cancelled, since nobody need come to resume it.
+  virtual void honour_cancellation(bool is_closing) = 0;
+};
+
+}  // namespace clslice

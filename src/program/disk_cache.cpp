@@ -1,0 +1,107 @@
+#include "program/disk_cache.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <vector>
+
+#include "core/fields.hpp"
+#include "core/text.hpp"
+#include "platform/user_folders.hpp"
+
+namespace clslice {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A new format gets a new folder, so that two versions of clslice never read each other's entries.
+constexpr const char* format_folder = "clslice-cache-v1";
+
+/// FNV-1a. It names files and detects damage. An entry holds its whole key, so a collision is only a miss.
+std::string digest(std::string_view bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
+}
+
+// Writing past the process's limit would raise SIGXFSZ in our host.
+bool may_write(std::size_t bytes) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;
+}
+
+}  // namespace
+
+DiskCache::DiskCache(const std::optional<std::string>& setting, std::uintmax_t capacity) : capacity_(capacity) {
+  const fs::path base = setting ? fs::path(*setting) : user_folder("XDG_CACHE_HOME", ".cache");
+  std::error_code ignored;
+  if (!base.empty() && lower_case(base.native()) != "off") folder_ = fs::absolute(base / format_folder, ignored);
+}
+
+bool DiskCache::is_private() const {
+  struct stat folder {};
+  return lstat(folder_.c_str(), &folder) == 0 && S_ISDIR(folder.st_mode) && folder.st_uid == geteuid() &&
+         (folder.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+}
+
+fs::path DiskCache::file_of(const std::string& key) const { return folder_ / digest(key); }
+
+std::optional<std::string> DiskCache::get(const std::string& key) const {
+  const fs::path file = file_of(key);
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(file, error);
+  if (error || size > capacity_ || !is_private()) return std::nullopt;
+
+  std::string bytes(static_cast<std::size_t>(size), '\0');
+  std::ifstream(file, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size));
+  std::vector<std::string> fields = split_fields(bytes);
+  if (fields.size() != 3 || fields[0] != key || fields[2] != digest(fields[1])) return std::nullopt;
+  fs::last_write_time(file, fs::file_time_type::clock::now(), error);
+  return std::move(fields[1]);
+}
+
+void DiskCache::put(const std::string& key, const std::string& value) const {
+  if (folder_.empty()) return;
+  const std::string bytes = join_fields({key, value, digest(value)});
+  std::error_code error;
+  fs::create_directories(folder_.parent_path(), error);
+  mkdir(folder_.c_str(), S_IRWXU);
+  if (bytes.size() > capacity_ / 2 || !may_write(bytes.size()) || !is_private()) return;
+
+  std::string draft = folder_ / "draft-XXXXXX";
+  const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
+  if (descriptor < 0) return;
+  const bool is_written = write(descriptor, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size());
+  if (close(descriptor) == 0 && is_written) fs::rename(draft, file_of(key), error);
+  fs::remove(draft, error);
+  evict();
+}
+
+void DiskCache::evict() const {
+  struct Entry {
+    fs::file_time_type used;
+    std::uintmax_t size;
+    fs::path path;
+  };
+  constexpr std::uintmax_t block = 4096;  // What even the smallest file takes.
+  std::vector<Entry> entries;
+  std::uintmax_t total = 0;
+  std::error_code error;
+  for (fs::directory_iterator file(folder_, error); !error && file != fs::directory_iterator(); file.increment(error)) {
+    std::error_code vanished;
+    const Entry entry{file->last_write_time(vanished), std::max(file->file_size(vanished), block), file->path()};
+    if (!vanished) total += entries.emplace_back(entry).size;
+  }
+  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) { return a.used > b.used; });
+  for (; total > capacity_; entries.pop_back()) {
+    total -= entries.back().size;
+    fs::remove(entries.back().path, error);
+  }
+}
+
+}  // namespace clslice

@@ -1,0 +1,88 @@
+#include "program/program.hpp"
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "program/twin_source.hpp"
+
+namespace clslice {
+namespace {
+
+bool fits_plain_offsets(const Geometry& launch) {
+  for (unsigned d = 0; d < 3; ++d) {
+    if (launch.offset[d] >= id_limit || launch.global[d] >= id_limit - launch.offset[d]) return false;
+  }
+  return true;
+}
+
+/// The line of a build log that says most.
+std::string first_error(const Error& error) {
+  const std::vector<std::string> lines = split(error.what(), "\r\n");
+  for (const std::string& line : lines) {
+    if (contains(line, "error")) return line;
+  }
+  return lines.back();
+}
+
+}  // namespace
+
+std::shared_ptr<Slicer> no_slicer(std::string obstacle) {
+  auto slicer = std::make_shared<Slicer>(std::nullopt);
+  slicer->refuse(std::move(obstacle));
+  return slicer;
+}
+
+std::shared_ptr<Slicer> Program::slicer_for(const Geometry& launch, bool is_offset_safe) {
+  const bool by_offset = is_offset_safe && fits_plain_offsets(launch);
+  if (!by_offset && !origin_.recipe) {
+    return no_slicer(is_offset_safe ? "its global ids reach 2^31, where drivers cut offsets short" : origin_.obstacle);
+  }
+
+  std::unique_lock lock(mutex_);
+  for (const std::shared_ptr<Slicer>& slicer : slicers_) {
+    if (slicer->layout() ? !by_offset && slicer->layout()->fits(launch) : by_offset) return slicer;
+  }
+  if (slicers_.size() >= most_twins) {
+    return no_slicer(fmt::format("its range fits none of the program's {} twins, and no more are built", most_twins));
+  }
+  auto slicer = std::make_shared<Slicer>(by_offset ? std::nullopt : std::optional(Layout::for_launch(launch)));
+  slicers_.push_back(slicer);
+  lock.unlock();
+
+  toolchain_.post([program = shared_from_this(), slicer] { program->prepare(*slicer); });
+  return slicer;
+}
+
+void Program::prepare(Slicer& slicer) {
+  try {
+    const SelfTestResult driver = toolchain_.self_test(context_.get());
+    if (!(slicer.layout() ? driver.twins_work : driver.offsets_work)) {
+      throw failure(0, "this driver gave wrong ids in the self-test of global offsets");
+    }
+    slicer.settle(slicer.layout() ? make_twin(*slicer.layout()) : ProgramHandle{});
+  } catch (const Error& error) {
+    const bool is_build_log = error.kind() == Error::Kind::bad_input;
+    slicer.refuse(is_build_log ? "its twin does not build: " + first_error(error) : error.what());
+  } catch (const std::exception& error) {
+    slicer.refuse(error.what());
+  }
+}
+
+ProgramHandle Program::make_twin(const Layout& layout) {
+  const Recipe& recipe = *origin_.recipe;
+  if (const auto word = recipe.raw_id_access()) {
+    throw failure(0, "its program reads ids through '{}', which a slice cannot correct", *word);
+  }
+
+  ProgramHandle twin = toolchain_.build(context_.get(), twin_recipe(recipe, layout));
+  if (recipe.may_change() &&
+      (origin_.identity.empty() ||
+       toolchain_.identity(toolchain_.build(context_.get(), recipe).get()) != origin_.identity)) {
+    throw failure(0, "its source no longer builds to the same code; keep its included files as they were at the build");
+  }
+  if (toolchain_.has_program_scope_variables(context_.get(), recipe, twin.get())) {
+    throw failure(0, "its program has program-scope variables, which a twin would not share; pass a buffer instead");
+  }
+  return twin;
+}
+
+}  // namespace clslice

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "program/slicer.hpp"
+#include "program/toolchain.hpp"
+
+namespace clslice {
+
+/// Where a program's code came from, as far as is known.
+struct Origin {
+  std::optional<Recipe> recipe;
+
+  /// With no recipe: why not, and the remedy.
+  std::string obstacle;
+
+  /// For a recipe that may change: the original's Toolchain::identity. A twin is used only if the recipe, built again
+  /// right after it, still gives this.
+  std::string identity;
+};
+
+/// One build of a program for one device, and the slicers of its launches. It holds no reference to the original,
+/// which its owner stays free to release or rebuild. Thread-safe.
+class Program : public std::enable_shared_from_this<Program> {
+ public:
+  /// Past this many layouts, a launch that fits none of them runs whole.
+  static constexpr std::size_t most_twins = 16;
+
+  Program(Toolchain& toolchain, ContextHandle context, Origin origin)
+      : toolchain_(toolchain), context_(std::move(context)), origin_(std::move(origin)) {}
+
+  const Origin& origin() const { return origin_; }
+
+  /// Does not block: a new slicer settles later, on the build thread.
+  std::shared_ptr<Slicer> slicer_for(const Geometry& launch, bool is_offset_safe);
+
+ private:
+  void prepare(Slicer& slicer);
+  ProgramHandle make_twin(const Layout& layout);
+
+  Toolchain& toolchain_;
+  const ContextHandle context_;
+  const Origin origin_;
+
+  std::mutex mutex_;  // Guards the list, and is never held during a build.
+  std::vector<std::shared_ptr<Slicer>> slicers_;
+};
+
+/// A slicer that is already refused.
+std::shared_ptr<Slicer> no_slicer(std::string obstacle);
+
+}  // namespace clslice

@@ -1,0 +1,106 @@
+#include "program/recipe.hpp"
+
+#include <algorithm>
+
+#include "core/fields.hpp"
+#include "core/text.hpp"
+
+namespace clslice {
+namespace {
+
+/// The source without its backslash-newline pairs, which may stand in the middle of a word.
+std::string spliced(std::string_view source) {
+  std::string text;
+  text.reserve(source.size());
+  for (std::size_t at = 0; at < source.size(); ++at) {
+    const std::size_t next = source[at] == '\\' ? source.find_first_not_of(" \t\r", at + 1) : std::string_view::npos;
+    if (next != std::string_view::npos && source[next] == '\n') {
+      at = next;
+    } else {
+      text += source[at];
+    }
+  }
+  return text;
+}
+
+/// Whether a directive may read a file. No macro can make a directive, so the text decides it.
+bool has_file_directive(std::string_view text) {
+  for (const std::string_view word : {"include", "import", "embed"}) {
+    for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+      // What can precede a directive's name: '#', its digraph and trigraph, or the end of a comment.
+      const std::string_view before = text.substr(0, text.find_last_not_of(" \t\f\v", at == 0 ? 0 : at - 1) + 1);
+      const std::string_view end = before.substr(before.size() - std::min<std::size_t>(before.size(), 2));
+      if (contains(end, "#") || end == "%:" || end == "?=" || end == "*/") return true;
+    }
+  }
+  return false;
+}
+
+/// The first of `words` that stands in any source, header or option.
+std::optional<std::string> find_word(const Recipe& recipe, std::initializer_list<std::string_view> words) {
+  for (const Recipe::Unit& unit : recipe.units) {
+    std::string text = unit.options + '\n' + spliced(unit.source);
+    for (const auto& header : unit.headers) text += spliced(header.second);
+    for (const std::string_view word : words) {
+      if (contains(text, word)) return std::string(word);
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_modern_unit(const Recipe::Unit& unit) {
+  const std::string options = lower_case(unit.options);
+  const std::size_t last = options.rfind("-cl-std=");
+  return last != std::string::npos && !starts_with(std::string_view(options).substr(last), "-cl-std=cl1");
+}
+
+}  // namespace
+
+bool Recipe::may_change() const {
+  const auto reads_files = [](const Unit& unit) {
+    return contains(unit.options, "-include") || contains(unit.options, "-imacros") ||
+           has_file_directive(spliced(unit.source));
+  };
+  return std::any_of(units.begin(), units.end(), reads_files) ||
+         find_word(*this, {"__has_include", "__DATE__", "__TIME__", "__TIMESTAMP__"});
+}
+
+bool Recipe::is_modern() const { return std::any_of(units.begin(), units.end(), is_modern_unit); }
+
+bool Recipe::allows_non_uniform_groups() const {
+  return std::all_of(units.begin(), units.end(), [](const Unit& unit) {
+    return contains(unit.options, "-cl-arm-non-uniform-work-group-size") ||
+           (is_modern_unit(unit) && !contains(unit.options, "-cl-uniform-work-group-size"));
+  });
+}
+
+std::optional<std::string> Recipe::raw_id_access() const {
+  return find_word(*this, {"ctaid", "__builtin_amdgcn_workgroup_id", "__builtin_amdgcn_grid_size",
+                           "__builtin_amdgcn_dispatch_ptr", "__ockl_get_", "__spirv_BuiltIn"});
+}
+
+std::string Recipe::serialize() const {
+  std::vector<std::string> fields = {link_options ? "link" : "build", link_options.value_or("")};
+  for (const Unit& unit : units) {
+    std::vector<std::string> parts = {unit.source, unit.options};
+    for (const auto& [name, text] : unit.headers) parts.insert(parts.end(), {name, text});
+    fields.push_back(join_fields(parts));
+  }
+  return join_fields(fields);
+}
+
+std::optional<Recipe> Recipe::deserialize(std::string_view bytes) {
+  const std::vector<std::string> fields = split_fields(bytes);
+  if (fields.size() < 3) return std::nullopt;
+  Recipe recipe;
+  if (fields[0] == "link") recipe.link_options = fields[1];
+  for (std::size_t i = 2; i < fields.size(); ++i) {
+    const std::vector<std::string> parts = split_fields(fields[i]);
+    if (parts.empty() || parts.size() % 2 != 0) return std::nullopt;
+    Unit& unit = recipe.units.emplace_back(Unit{parts[0], parts[1], {}});
+    for (std::size_t at = 2; at < parts.size(); at += 2) unit.headers.emplace_back(parts[at], parts[at + 1]);
+  }
+  return recipe;
+}
+
+}  // namespace clslice

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace clslice {
+
+/// All that the driver was given to make a program, but for files that it read by itself.
+struct Recipe {
+  struct Unit {
+    std::string source;
+    std::string options;
+    std::vector<std::pair<std::string, std::string>> headers;  ///< clCompileProgram's, as name and text.
+  };
+
+  std::vector<Unit> units;
+
+  /// Set if the units were compiled and linked. Otherwise there is one, made by clBuildProgram.
+  std::optional<std::string> link_options;
+
+  /// Whether building it again may give other code, because it includes files or reads the date. Errs towards yes.
+  bool may_change() const;
+
+  /// Whether it is built as OpenCL C 2.0 or later.
+  bool is_modern() const;
+
+  bool allows_non_uniform_groups() const;
+
+  /// The name of something that it uses to read its ids behind the prelude's back, if its own text shows one.
+  std::optional<std::string> raw_id_access() const;
+
+  std::string serialize() const;
+  static std::optional<Recipe> deserialize(std::string_view bytes);
+};
+
+}  // namespace clslice

@@ -1,0 +1,74 @@
+#include "program/toolchain.hpp"
+
+#include "clslice/error.hpp"
+#include "core/fields.hpp"
+#include "core/text.hpp"
+#include "driver/programs.hpp"
+#include "driver/query.hpp"
+#include "program/twin_source.hpp"
+
+namespace clslice {
+
+std::string Toolchain::cache_key(const char* kind, const std::string& subject) const {
+  return join_fields({kind, device_.platform_name, device_.name, device_.version_text, device_.driver_version,
+                      std::to_string(sizeof(void*)), subject});
+}
+
+SelfTestResult Toolchain::self_test(cl_context context) {
+  const std::lock_guard lock(self_test_mutex_);
+  if (self_test_result_) return *self_test_result_;
+
+  // Only a pass is stored, so that a passing fault cannot turn slicing off for good.
+  const std::string key = cache_key("self-test", self_test_source());
+  if (cache_.get(key)) return self_test_result_.emplace(SelfTestResult{true, true});
+  self_test_result_ = self_test_(context, device_.id);
+  if (self_test_result_->twins_work && self_test_result_->offsets_work) cache_.put(key, "passed");
+  return *self_test_result_;
+}
+
+ProgramHandle Toolchain::build(cl_context context, const Recipe& recipe) const {
+  if (profile_.caches_builds || recipe.may_change()) return build_recipe(context, device_.id, recipe);
+
+  const std::string key = cache_key("build", recipe.serialize());
+  if (const auto binary = cache_.get(key)) {
+    try {
+      return program_from_binary(context, device_.id, *binary, recipe.link_options ? "" : recipe.units[0].options);
+    } catch (const Error&) {
+      // The driver no longer takes it. Building again replaces it.
+    }
+  }
+  ProgramHandle program = build_recipe(context, device_.id, recipe);
+  cache_.put(key, binary_of(program.get(), device_.id));
+  return program;
+}
+
+std::string Toolchain::identity(cl_program program) const {
+  return binary_of(program, device_.id).substr(0, profile_.binary_identity_bytes.value_or(std::string::npos));
+}
+
+bool Toolchain::has_program_scope_variables(cl_context context, const Recipe& recipe, cl_program built) const {
+  if (!recipe.is_modern()) return false;
+  const auto reported = try_query<std::size_t>(driver().clGetProgramBuildInfo, built, device_.id,
+                                               CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE);
+  if (reported.value_or(0) > 0) return true;
+  if (reported && device_.has_global_variables) return false;
+
+  // PoCL and rusticl compile such variables as OpenCL C 2.0 and report none. In a version of the language that does
+  // not have them there, the compiler points them out.
+  Recipe strict = recipe;
+  for (Recipe::Unit& unit : strict.units) {
+    const std::size_t at = unit.options.rfind("-cl-std=");
+    if (at == std::string::npos) continue;
+    unit.options.replace(at, unit.options.find_first_of(" \t\r\n", at) - at,
+                         device_.version >= 30 ? "-cl-std=CL3.0" : "-cl-std=CL1.2");
+  }
+  try {
+    build_recipe(context, device_.id, strict);
+    return false;
+  } catch (const Error& error) {
+    return contains(error.what(), "must reside in") || contains(error.what(), "static") ||
+           contains(error.what(), "too many errors");
+  }
+}
+
+}  // namespace clslice

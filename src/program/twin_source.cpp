@@ -1,0 +1,67 @@
+#include "program/twin_source.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "driver/programs.hpp"
+#include "embedded/epilogue.hpp"
+#include "embedded/prelude.hpp"
+
+namespace clslice {
+namespace {
+
+ProgramHandle compile_unit(cl_context context, cl_device_id device, const Recipe::Unit& unit) {
+  std::vector<ProgramHandle> owners;
+  std::vector<cl_program> headers;
+  std::vector<const char*> names;
+  for (const auto& [name, text] : unit.headers) {
+    headers.push_back(owners.emplace_back(program_from_source(context, text)).get());
+    names.push_back(name.c_str());
+  }
+  ProgramHandle object = program_from_source(context, unit.source);
+  check_build(
+      driver().clCompileProgram(object.get(), 1, &device, unit.options.c_str(), static_cast<cl_uint>(headers.size()),
+                                headers.data(), names.data(), nullptr, nullptr),
+      object.get(), device);
+  return object;
+}
+
+}  // namespace
+
+std::string prelude(const Layout& layout, std::size_t unit) {
+  return fmt::format("#define CLSLICE_IN_UNIT(name) name##_{}\n{}{}", unit, layout.definitions(), embedded::prelude);
+}
+
+Recipe twin_recipe(Recipe original, const Layout& layout) {
+  for (std::size_t unit = 0; unit < original.units.size(); ++unit) {
+    std::string& source = original.units[unit].source;
+    // Two line ends, because the source may end in a backslash.
+    source =
+        fmt::format("{}#line 1\n{}\n\n{}", prelude(layout, unit), without_byte_order_mark(source), embedded::epilogue);
+  }
+  return original;
+}
+
+ProgramHandle build_recipe(cl_context context, cl_device_id device, const Recipe& recipe) {
+  if (!recipe.link_options) {
+    const Recipe::Unit& unit = recipe.units.front();
+    ProgramHandle program = program_from_source(context, unit.source);
+    check_build(driver().clBuildProgram(program.get(), 1, &device, unit.options.c_str(), nullptr, nullptr),
+                program.get(), device);
+    return program;
+  }
+
+  std::vector<ProgramHandle> owners;
+  std::vector<cl_program> objects;
+  for (const Recipe::Unit& unit : recipe.units) {
+    objects.push_back(owners.emplace_back(compile_unit(context, device, unit)).get());
+  }
+  cl_int status = CL_SUCCESS;
+  ProgramHandle program = ProgramHandle::adopt(driver().clLinkProgram(context, 1, &device, recipe.link_options->c_str(),
+                                                                      static_cast<cl_uint>(objects.size()),
+                                                                      objects.data(), nullptr, nullptr, &status));
+  check_build(status, program.get(), device);
+  return program;
+}
+
+}  // namespace clslice

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "driver/handle.hpp"
+#include "program/recipe.hpp"
+#include "slicing/layout.hpp"
+
+namespace clslice {
+
+/// What goes in front of the `unit`th source of a twin.
+std::string prelude(const Layout& layout, std::size_t unit);
+
+/// The same program with the prelude in front of each unit. Its lines keep their numbers in build logs.
+Recipe twin_recipe(Recipe original, const Layout& layout);
+
+/// Throws an Error that holds the compiler's log.
+ProgramHandle build_recipe(cl_context context, cl_device_id device, const Recipe& recipe);
+
+}  // namespace clslice

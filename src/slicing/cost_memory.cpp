@@ -1,0 +1,109 @@
+#include "slicing/cost_memory.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace clslice {
+namespace {
+
+constexpr std::size_t most_entries = 16;
+constexpr double same_cost_ratio = 1.5;
+constexpr Duration timing_noise = std::chrono::microseconds(30);
+
+// How far past its ends a span is trusted, in octaves. One that is already wide is trusted further.
+constexpr float least_reach = 0.5F;
+constexpr float most_reach = 2.0F;
+
+// Bits that read as a real number of everyday size probably are one. Their magnitudes are set apart from integers'.
+constexpr double most_real_octaves = 40;
+constexpr float real_origin = 200;
+
+template <class T>
+T read_as(std::string_view bytes) {
+  T value{};
+  std::memcpy(&value, bytes.data(), std::min(sizeof value, bytes.size()));
+  return value;
+}
+
+std::optional<float> real_magnitude(double value) {
+  if (!std::isnormal(value)) return std::nullopt;
+  const double octaves = std::log2(std::abs(value));
+  if (std::abs(octaves) > most_real_octaves) return std::nullopt;
+  return real_origin + static_cast<float>(octaves);
+}
+
+float count_magnitude(Count count) { return std::log2(static_cast<float>(count) + 1); }
+
+}  // namespace
+
+Signature::Signature(const Geometry& launch) : local_(launch.local), groups_(launch.total_groups()) {
+  // In a grid-stride loop, fewer groups means more work for each.
+  add(count_magnitude(groups_));
+}
+
+void Signature::add(float magnitude) {
+  if (size_ < most_magnitudes) magnitudes_[size_++] = magnitude;
+}
+
+void Signature::add_scalar(std::string_view bytes) {
+  if (bytes.size() == sizeof(double)) {
+    if (const auto magnitude = real_magnitude(read_as<double>(bytes))) {
+      add(0);  // Eight bytes always fill two places, to keep later arguments in theirs.
+      add(*magnitude);
+      return;
+    }
+  }
+  for (std::size_t at = 0; at < bytes.size() && size_ < most_magnitudes; at += sizeof(float)) {
+    const std::string_view word = bytes.substr(at, sizeof(float));
+    add(real_magnitude(read_as<float>(word)).value_or(count_magnitude(read_as<std::uint32_t>(word))));
+  }
+}
+
+bool CostMemory::covers(const Entry& entry, const Signature& launch) {
+  if (entry.low.local_ != launch.local_) return false;
+  for (std::size_t i = 0; i < launch.size_; ++i) {
+    const float low = entry.low.magnitudes_[i];
+    const float high = entry.high.magnitudes_[i];
+    const float reach = std::clamp((high - low) / 2, least_reach, most_reach);
+    if (launch.magnitudes_[i] < low - reach || launch.magnitudes_[i] > high + reach) return false;
+  }
+  return true;
+}
+
+const CostModel* CostMemory::recall(const Signature& launch) const {
+  const CostModel* dearest = nullptr;
+  for (const Entry& entry : entries_) {
+    if (!covers(entry, launch)) continue;
+    if (dearest == nullptr || entry.model.predict(launch.groups_) > dearest->predict(launch.groups_)) {
+      dearest = &entry.model;
+    }
+  }
+  return dearest;
+}
+
+void CostMemory::remember(const Signature& launch, const CostModel& model) {
+  const Duration cost = model.predict(launch.groups_);
+  Entry confirmed{launch, launch, model, model};
+  bool is_merged = false;
+  for (auto entry = entries_.begin(); entry != entries_.end();) {
+    const bool is_covered = covers(*entry, launch);
+    const Duration expected = entry->original.predict(launch.groups_);
+    const Duration tolerance = std::min(cost, expected) * same_cost_ratio + (is_covered ? timing_noise : Duration{});
+    const bool agrees = !is_merged && entry->low.local_ == launch.local_ && std::max(cost, expected) <= tolerance;
+    if (agrees) {
+      confirmed.original = entry->original;
+      for (std::size_t i = 0; i < launch.size_; ++i) {
+        confirmed.low.magnitudes_[i] = std::min(entry->low.magnitudes_[i], launch.magnitudes_[i]);
+        confirmed.high.magnitudes_[i] = std::max(entry->high.magnitudes_[i], launch.magnitudes_[i]);
+      }
+      is_merged = true;
+    }
+    // An entry that covered the launch and predicted another cost is refuted.
+    entry = agrees || is_covered ? entries_.erase(entry) : entry + 1;
+  }
+  if (entries_.size() == most_entries) entries_.erase(entries_.begin());
+  entries_.push_back(confirmed);
+}
+
+}  // namespace clslice

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "slicing/cost_model.hpp"
+
+namespace clslice {
+
+/// What a launch's cost per group may depend on: its local size, and the orders of magnitude of its size and scalars.
+class Signature {
+ public:
+  static constexpr std::size_t most_magnitudes = 48;  ///< Scalars past this many are not looked at.
+
+  explicit Signature(const Geometry& launch);
+
+  /// Drivers seldom tell an argument's type, so it is judged from the bits.
+  void add_scalar(std::string_view bytes);
+
+ private:
+  friend class CostMemory;
+  void add(float magnitude);
+
+  Triple local_;
+  Count groups_;
+  std::size_t size_ = 0;
+  std::array<float, most_magnitudes> magnitudes_{};  // In octaves.
+};
+
+/// The cost models of one kernel, each with the span of signatures over which it has held.
+///
+/// A launch outside every span starts cold, so a loop count that jumps cannot overshoot. If its cost then proves to be
+/// a known one, that span grows to take it in, so a time step or a seed soon stops mattering.
+class CostMemory {
+ public:
+  /// The dearest model whose span covers the launch, or null. Valid until the next call of remember().
+  const CostModel* recall(const Signature& launch) const;
+
+  void remember(const Signature& launch, const CostModel& model);
+
+ private:
+  struct Entry {
+    Signature low;
+    Signature high;
+    CostModel model;
+    CostModel original;  // Compared against, so that a slow drift cannot stretch one span over very different costs.
+  };
+
+  static bool covers(const Entry& entry, const Signature& launch);
+
+  std::vector<Entry> entries_;  // Most recently confirmed last.
+};
+
+}  // namespace clslice

@@ -1,0 +1,79 @@
+#include "slicing/cost_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clslice {
+namespace {
+
+constexpr Count most_growth = 4;
+
+// The aim lies under the target by this much, plus some multiples of the spread.
+constexpr double least_margin = 0.05;
+constexpr double margin_spreads = 2.5;
+constexpr double most_margin = 0.5;
+
+// An error past both of these is a change of cost, not noise.
+constexpr double least_change = 0.1;
+constexpr double change_spreads = 3;
+
+constexpr double cost_gain = 0.25;
+constexpr double spread_gain = 0.1;
+constexpr double most_counted_error = 0.25;  // So that one step in speed does not widen the margin for long.
+
+}  // namespace
+
+SlicePlan CostModel::plan(Count remaining, const Limits& limits) const {
+  using Purpose = SlicePlan::Purpose;
+  const Duration aim = limits.target * (1 - std::min(least_margin + margin_spreads * spread_, most_margin));
+
+  SlicePlan slice{units_, Purpose::growth};
+  if (is_measured()) {
+    const auto cap = static_cast<double>(layers_ * most_growth);
+    const double affordable = aim / layer_time_;
+    auto layers = static_cast<Count>(std::min(affordable, cap));
+    if (layers > survey_.wave_layers()) layers -= layers % survey_.wave_layers();
+    slice = {units_ * std::max(layers, survey_.flat_layers()), affordable > cap ? Purpose::growth : Purpose::steady};
+  }
+  if (slice.groups < remaining || !is_measured()) {
+    if (const auto layers = survey_.next(aim, limits.ceiling)) slice = {units_ * *layers, Purpose::survey};
+  }
+  return slice.groups <= remaining ? slice : SlicePlan{remaining, Purpose::leftover};
+}
+
+void CostModel::observe(const SlicePlan& slice, Duration time) {
+  time = std::max<Duration>(time, std::chrono::nanoseconds(100));
+  const bool is_wasteful = slice.purpose == SlicePlan::Purpose::survey && !survey_.observe(slice.groups / units_, time);
+
+  const Count layers = layers_in(slice.groups);
+  const bool is_smallest = layers == survey_.flat_layers();
+  previous_latency_ = latency_;
+  latency_ = is_smallest || !is_measured() ? time : std::min(latency_, time);
+
+  // A small leftover is mostly fixed cost and part wave. It matters only if it shows that the cost has risen.
+  const bool is_scrap = slice.purpose == SlicePlan::Purpose::leftover && layers < layers_ &&
+                        time < layer_time_ * static_cast<double>(layers_);
+  if (!is_wasteful && !is_scrap) learn_cost(layers, time);
+}
+
+void CostModel::learn_cost(Count layers, Duration time) {
+  const Duration measured = time / static_cast<double>(layers);
+  // Across a large change of size the fixed cost shifts the time per layer, so the difference is not an error.
+  const bool is_comparable = layers * 2 > layers_ && layers < layers_ * 2;
+  layers_ = layers;
+  if (!is_comparable) {
+    layer_time_ = measured;
+    return;
+  }
+
+  const double error = measured / layer_time_ - 1;
+  const bool has_changed = std::abs(error) > std::max(least_change, change_spreads * spread_);
+  // A rise is believed at once. A fall is met halfway, since believing a fluke would overshoot.
+  const double gain = !has_changed ? cost_gain : error > 0 ? 1 : 0.5;
+  layer_time_ += (measured - layer_time_) * gain;
+  spread_ += (std::min(std::abs(error), most_counted_error) - spread_) * spread_gain;
+}
+
+bool CostModel::wave_exceeds(Duration budget) const { return std::min(latency_, previous_latency_) > budget; }
+
+}  // namespace clslice

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "clslice/duration.hpp"
+#include "slicing/geometry.hpp"
+#include "slicing/wave_survey.hpp"
+
+namespace clslice {
+
+/// What a slice may cost.
+struct Limits {
+  Duration target{};                   ///< To stay under.
+  Duration ceiling = Duration::max();  ///< Not to be risked even where one wave exceeds the target.
+};
+
+struct SlicePlan {
+  enum class Purpose {
+    survey,    ///< Sized to find the wave.
+    growth,    ///< Held back by the cap on growth; the prediction is only an upper bound.
+    steady,    ///< Sized to the target.
+    leftover,  ///< Cut short by the end of a launch, a row or a region.
+  };
+
+  Count groups = 0;
+  Purpose purpose = Purpose::steady;
+};
+
+/// Learns what one kernel costs with one set of arguments, and sizes its slices.
+class CostModel {
+ public:
+  CostModel(Count compute_units, Count most_groups_per_unit) : units_(compute_units), survey_(most_groups_per_unit) {}
+
+  /// The next slice of a launch with `remaining` groups left.
+  SlicePlan plan(Count remaining, const Limits& limits) const;
+
+  void observe(const SlicePlan& slice, Duration time);
+
+  bool is_measured() const { return layers_ != 0; }
+
+  /// Zero until a slice has been measured.
+  Duration predict(Count groups) const { return layer_time_ * static_cast<double>(layers_in(groups)); }
+
+  /// The mean error of recent predictions, as a fraction.
+  double spread() const { return spread_; }
+
+  Duration group_latency() const { return latency_; }
+  Count wave_groups() const { return units_ * std::max(survey_.wave_layers(), survey_.flat_layers()); }
+
+  /// Whether even the smallest useful slice takes longer than `budget`. One slow slice does not decide it.
+  bool wave_exceeds(Duration budget) const;
+
+ private:
+  Count layers_in(Count groups) const { return std::max(divide_up(groups, units_), survey_.flat_layers()); }
+  void learn_cost(Count layers, Duration time);
+
+  Count units_;
+  WaveSurvey survey_;
+
+  // A layer is one group per compute unit. The time per layer includes the fixed cost of a slice of `layers_`, so it
+  // overestimates larger slices, which is the safe side.
+  Count layers_ = 0;
+  Duration layer_time_{};
+  double spread_ = 0.03;
+
+  Duration latency_{};
+  Duration previous_latency_{};
+};
+
+}  // namespace clslice

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "slicing/geometry.hpp"
+
+namespace clslice {
+
+/// How a slice tells cl/prelude.cl about the whole launch.
+///
+/// A slice is enqueued in three dimensions, and its three offsets are not offsets: each is a word of 30 bits. A layout
+/// says where each field lies in those 90 bits. It is compiled into a twin, which then serves every launch that fits.
+/// A field is a compiled-in base plus the bits carried, so there is a layout for any launch, however large.
+class Layout {
+ public:
+  /// Fits uniform launches with no offset, of up to 2^30 groups: nearly all there are.
+  static Layout general();
+
+  /// The general layout if `launch` fits it. Else one that fits it and, with the spare bits, many launches like it.
+  static Layout for_launch(const Geometry& launch);
+
+  bool fits(const Geometry& launch) const;
+
+  /// The enqueue that runs up to `limit` groups of a launch that fits, from `position` on.
+  Geometry slice(const Geometry& launch, Count position, Count limit) const;
+
+  /// The macros from which the prelude reads the fields.
+  std::string definitions() const;
+
+  /// Indices of fields. Those that exist per dimension take three in a row.
+  enum FieldId : unsigned {
+    first = 0,  ///< The index in its region of the slice's first group.
+    full_groups = 1,
+    offset = 4,
+    short_size = 7,
+    local_size = 10,  ///< Zero in a dimension without short groups, where get_local_size already says it.
+    edges = 13,
+    dimensions = 14,
+    field_count = 15,
+  };
+  using Values = std::array<Count, field_count>;
+
+  /// What the prelude reads from these words.
+  Values decode(const Triple& words) const;
+
+ private:
+  struct Field {
+    Count base = 0;
+    unsigned position = 0;
+    unsigned width = 0;
+  };
+
+  unsigned used_bits() const;
+  void widen(const Geometry& launch);
+  void narrow(const Values& values);
+
+  std::array<Field, field_count> fields_{};
+};
+
+}  // namespace clslice

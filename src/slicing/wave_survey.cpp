@@ -1,0 +1,52 @@
+#include "slicing/wave_survey.hpp"
+
+#include <algorithm>
+
+namespace clslice {
+namespace {
+
+constexpr double flat_tolerance = 1.2;  // Up to this many latencies counts as no longer than one.
+constexpr double least_jump = 1.05;     // A rise in the time per layer that noise is unlikely to give twice.
+
+// A part wave wastes at most one latency per slice. With this many in the target, that is not worth a survey.
+constexpr double negligible_latencies = 100;
+
+}  // namespace
+
+std::optional<Count> WaveSurvey::next(Duration target, Duration ceiling) const {
+  if (layers_ == 0) return 1;
+  if (phase_ == Phase::done || layers_ >= most_layers_ || latency_ * negligible_latencies < target) return std::nullopt;
+
+  const Duration expected = phase_ == Phase::confirming_jump ? jump_time_ : time_ + step_;
+  if (expected > std::max(target, latency_ * flat_tolerance) || 2 * time_ > ceiling) return std::nullopt;
+  return phase_ == Phase::doubling ? std::min(2 * layers_, most_layers_) : layers_ + 1;
+}
+
+bool WaveSurvey::observe(Count layers, Duration time) {
+  latency_ = std::min(latency_, time);
+  const bool is_flat = time <= latency_ * flat_tolerance;
+  if (!is_flat && layers > layers_ + 1) {
+    phase_ = Phase::stepping;
+    return false;
+  }
+
+  const bool is_jump =
+      !is_flat && time * static_cast<double>(layers_) > time_ * static_cast<double>(layers) * least_jump;
+  if (is_jump) {
+    wave_layers_ = layers_;
+    jump_time_ = time;
+    phase_ = phase_ == Phase::confirming_jump ? Phase::done : Phase::confirming_jump;
+    return false;
+  }
+
+  if (is_flat) flat_layers_ = layers;
+  if (!is_flat || phase_ != Phase::doubling) phase_ = Phase::stepping;
+  step_ = is_flat ? Duration{} : time - time_;
+  layers_ = layers;
+  time_ = time;
+  // A unit holds no more than `most_layers_`, so the jump is known to come next without trying it.
+  wave_layers_ = layers == most_layers_ ? layers : 1;
+  return true;
+}
+
+}  // namespace clslice
