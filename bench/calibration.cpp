@@ -1,0 +1,46 @@
+#include "bench/calibration.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench/clock.hpp"
+
+namespace clslice::bench {
+namespace {
+
+// Speed changes with size, so only a trial of at least this part of the target is extrapolated from.
+constexpr double trusted_part_of_target = 0.4;
+constexpr double most_growth_per_trial = 16;
+constexpr int runs_per_trial = 2;
+
+// The first run pays for compiling, for the first touch of memory, and for the dispatcher's cold start.
+Duration best_time(const Workload& workload, Launcher& launcher) {
+  Duration best = Duration::max();
+  for (int run = 0; run < runs_per_trial; ++run) {
+    const Clock::time_point start = Clock::now();
+    workload.enqueue(launcher);
+    const Duration device_time = launcher.finish().device_time;
+    // Wall time includes the pauses of a share below 1, but is all there is for a workload that enqueues for itself.
+    best = std::min(best, device_time > Duration::zero() ? std::min(device_time, since(start)) : since(start));
+  }
+  return best;
+}
+
+}  // namespace
+
+std::size_t calibrate(const Rig& rig, Options options, const Scalable& scalable, Duration target) {
+  options.on_warning = nullptr;
+  SlicedLauncher launcher(rig, options);
+  for (std::size_t size = scalable.smallest;;) {
+    const double shortfall = target / best_time(*scalable.make(size), launcher);
+    const auto scaled_by = [&](double work) {
+      const double scaled = std::ceil(static_cast<double>(size) * std::pow(work, 1 / scalable.exponent));
+      return static_cast<std::size_t>(
+          std::clamp(scaled, static_cast<double>(scalable.smallest), static_cast<double>(scalable.largest)));
+    };
+    if (shortfall * trusted_part_of_target <= 1 || size == scalable.largest) return scaled_by(shortfall);
+    size = scaled_by(std::min(shortfall * 1.5 * trusted_part_of_target, most_growth_per_trial));
+  }
+}
+
+}  // namespace clslice::bench

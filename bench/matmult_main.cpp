@@ -1,0 +1,102 @@
+// clslice-matmult. docs/matmult.md is its manual.
+#include <fmt/format.h>
+
+#include "bench/command_line.hpp"
+#include "bench/measurement.hpp"
+#include "bench/report.hpp"
+
+namespace clslice::bench {
+namespace {
+
+// Long enough to freeze a desktop visibly, and below the usual watchdogs.
+constexpr Duration default_launch_time{400};
+
+struct MatmultRequest {
+  Plan plan;
+  std::size_t size = 0;  // Zero if it is to be chosen.
+  Precision precision = Precision::fp32;
+  std::string device;
+  bool quiet = false;
+  bool timing = false;
+  bool json = false;
+};
+
+int run_matmult(const MatmultRequest& request) {
+  const Plan& plan = request.plan;
+  const bool prints_text = !request.quiet && !request.json;
+  const Rig rig = open_device(request.device);
+  const Duration budget = Dispatcher(plan.options).budget(rig.device);
+  if (prints_text) print_now(fmt::format("Device:   {}\n", rig.device_name()));
+
+  const MatmultKernel kernel(rig, request.precision);
+  const std::size_t size = request.size != 0
+                               ? request.size
+                               : calibrate(rig, plan.options, Matmult::scalable(rig, kernel), default_launch_time);
+  const Matmult matmult(rig, kernel, size);
+  if (prints_text) {
+    print_now(fmt::format("Multiply: {0} x {0}, {1} precision; iterations: {2}, repeats: {3}\n", size,
+                          name_of(request.precision), plan.iterations, plan.repeats));
+    if (plan.mode != Mode::whole) print_now(fmt::format("Budget:   {:g} ms\n", budget.count()));
+    print_now(fmt::format("Probe:    {}\n", probe_description));
+  }
+
+  KernelProbe probe(rig);
+  const MatmultReport report{rig.device_name(),
+                             request.precision,
+                             size,
+                             plan.iterations,
+                             matmult.matrices().gigaflop() * static_cast<double>(plan.iterations),
+                             measure(rig, matmult, probe, plan),
+                             verify(rig, matmult.matrices(), plan.mode == Mode::sliced ? budget : default_launch_time)};
+  if (prints_text) print_now(as_text(report));
+  if (request.timing) print_now(as_timing_lines(report));
+  if (request.json) print_now(as_json(report));
+  if (!report.verified()) throw Error(Error::Kind::failure, "the product is wrong");
+  return exit_success;
+}
+
+int matmult_main(int argc, char** argv) {
+  const std::map<std::string, Mode> modes{{"sliced", Mode::sliced}, {"whole", Mode::whole}, {"compare", Mode::compare}};
+  MatmultRequest request;
+  Plan& plan = request.plan;
+  std::string mode = "sliced";
+  std::string precision = "single";
+
+  CLI::App app("Multiplies two matrices with OpenCL, beside a probe that shows whether the device stays responsive.");
+  app.add_option("-x,--size", request.size, "Rows and columns (default: so that a launch takes about 400 ms)")
+      ->check(at_least_one());
+  app.add_option("-i,--iterations", plan.iterations, "Multiplies in each timed run (default: 1)")
+      ->check(at_least_one());
+  app.add_flag("-q,--quiet", request.quiet, "Print no report and no progress bar");
+  CLI::Option* timing =
+      app.add_flag("-t,--timing", request.timing, "Print a Time: line, in seconds, and a Gflops: line");
+  app.add_option("--mode", mode, "Default: sliced. The others hold the device for a whole launch")
+      ->check(CLI::IsMember(modes));
+  const CLI::Option* repeats =
+      app.add_option("--repeats", plan.repeats, "Timed runs of each mode (default: 3 in compare, else 1)")
+          ->check(at_least_one());
+  app.add_option_function<std::string>(
+      "--budget", [&](const std::string& text) { plan.options.set("budget", text); },
+      "The longest that others should wait for the device, such as 4ms or 500us");
+  app.add_option_function<std::string>(
+      "--share", [&](const std::string& text) { plan.options.set("share", text); },
+      "The part of the time for which the device is kept busy, such as 50%");
+  app.add_option("--precision", precision, "Default: single")->check(CLI::IsMember({"single", "double"}));
+  add_device_option(app, request.device);
+  app.add_flag("--json", request.json, "Print the report as JSON")->excludes(timing);
+  if (const std::optional<int> status = parse_or_explain(app, argc, argv)) return *status;
+
+  request.precision = precision == "single" ? Precision::fp32 : Precision::fp64;
+  plan.mode = modes.at(mode);
+  if (repeats->empty() && plan.mode == Mode::compare) plan.repeats = 3;
+  plan.options.on_warning = print_warning;
+  if (!request.quiet) plan.on_progress = progress_bar();
+  return run_matmult(request);
+}
+
+}  // namespace
+}  // namespace clslice::bench
+
+int main(int argc, char** argv) {
+  return clslice::bench::run_program([&] { return clslice::bench::matmult_main(argc, argv); });
+}

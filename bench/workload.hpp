@@ -1,0 +1,24 @@
+#pragma once
+
+#include "bench/launcher.hpp"
+
+namespace clslice::bench {
+
+/// Work that can be measured whole and sliced.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  /// Enqueues enough to make the driver and clslice compile all that enqueue() needs, and no more: it may run whole.
+  /// It has more work-groups than compute units, and scalar arguments of its own, so it teaches the dispatcher nothing
+  /// about the real launch.
+  virtual void warm_up(Launcher& launcher) const = 0;
+
+  /// Enqueues one iteration.
+  virtual void enqueue(Launcher& launcher) const = 0;
+
+  /// Given the same contents before, it has the same bits after every run.
+  virtual const cl::Buffer& output() const = 0;
+};
+
+}  // namespace clslice::bench

@@ -1,0 +1,84 @@
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <cstdio>
+#include <nlohmann/json.hpp>
+#include <regex>
+#include <string>
+
+namespace {
+
+struct Outcome {
+  int status;
+  std::string output;
+};
+
+Outcome run_shell(const std::string& command) {
+  FILE* const pipe = popen(command.c_str(), "r");
+  std::string output;
+  for (int character = 0; (character = std::fgetc(pipe)) != EOF;) output += static_cast<char>(character);
+  const int status = pclose(pipe);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, output};
+}
+
+Outcome run_matmult(const std::string& arguments) { return run_shell("'" MATMULT_PROGRAM "' " + arguments); }
+
+TEST(MatmultProgram, QuietTimingPrintsTwoLines) {
+  const Outcome outcome = run_matmult("-x 33 -i 1100 -q -t");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_TRUE(std::regex_match(outcome.output, std::regex("Time: [0-9.]+\nGflops: [0-9.]+\n"))) << outcome.output;
+}
+
+TEST(MatmultProgram, JsonHasTheKeysThatScriptsUse) {
+  const Outcome outcome = run_matmult("-x 97 --mode compare --json --budget 2ms");
+  EXPECT_EQ(outcome.status, 0);
+  const auto json = nlohmann::json::parse(outcome.output);
+  EXPECT_EQ(json.at("verified"), true);
+  EXPECT_EQ(json.at("bit_identical"), true);
+  EXPECT_EQ(json.at("budget_ms"), 2);
+  EXPECT_TRUE(json.at("device").is_string());
+  EXPECT_GT(json.at("clblast").at("gflops"), 0);
+  for (const char* mode : {"whole", "sliced"}) {
+    for (const char* key : {"seconds", "gflops", "probe_p50_ms", "probe_p99_ms", "probe_max_ms", "frames"}) {
+      EXPECT_GT(json.at(mode).at(key), 0) << mode << ' ' << key;
+    }
+  }
+  for (const char* key : {"count", "mean_ms", "longest_ms", "group_latency_ms", "wave_groups"}) {
+    EXPECT_TRUE(json.at("sliced").at("slices").at(key).is_number()) << key;
+  }
+}
+
+TEST(MatmultProgram, BadUsageExitsWithTwoAndNamesTheCause) {
+  const std::pair<const char*, const char*> cases[] = {{"-x 0", "--size"},
+                                                       {"-x -5", "--size"},
+                                                       {"-x 2000000000", "too large"},
+                                                       {"-i 0", "--iterations"},
+                                                       {"--mode fast", "--mode"},
+                                                       {"--precision half", "--precision"},
+                                                       {"--budget 0", "budget"},
+                                                       {"--budget soon", "budget"},
+                                                       {"--share 2", "share"},
+                                                       {"--device abacus", "abacus"},
+                                                       {"--json -t", "excludes"},
+                                                       {"--frobnicate", "--frobnicate"}};
+  for (const auto& [arguments, cause] : cases) {
+    const Outcome outcome = run_matmult(arguments + std::string(" 2>&1"));
+    EXPECT_EQ(outcome.status, 2) << arguments;
+    EXPECT_NE(outcome.output.find(cause), std::string::npos) << arguments << ": " << outcome.output;
+  }
+}
+
+TEST(MatmultProgram, CtrlCEndsAnEndlessRun) {
+  const Outcome outcome =
+      run_shell("timeout --preserve-status -s INT -k 60 1.5 '" MATMULT_PROGRAM "' -x 500 -i 2000000000 -q -t");
+  EXPECT_EQ(outcome.status, 130);
+  EXPECT_EQ(outcome.output, "");
+}
+
+TEST(BenchProgram, AnUnknownCaseExitsWithTwoAndListsTheCases) {
+  const Outcome outcome = run_shell("'" BENCH_PROGRAM "' --only nothing 2>&1");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_NE(outcome.output.find("long-wave"), std::string::npos) << outcome.output;
+}
+
+}  // namespace
