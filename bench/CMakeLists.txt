@@ -2,23 +2,8 @@ find_package(CLBlast REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_library(clslice_bench STATIC
-  arithmetic.cpp
-  blas_reference.cpp
-  calibration.cpp
-  frame_waits.cpp
-  interrupt.cpp
-  json_report.cpp
-  launcher.cpp
-  matmult.cpp
-  measurement.cpp
-  probe.cpp
-  program_shell.cpp
-  rig.cpp
-  targets.cpp
-  text_report.cpp
-  tiling.cpp
-  transfer.cpp)
+add_library(clslice_bench STATIC)
+clslice_add_folders(clslice_bench .)
 target_include_directories(clslice_bench PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(clslice_bench
   PUBLIC clslice::clslice clslice_clhpp fmt::fmt Threads::Threads
@@ -28,6 +13,6 @@ foreach(kernel arithmetic matmult probe)
 endforeach()
 
 foreach(program bench matmult)
-  add_executable(clslice-${program} ${program}_main.cpp)
+  add_executable(clslice-${program} programs/${program}.cpp)
   target_link_libraries(clslice-${program} PRIVATE clslice_bench CLI11::CLI11)
 endforeach()

@@ -1,17 +1,6 @@
 # Everything, with internal symbols in reach. The shared library is made of it, and the tests link it directly.
-add_library(clslice_objects OBJECT
-  api/dispatcher.cpp api/job.cpp api/kernel_registry.cpp api/setup.cpp api/submitter.cpp
-  core/fields.cpp core/option_table.cpp core/text.cpp
-  driver/arguments.cpp driver/commands.cpp driver/device_info.cpp driver/programs.cpp driver/queue_hold.cpp
-  driver/status.cpp driver/table.cpp
-  engine/device.cpp engine/engine.cpp engine/job_state.cpp engine/kernel.cpp engine/range_check.cpp
-  engine/runtime.cpp engine/sliced_launch.cpp engine/threads.cpp engine/timeline.cpp engine/wakeup.cpp
-  platform/device_choice.cpp platform/profile.cpp platform/user_folders.cpp
-  policy/pacer.cpp
-  program/disk_cache.cpp program/program.cpp program/recipe.cpp program/self_test.cpp program/slicer.cpp
-  program/toolchain.cpp program/twin_source.cpp
-  slicing/cost_memory.cpp slicing/cost_model.cpp slicing/geometry.cpp slicing/layout.cpp slicing/local_size.cpp
-  slicing/wave_survey.cpp)
+add_library(clslice_objects OBJECT)
+clslice_add_folders(clslice_objects api core driver engine platform policy program slicing)
 target_include_directories(clslice_objects PUBLIC "${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(clslice_objects PUBLIC OpenCL::OpenCL fmt::fmt Threads::Threads)
 # The newest declarations, to know every entry point. Which of them are called is decided per device.

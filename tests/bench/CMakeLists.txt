@@ -1,4 +1,3 @@
-find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(bench_tests frame_waits_test.cpp measurement_test.cpp programs_test.cpp)
