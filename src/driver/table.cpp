@@ -30,6 +30,7 @@ constexpr DriverTable link_table() {
   table.clGetDeviceInfo = clGetDeviceInfo;
   table.clGetEventInfo = clGetEventInfo;
   table.clGetEventProfilingInfo = clGetEventProfilingInfo;
+  table.clGetExtensionFunctionAddressForPlatform = clGetExtensionFunctionAddressForPlatform;
   table.clGetKernelInfo = clGetKernelInfo;
   table.clGetKernelWorkGroupInfo = clGetKernelWorkGroupInfo;
   table.clGetPlatformIDs = clGetPlatformIDs;

@@ -32,7 +32,7 @@ std::shared_ptr<SliceQueue> Device::queue_in(cl_context context) {
     entry = entry->second.expired() ? queues_.erase(entry) : std::next(entry);
   }
   std::shared_ptr<SliceQueue> queue = queues_[context].lock();
-  if (!queue) queues_[context] = queue = std::make_shared<SliceQueue>(ContextHandle::retain(context), *this);
+  if (!queue) queues_[context] = queue = std::make_shared<SliceQueue>(ContextHandle::retain(context), info, profile);
   return queue;
 }
 

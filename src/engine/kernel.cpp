@@ -26,16 +26,6 @@ bool is_listed(const std::optional<std::vector<std::string>>& names, const std::
 
 }  // namespace
 
-cl_command_queue SliceQueue::get() {
-  if (!queue_) {
-    const cl_command_queue_properties properties =
-        device_.profile.clock == Profile::Clock::device ? CL_QUEUE_PROFILING_ENABLE : 0;
-    queue_ = QueueHandle::create("creating a queue for slices", driver().clCreateCommandQueue, context_.get(),
-                                 device_.info.id, properties);
-  }
-  return queue_.get();
-}
-
 Kernel::Kernel(Device& owner, std::shared_ptr<Program> its_program, cl_kernel sample)
     : device(owner),
       program(std::move(its_program)),

@@ -7,29 +7,13 @@
 #include <set>
 #include <string>
 
+#include "engine/slice_queue.hpp"
 #include "program/program.hpp"
 #include "slicing/cost_memory.hpp"
 
 namespace clslice {
 
 class Device;
-
-/// The engine's own queue in one context. For the dispatch thread only.
-class SliceQueue {
- public:
-  SliceQueue(ContextHandle context, const Device& device) : context_(std::move(context)), device_(device) {}
-
-  /// Throws Error.
-  cl_command_queue get();
-
-  /// After a failure rusticl fails every later command of the queue, so the next slice gets a new one.
-  void discard() { queue_ = {}; }
-
- private:
-  ContextHandle context_;
-  const Device& device_;
-  QueueHandle queue_;
-};
 
 /// What is known about one kernel of one program on one device. Thread-safe.
 class Kernel {

@@ -38,6 +38,10 @@ struct Profile {
   /// How long the driver lets one enqueue run, if it has a limit.
   std::optional<Duration> watchdog = Duration(500);
 
+  /// The driver's own controls, for the queue that runs the slices. Each is used only where the device offers it.
+  bool low_priority = false;
+  bool kernel_batching = true;
+
   /// clFlush runs the queue on the calling thread, and so blocks behind a gate.
   bool flush_blocks = false;
 

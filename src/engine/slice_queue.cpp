@@ -1,0 +1,69 @@
+#include "engine/slice_queue.hpp"
+
+#include "driver/query.hpp"
+
+namespace clslice {
+namespace {
+
+// From cl_arm_scheduling_controls, which the headers of older board images lack.
+constexpr cl_device_info arm_scheduling_capabilities = 0x41E4;
+constexpr cl_bitfield arm_can_unbatch = 1;
+constexpr cl_queue_properties arm_kernel_batching = 0x41E7;
+
+using CreateQueue = cl_command_queue(CL_API_CALL*)(cl_context, cl_device_id, const cl_queue_properties*, cl_int*);
+
+/// Null if there is none. The call is from OpenCL 2.0, so it cannot be linked; the extension gives it by address.
+CreateQueue creator_with_properties(const DeviceInfo& device) {
+  const DriverTable& table = driver();
+  if (device.version >= 20 && table.clCreateCommandQueueWithProperties != nullptr) {
+    return table.clCreateCommandQueueWithProperties;
+  }
+  if (device.version < 12 || !device.has_extension("cl_khr_create_command_queue")) return nullptr;
+  return reinterpret_cast<CreateQueue>(table.clGetExtensionFunctionAddressForPlatform(
+      query<cl_platform_id>(table.clGetDeviceInfo, device.id, CL_DEVICE_PLATFORM),
+      "clCreateCommandQueueWithPropertiesKHR"));
+}
+
+bool can_unbatch(const DeviceInfo& device) {
+  if (!device.has_extension("cl_arm_scheduling_controls")) return false;
+  const auto capabilities = try_query<cl_bitfield>(driver().clGetDeviceInfo, device.id, arm_scheduling_capabilities);
+  return (capabilities.value_or(0) & arm_can_unbatch) != 0;
+}
+
+}  // namespace
+
+std::vector<QueueControl> queue_controls(const DeviceInfo& device, const Profile& profile) {
+  std::vector<QueueControl> controls;
+  if (profile.low_priority && device.has_extension("cl_khr_priority_hints")) {
+    controls.push_back({"low priority", CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_LOW_KHR});
+  }
+  if (!profile.kernel_batching && can_unbatch(device)) {
+    controls.push_back({"no kernel batching", arm_kernel_batching, CL_FALSE});
+  }
+  if (!controls.empty() && creator_with_properties(device) == nullptr) controls.clear();
+  return controls;
+}
+
+cl_command_queue SliceQueue::get() {
+  if (queue_) return queue_.get();
+  const cl_command_queue_properties flags = profile_.clock == Profile::Clock::device ? CL_QUEUE_PROFILING_ENABLE : 0;
+  queue_ = create_with_controls(flags);
+  if (!queue_) {
+    queue_ = QueueHandle::create("creating a queue for slices", driver().clCreateCommandQueue, context_.get(),
+                                 device_.id, flags);
+  }
+  return queue_.get();
+}
+
+QueueHandle SliceQueue::create_with_controls(cl_command_queue_properties flags) const {
+  std::vector<cl_queue_properties> properties;
+  for (const QueueControl& control : queue_controls(device_, profile_)) {
+    properties.insert(properties.end(), {control.property, control.value});
+  }
+  if (properties.empty()) return {};
+  properties.insert(properties.end(), {CL_QUEUE_PROPERTIES, flags, 0});
+  cl_int ignored = CL_SUCCESS;
+  return QueueHandle::adopt(creator_with_properties(device_)(context_.get(), device_.id, properties.data(), &ignored));
+}
+
+}  // namespace clslice

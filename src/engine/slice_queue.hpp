@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "driver/handle.hpp"
+#include "platform/profile.hpp"
+
+namespace clslice {
+
+/// A setting of the driver's own that helps others past our slices.
+struct QueueControl {
+  const char* effect;
+  cl_queue_properties property;
+  cl_queue_properties value;
+};
+
+/// Those that the profile asks for and the device offers.
+std::vector<QueueControl> queue_controls(const DeviceInfo& device, const Profile& profile);
+
+/// The engine's own queue in one context. For the dispatch thread only.
+class SliceQueue {
+ public:
+  SliceQueue(ContextHandle context, const DeviceInfo& device, const Profile& profile)
+      : context_(std::move(context)), device_(device), profile_(profile) {}
+
+  /// Throws Error.
+  cl_command_queue get();
+
+  /// After a failure rusticl fails every later command of the queue, so the next slice gets a new one.
+  void discard() { queue_ = {}; }
+
+ private:
+  /// Empty if there are no controls, or the driver refuses them.
+  QueueHandle create_with_controls(cl_command_queue_properties flags) const;
+
+  ContextHandle context_;
+  const DeviceInfo& device_;
+  const Profile& profile_;
+  QueueHandle queue_;
+};
+
+}  // namespace clslice
