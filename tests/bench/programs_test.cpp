@@ -57,7 +57,7 @@ TEST(MatmultProgram, BadUsageExitsWithTwoAndNamesTheCause) {
                                                        {"--precision half", "--precision"},
                                                        {"--budget 0", "budget"},
                                                        {"--budget soon", "budget"},
-                                                       {"--share 2", "share"},
+                                                       {"--share 200%", "share"},
                                                        {"--device abacus", "abacus"},
                                                        {"--json -t", "excludes"},
                                                        {"--frobnicate", "--frobnicate"}};
