@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+include(support/suites.cmake)
 
 # Each folder with a CMakeLists.txt is a suite.
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# What the scripts beside this file share. Sourcing it moves to the top of the repository.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# A folder that was configured with another generator keeps it.
+export CMAKE_GENERATOR=Ninja
+
+# shellcheck disable=SC2034
+build_packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-c-headers opencl-clhpp-headers libclblast-dev
+  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libegl-dev libgles-dev)
+
+# Installs those of the given Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt here, so install the equivalents of these yourself: $*" >&2
+    return
+  fi
+
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) =~ (^| )installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  # One unreachable third-party source fails the update, and need not stop the install.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
+}
+
+# configure FOLDER [CMAKE_OPTION...]. Headers are most of the compile time, so each target is one translation unit.
+configure() {
+  cmake -S . -B "$@" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+}
+
+# compile FOLDER [TARGET]. A compiler takes up to a gigabyte, which on a board runs out before the cores do.
+compile() {
+  local jobs gigabytes
+  jobs=$(nproc)
+  gigabytes=$(awk '/^MemTotal/ { print int($2 / 2^20) }' /proc/meminfo)
+  ((jobs <= gigabytes)) || jobs=$((gigabytes > 0 ? gigabytes : 1))
+  cmake --build "$1" --target "${2:-all}" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$jobs}"
+}
+
+# run_tests FOLDER [CTEST_OPTION...]
+run_tests() {
+  ctest --test-dir "$@" --parallel "$(nproc)" --output-on-failure --no-tests=error
+}
