@@ -57,8 +57,8 @@ CLSLICE_FUNCTION size_t clslice_group_id(uint clslice_d) {
   // Groups that are short in x line up along y or z instead.
   CLSLICE_COUNT clslice_index =
       CLSLICE_FIRST + (uint)(CLSLICE_IS_SHORT(0) ? get_group_id(1) + get_group_id(2) : get_group_id(0));
-  if (clslice_d > 0 && !CLSLICE_IS_SHORT(0)) clslice_index /= CLSLICE_FULL_GROUPS_0;
-  if (clslice_d > 1 && !CLSLICE_IS_SHORT(1)) clslice_index /= CLSLICE_FULL_GROUPS_1;
+  if (!CLSLICE_IS_SHORT(0) && clslice_d > 0) clslice_index /= CLSLICE_FULL_GROUPS_0;
+  if (!CLSLICE_IS_SHORT(1) && clslice_d > 1) clslice_index /= CLSLICE_FULL_GROUPS_1;
   // The last dimension needs no remainder, which spares a one-dimensional kernel any division.
   if (clslice_d + 1 < CLSLICE_DIMENSIONS) clslice_index %= CLSLICE_ALONG(CLSLICE_FULL_GROUPS);
   return (size_t)clslice_index;
