@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(clslice VERSION 0.1.0 DESCRIPTION "Runs long OpenCL launches as short slices" LANGUAGES CXX)
 
+option(CLSLICE_COMMAND "Build the clslice command (needs CLI11 and nlohmann/json)" ${PROJECT_IS_TOP_LEVEL})
 option(CLSLICE_BENCHMARKS "Build the benchmarks (needs CLBlast)" ${PROJECT_IS_TOP_LEVEL})
 option(CLSLICE_TESTS "Build the tests and examples (needs GoogleTest and RapidCheck)" OFF)
 option(CLSLICE_WERROR "Treat warnings as errors" OFF)
@@ -40,6 +41,9 @@ target_compile_definitions(clslice_clhpp INTERFACE
   CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
 
 add_subdirectory(src)
+if(CLSLICE_COMMAND)
+  add_subdirectory(src/cli)
+endif()
 if(CLSLICE_BENCHMARKS)
   add_subdirectory(bench)
 endif()

@@ -10,6 +10,10 @@ target_compile_definitions(clslice_objects PUBLIC CL_TARGET_OPENCL_VERSION=300 _
 foreach(name prelude epilogue self_test)
   clslice_embed(clslice_objects "${PROJECT_SOURCE_DIR}/cl/${name}.cl" ${name})
 endforeach()
+clslice_embed_all(clslice_objects "${PROJECT_SOURCE_DIR}/platforms/*.toml" profiles)
+# As headers only, so that the library brings no second one into its host.
+find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
+target_include_directories(clslice_objects SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
 
 add_library(clslice SHARED)
 add_library(clslice::clslice ALIAS clslice)

@@ -33,6 +33,9 @@ struct Options {
   /// The folder of the disk cache, or "off". The default is clslice in the user's cache folder.
   std::optional<std::string> cache;
 
+  /// A profile's name, or a profile's file, to use for every device. The default is the one that fits each device.
+  std::optional<std::string> profile;
+
   /// Told, once per kernel, why it runs whole or misses the budget. Called on any thread; it must not block.
   std::function<void(const std::string&)> on_warning;
 

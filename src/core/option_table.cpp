@@ -56,6 +56,7 @@ const std::vector<OptionSpec>& option_table() {
       declare<&Options::offset_safe, parse_names>("offset_safe", "KERNELS",
                                                   "Kernels that may be sliced by global offset, without source"),
       declare<&Options::cache, parse_path>("cache", "DIR", "The folder of the disk cache, or off"),
+      declare<&Options::profile, parse_path>("profile", "NAME|FILE", "The profile to use, in place of the best match"),
   };
   return table;
 }

@@ -13,6 +13,10 @@ bool DeviceInfo::has_extension(std::string_view extension) const {
   return std::find(names.begin(), names.end(), extension) != names.end();
 }
 
+const char* DeviceInfo::type_name() const {
+  return (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu" : (type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : "other";
+}
+
 DeviceInfo describe_device(cl_device_id device) {
   const auto get = driver().clGetDeviceInfo;
   DeviceInfo info;

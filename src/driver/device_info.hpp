@@ -34,6 +34,9 @@ struct DeviceInfo {
   bool has_global_variables = false;
 
   bool has_extension(std::string_view extension) const;
+
+  /// "cpu", "gpu" or "other". A simulator claims every type, and counts as a CPU.
+  const char* type_name() const;
 };
 
 DeviceInfo describe_device(cl_device_id device);

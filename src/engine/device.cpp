@@ -7,7 +7,7 @@ namespace {
 
 Options resolve_options(const Options& given, const Profile& profile) {
   Options defaults;
-  defaults.budget = Duration(4);
+  defaults.budget = default_budget;
   defaults.share = 1;
   return with_fallback(with_fallback(given, profile.options), defaults);
 }
@@ -34,6 +34,11 @@ std::shared_ptr<SliceQueue> Device::queue_in(cl_context context) {
   std::shared_ptr<SliceQueue> queue = queues_[context].lock();
   if (!queue) queues_[context] = queue = std::make_shared<SliceQueue>(ContextHandle::retain(context), info, profile);
   return queue;
+}
+
+void Device::check_budget() {
+  const auto warning = watchdog_warning(profile, engine.terms().budget);
+  if (warning && !has_warned_of_budget_.exchange(true)) warn(*warning);
 }
 
 void Device::warn(const std::string& text) const noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -33,7 +34,11 @@ class Device {
 
   void warn(const std::string& text) const noexcept;
 
+  /// Warns, once, if the budget in force is near the watchdog's limit.
+  void check_budget();
+
  private:
+  std::atomic<bool> has_warned_of_budget_{false};
   std::mutex mutex_;
   std::map<cl_context, std::weak_ptr<SliceQueue>> queues_;
 };

@@ -16,7 +16,10 @@ Options with_variables(const Options& options) {
 }  // namespace
 
 Runtime::Runtime(const Options& options, Environment environment)
-    : environment_(std::move(environment)), options_(with_variables(options)), cache_(options_.cache) {}
+    : environment_(std::move(environment)),
+      options_(with_variables(options)),
+      named_profile_(options_.profile ? std::optional(named_profile(*options_.profile)) : std::nullopt),
+      cache_(options_.cache) {}
 
 void Runtime::close() {
   is_closing_ = true;
@@ -25,7 +28,7 @@ void Runtime::close() {
 }
 
 Device& Runtime::device(cl_device_id id) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   for (Device& device : devices_) {
     if (device.info.id == id) return device;
   }
@@ -38,20 +41,26 @@ Device& Runtime::device(cl_device_id id) {
     });
   };
   DeviceInfo info = describe_device(id);
-  Profile profile = environment_.choose_profile(info);
+  Profile profile = named_profile_ ? *named_profile_ : environment_.choose_profile(info);
   if (environment_.has_threads && !dispatch_thread_.joinable()) {
     dispatch_thread_ = start_guest_thread("clslice", [this] { dispatch(); });
   }
-  return devices_.emplace_back(std::move(info), std::move(profile), options_, cache_, wakeup_, post,
-                               environment_.self_test);
+  Device& added = devices_.emplace_back(std::move(info), std::move(profile), options_, cache_, wakeup_, post,
+                                        environment_.self_test);
+  lock.unlock();  // Whoever is warned may call back in.
+  for (const std::string& warning : added.profile.warnings) added.warn(warning);
+  added.check_budget();
+  return added;
 }
 
 void Runtime::reconfigure(const Options& changes) {
   check_ranges(changes);
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (changes.budget) options_.budget = changes.budget;
   if (changes.share) options_.share = changes.share;
   for (Device& device : devices_) device.reconfigure(options_);
+  lock.unlock();
+  for (Device* device : devices()) device->check_budget();
 }
 
 std::shared_ptr<JobState> Runtime::submit(const QueueInfo& queue, Launch launch, const Geometry& geometry,

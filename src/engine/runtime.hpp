@@ -57,6 +57,7 @@ class Runtime {
 
   std::mutex mutex_;  // Guards the options, the list of devices and the start of the dispatch thread.
   Options options_;
+  const std::optional<Profile> named_profile_;
   const DiskCache cache_;
   std::list<Device> devices_;
   std::thread dispatch_thread_;

@@ -1,36 +1,32 @@
 #include "platform/profile.hpp"
 
+#include <fmt/core.h>
+
 #include "core/text.hpp"
+#include "platform/profile_catalog.hpp"
+#include "platform/system_limits.hpp"
 
 namespace clslice {
 
 Profile choose_profile(const DeviceInfo& device) {
-  Profile profile;
-  if ((device.type & CL_DEVICE_TYPE_CPU) != 0) {
-    profile.most_groups_per_unit = 1;
-    profile.watchdog.reset();
-  }
-
-  if (contains(device.platform_name, "Portable Computing Language")) {
-    profile.name = "pocl";
-    profile.lead = Duration(1);
-    profile.queued_slices_yield = true;
-    profile.waiting = Profile::Waiting::callback;  // Polling takes a core from the kernel.
-    profile.poll = Duration(2);
-    profile.binary_identity_bytes = 77;  // Its header, which ends in a hash of the preprocessed source.
-    profile.caches_builds = true;
-  } else if (contains(device.platform_name, "NVIDIA")) {
-    profile.name = "nvidia";
-    profile.queued_slices_yield = true;
-    profile.poll = Duration(0.05);
-    profile.watchdog = Duration(5000);
-    profile.understates_group_size = true;
-    profile.caches_builds = true;
-  } else if (contains(device.platform_name, "Oclgrind")) {
-    profile.name = "oclgrind";
-    profile.flush_blocks = true;
-  }
+  const ProfileCatalog catalog(user_profile_folder());
+  Profile profile = with_system_watchdog(catalog.choose(device, read_device_tree("/")).profile, "/");
+  profile.warnings = catalog.problems;
   return profile;
+}
+
+Profile named_profile(const std::string& name_or_file) {
+  return with_system_watchdog(find_profile(name_or_file, user_profile_folder()), "/");
+}
+
+std::optional<std::string> watchdog_warning(const Profile& profile, Duration budget) {
+  // A GPU's clock can drop to a quarter between one slice and the next.
+  constexpr double headroom = 4;
+  if (!profile.watchdog || budget * headroom <= *profile.watchdog) return std::nullopt;
+  return fmt::format(
+      "a budget of {} is {} the driver's watchdog limit of {}, so a slow slice may be killed; keep it to {} or less",
+      to_text(budget), budget < *profile.watchdog ? "near" : "not below", to_text(*profile.watchdog),
+      to_text(*profile.watchdog / headroom));
 }
 
 }  // namespace clslice

@@ -3,18 +3,26 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "clslice/options.hpp"
 #include "driver/device_info.hpp"
 
 namespace clslice {
 
+/// Where no option and no profile gives one.
+inline constexpr Duration default_budget{4};
+
 /// How the engine treats one kind of device and driver. The defaults are the cautious choices.
+/// The values come from platforms/*.toml. A new member needs one line in profile_keys(), in profile_file.cpp.
 struct Profile {
   enum class Waiting { poll, callback };
   enum class Clock { device, host };
 
   std::string name = "default";
+
+  /// What the user should be told of its choice, such as that a file of theirs was ignored.
+  std::vector<std::string> warnings;
 
   /// Used where the API, the flags and the variables are all silent.
   Options options;
@@ -38,6 +46,9 @@ struct Profile {
   /// How long the driver lets one enqueue run, if it has a limit.
   std::optional<Duration> watchdog = Duration(500);
 
+  /// The kernel drivers whose real limit, where sysfs gives it, replaces `watchdog`.
+  std::vector<std::string> watchdog_from;
+
   /// The driver's own controls, for the queue that runs the slices. Each is used only where the device offers it.
   bool low_priority = false;
   bool kernel_batching = true;
@@ -55,6 +66,16 @@ struct Profile {
   bool caches_builds = false;
 };
 
+/// The best match among the user's profiles and the built-in ones, with this system's watchdog limit.
 Profile choose_profile(const DeviceInfo& device);
+
+/// What the profile option asks for, with this system's watchdog limit. Throws Error.
+Profile named_profile(const std::string& name_or_file);
+
+/// As it was built in, whatever the user's files and the system say: for tests and simulations. Throws Error.
+Profile built_in_profile(const std::string& name);
+
+/// Empty if `budget` is safely below the profile's watchdog limit.
+std::optional<std::string> watchdog_warning(const Profile& profile, Duration budget);
 
 }  // namespace clslice

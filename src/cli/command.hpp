@@ -1,0 +1,56 @@
+// How a subcommand declares its arguments. Only command.cpp sees the parser, which is slow to compile.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clslice/options.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace clslice::cli {
+
+enum ExitStatus { exit_success = 0, exit_failure = 1, exit_bad_input = 2 };
+
+/// A view of one command. What is given by reference is filled in before the action runs, so it must live as long:
+/// keep it in a shared_ptr that the action holds.
+class Command {
+ public:
+  using Action = std::function<int()>;
+
+  /// `chosen` receives the action of the command that the arguments name.
+  Command(CLI::App& app, Action& chosen) : app_(app), chosen_(chosen) {}
+
+  /// A command with subcommands requires one.
+  Command subcommand(const std::string& name, const std::string& help);
+
+  void flag(const std::string& name, bool& is_set, const std::string& help);
+
+  /// A `name` with no dashes is a positional argument. It is optional either way.
+  void value(const std::string& name, const std::string& value_name, std::optional<std::string>& text,
+             const std::string& help);
+
+  /// The flags of the option table: all of them, or those in `only`. `as_variables`, if given, receives each flag that
+  /// was used as "CLSLICE_NAME=text", for a child's environment.
+  void options(Options& options, const std::vector<std::string>& only = {},
+               std::vector<std::string>* as_variables = nullptr);
+
+  /// Everything from the first word that is not a flag on, or after "--", untouched.
+  void rest(const std::string& name, std::vector<std::string>& words, const std::string& help);
+
+  /// `action` returns the exit status, or throws Error.
+  void on_run(Action action);
+
+ private:
+  CLI::App& app_;
+  Action& chosen_;
+};
+
+/// Parses the arguments, runs the action that they name, and turns what it throws into a message and a status.
+int run_command_line(int argc, char** argv, const std::function<void(Command&)>& declare);
+
+}  // namespace clslice::cli

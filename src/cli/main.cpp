@@ -1,0 +1,9 @@
+#include "cli/subcommands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace clslice::cli;
+  return run_command_line(argc, argv, [](Command& root) {
+    // In the order of the help.
+    add_profile(root);
+  });
+}

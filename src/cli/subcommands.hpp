@@ -1,0 +1,10 @@
+// Each subcommand has a file of its name, a line here, and a line in main().
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace clslice::cli {
+
+void add_profile(Command& root);
+
+}  // namespace clslice::cli
