@@ -1,5 +1,7 @@
 #include "engine/wakeup.hpp"
 
+#include <utility>
+
 #include "driver/table.hpp"
 
 namespace clslice {
@@ -31,6 +33,11 @@ void Wakeup::sleep_until(Time deadline) {
     rung_.wait_until(lock, std::chrono::ceil<std::chrono::nanoseconds>(deadline), [&] { return is_rung_; });
   }
   is_rung_ = false;
+}
+
+bool Wakeup::take_ring() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(is_rung_, false);
 }
 
 }  // namespace clslice

@@ -21,6 +21,9 @@ class Wakeup : public std::enable_shared_from_this<Wakeup> {
   /// Returns at `deadline`, or as soon as it has been rung since it last returned.
   void sleep_until(Time deadline);
 
+  /// Whether it has been rung since this was last asked. For an owner that steps the engine and does not sleep here.
+  bool take_ring();
+
  private:
   std::mutex mutex_;
   std::condition_variable rung_;

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "sim/agenda.hpp"
+#include "sim/hardware.hpp"
+
+namespace clslice::sim {
+
+/// One kernel, or one frame, as the device sees it.
+struct Task {
+  Duration setup{};  ///< Comes before the groups, and does not follow the clock. A frame is nothing else.
+  Count groups = 0;
+  std::function<Duration(Count index)> cost;  ///< Of a group at full speed, with lanes of its own.
+  std::function<void(Count index)> on_group_end;
+
+  // Its progress, which a soft stop keeps.
+  Count issued = 0;
+  Time start = never;
+  Time end = never;
+};
+
+/// The compute units. They run one task at a time, and give each place that falls free to its next group.
+class Cores {
+ public:
+  Cores(Agenda& agenda, const Hardware& hardware);
+
+  /// `on_idle` is called when the task has ended or has been drained, but not when it is killed.
+  void run(Task& task, std::function<void()> on_idle);
+
+  /// Issues no more groups. Those that are running finish.
+  void drain() { is_draining_ = true; }
+
+  /// Those that are running are lost.
+  void kill();
+
+  /// A multiple of the full speed. It applies to running groups too.
+  void set_speed(double speed);
+
+  /// How long a task has been on the cores.
+  Duration busy_time() const { return busy_time_ + (task_ != nullptr ? agenda_.now() - updated_ : Duration{}); }
+
+  /// The time spent on groups, weighted by the fraction of all lanes in use: a part wave counts in part.
+  Duration compute_time() const { return compute_time_; }
+
+ private:
+  struct Resident {
+    Count index;
+    Duration left;
+  };
+  using Unit = std::vector<Resident>;
+
+  double rate(const Unit& unit) const;
+  bool has_residents() const;
+  void catch_up();
+  void issue();
+  void plan_next_end();
+  void retire();
+
+  Agenda& agenda_;
+  const Count places_;
+  const Count lanes_;
+  std::vector<Unit> units_;
+  double speed_ = 1;
+
+  Task* task_ = nullptr;
+  std::function<void()> on_idle_;
+  bool is_draining_ = false;
+  Agenda::Ticket next_end_{};
+
+  Time updated_{};
+  Duration busy_time_{};
+  Duration compute_time_{};
+};
+
+}  // namespace clslice::sim

@@ -1,0 +1,159 @@
+#include "sim/machine.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "driver/programs.hpp"
+
+namespace clslice::sim {
+namespace {
+
+// What one step takes of the host's time. An engine that spins then shows as a slow one, not as a frozen clock.
+constexpr Duration step_time{0.005};
+
+Extent extent_of(const Triple& sizes, unsigned dimensions) {
+  if (dimensions == 1) return {sizes[0]};
+  return dimensions == 2 ? Extent(sizes[0], sizes[1]) : Extent(sizes[0], sizes[1], sizes[2]);
+}
+
+}  // namespace
+
+unsigned Launched::runs_of(const Triple& group) const {
+  Triple first_item = range.offset;
+  for (unsigned d = 0; d < 3; ++d) first_item[d] += group[d] * range.local[d];
+  const auto entry = buffer->runs.find(first_item);
+  return entry != buffer->runs.end() ? entry->second : 0;
+}
+
+bool Launched::ran_once() const {
+  for (Count index = 0; index < range.total_groups(); ++index) {
+    if (runs_of(plain_group(range, index).id) != 1) return false;
+  }
+  return buffer->runs.size() == range.total_groups();
+}
+
+bool Launched::has_ended() const {
+  const JobStatus status = job->status();
+  return status == JobStatus::completed || status == JobStatus::cancelled || status == JobStatus::failed;
+}
+
+Geometry groups(Count count) { return {1, {0, 0, 0}, {count * 64, 1, 1}, {64, 1, 1}}; }
+
+KernelCode uniform(Duration time) {
+  return {[time](const Group&, const ArgumentBytes&) { return time; }};
+}
+
+Machine::Machine(const Setup& setup) : driver(setup.hardware), noise_(setup.hardware.seed + 1) {
+  cl_device_id device = Driver::device();
+  context_ = ContextHandle::create("creating a context", clslice::driver().clCreateContext, nullptr, 1U, &device,
+                                   nullptr, nullptr);
+  add_queue();
+
+  Options options = setup.options;
+  options.cache = "off";
+  options.on_warning = [this](const std::string& text) { warnings.push_back(text); };
+  Runtime::Environment environment;
+  environment.has_threads = false;
+  environment.choose_profile = [profile = setup.profile](const DeviceInfo&) { return profile; };
+  // No OpenCL C runs here, so there is nothing for the self-test to try.
+  environment.self_test = [](cl_context, cl_device_id) { return SelfTestResult{true, true}; };
+  submitter_.emplace(runtime_.emplace(options, std::move(environment)));
+
+  driver.agenda.before_each = [this, wakeup = runtime_->device(device).engine.link()->wakeup] {
+    if (wakeup->take_ring()) wake_at(now());
+  };
+}
+
+void Machine::wake_at(Time due) {
+  if (due == never) return;
+  const Time late = due + driver.hardware.wake_latency * noise_.factor(1);
+  if (next_step_ && next_step_->first <= late) return;
+  if (next_step_) driver.agenda.cancel(*next_step_);
+  next_step_ = driver.agenda.at(late, [this] {
+    ++wake_ups;
+    step();
+  });
+}
+
+void Machine::step() {
+  next_step_.reset();
+  const Time next = runtime_->step(now());
+  if (next > now()) return wake_at(next);
+  next_step_ = driver.agenda.after(step_time, [this] { step(); });
+}
+
+cl_command_queue Machine::add_queue(cl_command_queue_properties properties) {
+  queues_.push_back(QueueHandle::create("creating a queue", clslice::driver().clCreateCommandQueue, context(),
+                                        Driver::device(), properties));
+  return queues_.back().get();
+}
+
+cl_kernel Machine::add_kernel(const std::string& name, KernelCode code) {
+  driver.kernels[name] = std::move(code);
+  const ProgramHandle program = program_from_source(context(), "kernel void " + name + "(global uint* runs);");
+  check(clslice::driver().clBuildProgram(program.get(), 0, nullptr, "-cl-std=CL2.0", nullptr, nullptr), "a build");
+  return kernels_.emplace_back(make_kernel(program.get(), name)).get();
+}
+
+MemoryHandle Machine::make_buffer() {
+  return MemoryHandle::create("creating a buffer", clslice::driver().clCreateBuffer, context(), cl_mem_flags{0},
+                              std::size_t{1}, nullptr);
+}
+
+Launched Machine::submit(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars,
+                         cl_command_queue on, const WaitList& wait_list) {
+  const MemoryHandle buffer = make_buffer();
+  std::vector<Argument> arguments = {buffer.get()};
+  arguments.insert(arguments.end(), scalars.begin(), scalars.end());
+  const auto extent = [&](const Triple& sizes) { return extent_of(sizes, range.dimensions); };
+  const auto job = submitter_->submit(on != nullptr ? on : queue(), kernel, extent(range.offset), extent(range.global),
+                                      extent(range.local), arguments, wait_list);
+  jobs_.push_back(job);
+  return {range, driver.objects.find<Buffer>(buffer.get()), job};
+}
+
+Launched Machine::enqueue(cl_kernel kernel, const Geometry& range, EventHandle* event) {
+  const MemoryHandle buffer = make_buffer();
+  cl_mem raw = buffer.get();
+  check(clslice::driver().clSetKernelArg(kernel, 0, sizeof raw, &raw), "setting a kernel argument");
+  const auto extent = [&](const Triple& sizes) { return extent_of(sizes, range.dimensions); };
+  check(clslice::driver().clEnqueueNDRangeKernel(queue(), kernel, range.dimensions, extent(range.offset).data(),
+                                                 extent(range.global).data(), extent(range.local).data(), 0, nullptr,
+                                                 event != nullptr ? event->out() : nullptr),
+        "enqueueing a kernel");
+  return {range, driver.objects.find<Buffer>(raw), nullptr};
+}
+
+void Machine::wait(const Launched& launch) {
+  if (!driver.agenda.run_until([&] { return launch.has_ended(); })) throw std::runtime_error("a job hangs");
+}
+
+Launched Machine::run(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars) {
+  Launched launch = submit(kernel, range, scalars);
+  wait(launch);
+  return launch;
+}
+
+void Machine::finish() { check(clslice::driver().clFinish(queue()), "finishing the queue"); }
+
+void Machine::close() {
+  if (!runtime_) return;
+  driver.failing_call.reset();
+  for (const auto& weak : jobs_) {
+    if (const auto job = weak.lock()) job->cancel();
+  }
+  const Engine& engine = runtime_->device(Driver::device()).engine;
+  driver.agenda.run_until([&] { return engine.is_idle(); });
+  driver.agenda.before_each = nullptr;
+  if (next_step_) driver.agenda.cancel(*next_step_);
+
+  submitter_.reset();
+  runtime_.reset();
+  kernels_.clear();
+  queues_.clear();
+  context_ = {};
+  // Callbacks that are still due own memory.
+  run_for(driver.hardware.event_latency + driver.hardware.callback_latency + step_time);
+}
+
+}  // namespace clslice::sim

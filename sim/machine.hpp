@@ -1,0 +1,109 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/submitter.hpp"
+#include "sim/compositor.hpp"
+#include "sim/driver.hpp"
+
+namespace clslice::sim {
+
+struct Setup {
+  Hardware hardware;
+  Profile profile;
+  Options options;
+};
+
+/// A launch, and the buffer in which its groups count their runs.
+struct Launched {
+  Geometry range;
+  std::shared_ptr<const Buffer> buffer;
+  std::shared_ptr<JobState> job;  ///< Null if it went straight to the driver.
+
+  /// How often the group with this id has run.
+  unsigned runs_of(const Triple& group) const;
+
+  /// Whether each group has run exactly once, and nothing else has.
+  bool ran_once() const;
+
+  bool has_ended() const;
+};
+
+/// A one-dimensional range of so many work-groups.
+Geometry groups(Count count);
+
+/// A kernel whose groups all take `time`.
+KernelCode uniform(Duration time);
+
+/// A program that uses clslice, on a simulated driver: the real Runtime, with its thread replaced by the agenda.
+/// What it returns holds handles of the driver, so must not outlive it.
+class Machine {
+ public:
+  explicit Machine(const Setup& setup = {});
+  ~Machine() { close(); }
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+
+  Driver driver;
+  std::vector<std::string> warnings;
+
+  /// How often the engine's thread has woken.
+  std::size_t wake_ups = 0;
+
+  Time now() const { return driver.agenda.now(); }
+  const std::vector<KernelRun>& log() const { return driver.queues.log(); }
+  Runtime& runtime() { return *runtime_; }
+  cl_context context() const { return context_.get(); }
+
+  /// The program's first queue, which is in order.
+  cl_command_queue queue() const { return queues_.front().get(); }
+
+  // These live until close().
+  cl_command_queue add_queue(cl_command_queue_properties properties = 0);
+  cl_kernel add_kernel(const std::string& name, KernelCode code);
+
+  Compositor& add_compositor(Duration frame_time) {
+    return compositor_.emplace(driver.agenda, driver.slot, frame_time);
+  }
+
+  /// Through clslice, on queue() unless another is given. Throws Error.
+  Launched submit(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars = {},
+                  cl_command_queue on = nullptr, const WaitList& wait_list = {});
+
+  /// Straight to the driver, on queue(), and not flushed.
+  Launched enqueue(cl_kernel kernel, const Geometry& range, EventHandle* event = nullptr);
+
+  void run_for(Duration time) { driver.agenda.run_for(time); }
+
+  /// Runs until the job has ended. Throws if it does not.
+  void wait(const Launched& launch);
+
+  /// Submits and waits.
+  Launched run(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars = {});
+
+  /// clFinish on queue(). Throws if it hangs.
+  void finish();
+
+  /// Cancels the jobs, ends the runtime and releases the program's objects. What is still live then has leaked.
+  void close();
+
+ private:
+  MemoryHandle make_buffer();
+  void wake_at(Time due);
+  void step();
+
+  Noise noise_;
+  std::optional<Compositor> compositor_;
+  ContextHandle context_;
+  std::vector<QueueHandle> queues_;
+  std::vector<KernelHandle> kernels_;
+  std::optional<Runtime> runtime_;
+  std::optional<Submitter> submitter_;
+  std::vector<std::weak_ptr<JobState>> jobs_;
+  std::optional<Agenda::Ticket> next_step_;
+};
+
+}  // namespace clslice::sim
