@@ -1,0 +1,249 @@
+// The cost model, its wave survey and the memory of costs, against a device given by a formula.
+#include <cmath>
+
+#include "property.hpp"
+#include "slicing/cost_memory.hpp"
+
+namespace clslice {
+namespace {
+
+constexpr Count most_places = 32;
+constexpr Limits four_milliseconds{Duration(4)};
+
+/// Each unit holds `places` groups, and slows down once it has more than `lanes`.
+struct Staircase {
+  Count units = 4;
+  Count places = 4;
+  Count lanes = 4;
+  Duration latency{0.5};
+
+  Duration time(Count groups) const {
+    const Count layers = divide_up(groups, units);
+    const auto wave = [&](Count held) {
+      return held == 0 ? Duration{} : latency * static_cast<double>(std::max(held, lanes)) / static_cast<double>(lanes);
+    };
+    return wave(places) * static_cast<double>(layers / places) + wave(layers % places);
+  }
+
+  CostModel cold_model() const { return {units, most_places}; }
+
+  /// Runs so many slices of an endless launch, and returns their sizes.
+  std::vector<Count> teach(CostModel& model, int slices, const Limits& limits = four_milliseconds) const {
+    std::vector<Count> sizes;
+    for (int i = 0; i < slices; ++i) {
+      const SlicePlan slice = model.plan(most_groups, limits);
+      model.observe(slice, time(slice.groups));
+      sizes.push_back(slice.groups);
+    }
+    return sizes;
+  }
+
+  CostModel warm_model() const {
+    CostModel model = cold_model();
+    teach(model, 50);
+    return model;
+  }
+};
+
+/// One whose wave takes at most 2 ms.
+Staircase draw_staircase() {
+  Staircase device{draw_magnitude(132), draw_magnitude(most_places)};
+  device.lanes = draw(1, device.places);
+  const Duration wave = std::chrono::microseconds(draw_magnitude(2000));
+  device.latency = wave * static_cast<double>(device.lanes) / static_cast<double>(device.places);
+  return device;
+}
+
+TEST(CostModel, StartsWithOneGroupPerUnit) {
+  const CostModel model = Staircase{}.cold_model();
+  EXPECT_FALSE(model.is_measured());
+  EXPECT_EQ(model.plan(1000, four_milliseconds).groups, 4U);
+  EXPECT_EQ(model.plan(3, four_milliseconds).groups, 3U);
+}
+
+TEST(CostModel, HoldsTheTargetFromColdGrowsGentlyAndFillsIt) {
+  for_all(500, [] {
+    const Staircase device = draw_staircase();
+    CostModel model = device.cold_model();
+    const std::vector<Count> sizes = device.teach(model, 60);
+    Count largest = device.units;
+    for (const Count groups : sizes) {
+      ASSERT_LE(device.time(groups).count(), 4.001) << groups << " groups";
+      ASSERT_LE(groups, 4 * largest);
+      largest = std::max(largest, groups);
+    }
+    EXPECT_GE(device.time(sizes.back()).count(), 1.8);
+  });
+}
+
+TEST(CostModel, WastesLittleOnPartWaves) {
+  for_all(500, [] {
+    const Staircase device = draw_staircase();
+    CostModel model = device.cold_model();
+    const Count groups = device.teach(model, 60).back();
+    const Count wave = device.units * device.places;
+    const Duration ideal = device.time(wave) * static_cast<double>(groups) / static_cast<double>(wave);
+    EXPECT_LE(device.time(groups) / ideal, 1.06) << groups << " groups";
+  });
+}
+
+TEST(CostModel, NeverPlansNothingOrMoreThanRemains) {
+  for_all(200, [] {
+    CostModel model(draw_magnitude(132), draw_magnitude(most_places));
+    for (int i = 0; i < 20; ++i) {
+      const Count remaining = draw_magnitude(most_groups);
+      const SlicePlan slice = model.plan(remaining, {std::chrono::microseconds(draw_magnitude(60'000'000))});
+      ASSERT_GE(slice.groups, 1U);
+      ASSERT_LE(slice.groups, remaining);
+      model.observe(slice, std::chrono::nanoseconds(draw_magnitude(Count{1} << 36U) - 1));
+    }
+  });
+}
+
+TEST(CostModel, ShrinksAtOnceAndGrowsBack) {
+  const Staircase fast{4, 4, 4, Duration(0.2)};
+  const Staircase slow{4, 4, 4, Duration(1)};
+  CostModel model = fast.warm_model();
+  EXPECT_LE(slow.time(slow.teach(model, 2).back()).count(), 4);
+  EXPECT_GE(fast.time(fast.teach(model, 20).back()).count(), 3);
+}
+
+TEST(CostModel, AimsLowerWhereTimesScatter) {
+  const Staircase device{4, 4, 4, Duration(0.05)};
+  CostModel calm = device.warm_model();
+  CostModel noisy = calm;
+  for (int i = 0; i < 40; ++i) {
+    const SlicePlan slice = noisy.plan(most_groups, four_milliseconds);
+    noisy.observe(slice, device.time(slice.groups) * (i % 2 == 0 ? 0.9 : 1.1));
+  }
+  EXPECT_GT(noisy.spread(), 2 * calm.spread());
+  EXPECT_LT(device.time(noisy.plan(most_groups, four_milliseconds).groups).count(), 4 / 1.1);
+}
+
+TEST(CostModel, ASmallLeftoverDoesNotSpoilIt) {
+  const Staircase device{4, 4, 4, Duration(0.05)};
+  CostModel model = device.warm_model();
+  const Count before = model.plan(most_groups, four_milliseconds).groups;
+  model.observe(model.plan(3, four_milliseconds), Duration(0.3));
+  EXPECT_EQ(model.plan(most_groups, four_milliseconds).groups, before);
+}
+
+TEST(CostModel, KeepsAWholeWaveThatExceedsTheTarget) {
+  const Staircase device{4, 4, 4, Duration(10)};
+  CostModel model = device.cold_model();
+  device.teach(model, 1);
+  EXPECT_FALSE(model.wave_exceeds(Duration(4))) << "one slow slice does not decide it";
+  EXPECT_EQ(device.teach(model, 20).back(), 16U);
+  EXPECT_TRUE(model.wave_exceeds(Duration(4)));
+  EXPECT_FALSE(model.wave_exceeds(Duration(11)));
+  EXPECT_EQ(model.group_latency(), Duration(10));
+}
+
+TEST(WaveSurvey, FindsTheWaveAndItsFlatPart) {
+  for (const Staircase& device : {Staircase{1, 6, 6}, Staircase{1, 6, 2}, Staircase{1, 1, 1}, Staircase{1, 32, 32}}) {
+    WaveSurvey survey(most_places);
+    for (int i = 0; i < 20; ++i) {
+      if (const auto layers = survey.next(Duration(4), Duration::max())) survey.observe(*layers, device.time(*layers));
+    }
+    EXPECT_FALSE(survey.next(Duration(4), Duration::max()));
+    EXPECT_EQ(survey.wave_layers(), device.places);
+    EXPECT_EQ(survey.flat_layers(), device.lanes);
+  }
+}
+
+TEST(WaveSurvey, OneSlowSliceIsNotAJump) {
+  const Staircase device{1, 6, 2};
+  WaveSurvey survey(most_places);
+  bool is_disturbed = false;
+  while (const auto layers = survey.next(Duration(4), Duration::max())) {
+    const bool is_slow = *layers == 3 && !std::exchange(is_disturbed, true);
+    survey.observe(*layers, device.time(*layers) * (is_slow ? 1.5 : 1));
+  }
+  EXPECT_TRUE(is_disturbed);
+  EXPECT_EQ(survey.wave_layers(), 6U);
+}
+
+TEST(WaveSurvey, NeverRisksTheCeiling) {
+  WaveSurvey survey(most_places);
+  survey.observe(1, Duration(200));
+  EXPECT_FALSE(survey.next(Duration(4), Duration(250)));
+  EXPECT_TRUE(survey.next(Duration(4), Duration(2500)));
+}
+
+template <class... Scalar>
+Signature signature_of(Count local, Scalar... scalars) {
+  Signature signature(Geometry{1, {0, 0, 0}, {4096 * local, 1, 1}, {local, 1, 1}});
+  (signature.add_scalar({reinterpret_cast<const char*>(&scalars), sizeof scalars}), ...);
+  return signature;
+}
+
+CostModel model_costing(double latency) { return Staircase{4, 4, 4, Duration(latency)}.warm_model(); }
+
+TEST(CostMemory, ALoopCountThatJumpsStartsCold) {
+  const auto check = [](auto count) {
+    CostMemory memory;
+    memory.remember(signature_of(64, count), model_costing(0.01));
+    EXPECT_NE(memory.recall(signature_of(64, count)), nullptr);
+    EXPECT_NE(memory.recall(signature_of(64, count + 1)), nullptr);
+    EXPECT_EQ(memory.recall(signature_of(64, count * 100)), nullptr);
+    EXPECT_EQ(memory.recall(signature_of(128, count)), nullptr) << "another local size";
+  };
+  check(std::int32_t{100});
+  check(std::uint64_t{100});
+  check(100.0F);
+  check(100.0);
+}
+
+TEST(CostMemory, KeepsACostForEachLoopCount) {
+  CostMemory memory;
+  memory.remember(signature_of(64, 10), model_costing(0.01));
+  memory.remember(signature_of(64, 1000), model_costing(1));
+  for (const auto& [count, latency] : {std::pair(10, 0.01), std::pair(1000, 1.0)}) {
+    const CostModel* model = memory.recall(signature_of(64, count));
+    ASSERT_NE(model, nullptr);
+    EXPECT_DOUBLE_EQ(model->group_latency().count(), latency);
+  }
+  EXPECT_EQ(memory.recall(signature_of(64, 100)), nullptr);
+}
+
+/// How many of 1000 launches of one cost start cold.
+template <class Scalar>
+int cold_starts(const Scalar& scalar_at) {
+  const CostModel model = model_costing(0.1);
+  CostMemory memory;
+  int count = 0;
+  for (std::uint32_t step = 0; step < 1000; ++step) {
+    const Signature signature = signature_of(64, 512, scalar_at(step));
+    count += memory.recall(signature) == nullptr ? 1 : 0;
+    memory.remember(signature, model);
+  }
+  return count;
+}
+
+TEST(CostMemory, ATimeStepOrASeedDoesNotRestartTheLearning) {
+  EXPECT_LE(cold_starts([](std::uint32_t step) { return step; }), 4);
+  EXPECT_LE(cold_starts([](std::uint32_t step) { return 0.01F * static_cast<float>(step); }), 4);
+  EXPECT_LE(cold_starts([](std::uint32_t step) { return std::sin(0.1 * step); }), 8);
+  EXPECT_LE(cold_starts([](std::uint32_t step) { return step * 2654435761U; }), 10);
+}
+
+TEST(CostMemory, ALoopCountThatCreepsDoesNotStretchOneCostOverAll) {
+  CostMemory memory;
+  for (int count = 100; count < 10'000; count += count / 10) {
+    memory.remember(signature_of(64, count), model_costing(count * 1e-4));
+  }
+  const CostModel* model = memory.recall(signature_of(64, 100));
+  EXPECT_TRUE(model == nullptr || model->group_latency() < Duration(0.03));
+  EXPECT_EQ(memory.recall(signature_of(64, 30'000)), nullptr);
+}
+
+TEST(CostMemory, ForgetsTheOldestOfManyCosts) {
+  const CostModel model = model_costing(0.1);
+  CostMemory memory;
+  for (Count local = 1; local <= 100; ++local) memory.remember(signature_of(local), model);
+  EXPECT_EQ(memory.recall(signature_of(1)), nullptr);
+  EXPECT_NE(memory.recall(signature_of(100)), nullptr);
+}
+
+}  // namespace
+}  // namespace clslice

@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include "policy/fair_turns.hpp"
+#include "policy/pacer.hpp"
+#include "property.hpp"
+
+namespace clslice {
+namespace {
+
+constexpr Time morning{std::chrono::hours(9)};
+
+double rest_after(const Pacer& pacer, Time end, double share) { return (pacer.rests_until(share) - end).count(); }
+
+TEST(Pacer, AFullShareRestsOnlyForRoom) {
+  Pacer pacer;
+  pacer.record(morning, Duration(3), 1, {});
+  EXPECT_EQ(rest_after(pacer, morning, 1), 0);
+  pacer.record(morning + Duration(9), Duration(9), 1, Duration(4));
+  EXPECT_EQ(rest_after(pacer, morning + Duration(9), 1), 4);
+}
+
+TEST(Pacer, HoldsAnyShareDespiteLateWakeUps) {
+  for_all(100, [] {
+    const double share = static_cast<double>(draw(1, 80)) / 100;
+    Pacer pacer;
+    Time now = morning;
+    Duration busy{};
+    for (int i = 0; i < 100; ++i) {
+      const Duration time = std::chrono::microseconds(draw(2000, 4000));
+      now = std::max(now, pacer.rests_until(share)) + std::chrono::microseconds(draw(0, 400)) + time;
+      pacer.record(now, time, share, {});
+      busy += time;
+    }
+    EXPECT_NEAR(busy / (now - morning) / share, 1, 0.03);
+  });
+}
+
+TEST(Pacer, IdlenessEarnsOneSliceAtMost) {
+  Pacer pacer;
+  pacer.record(morning, Duration(4), 0.5, {});
+  const Time later = morning + std::chrono::minutes(1);
+  pacer.record(later, Duration(4), 0.5, {});
+  pacer.record(later + Duration(4), Duration(4), 0.5, {});
+  EXPECT_DOUBLE_EQ(rest_after(pacer, later + Duration(4), 0.5), 4);
+}
+
+TEST(Pacer, ANewShareAppliesToTheRestInProgress) {
+  Pacer pacer;
+  pacer.record(morning - Duration(4), Duration(4), 0.01, {});
+  pacer.record(morning, Duration(4), 0.01, {});
+  EXPECT_NEAR(rest_after(pacer, morning, 0.01), 396, 1e-6);
+  EXPECT_NEAR(rest_after(pacer, morning, 0.5), 4, 1e-6);
+  EXPECT_EQ(rest_after(pacer, morning, 1), 0);
+}
+
+struct Taker {
+  Duration expected;
+  Duration actual;
+  FairTurns::Account account{};
+  Duration served{};
+};
+
+void take_turns(FairTurns& turns, std::vector<Taker>& takers, int count) {
+  for (int i = 0; i < count; ++i) {
+    Taker& next = *std::min_element(takers.begin(), takers.end(), [&](const Taker& a, const Taker& b) {
+      return turns.goes_before(a.account, b.account);
+    });
+    turns.begin_turn(next.account, next.expected);
+    FairTurns::end_turn(next.account, next.expected, next.actual);
+    next.served += next.actual;
+  }
+}
+
+TEST(FairTurns, EvenOutDeviceTimeWhateverWasExpected) {
+  for_all(100, [] {
+    std::vector<Taker> takers;
+    for (Count left = draw(2, 5); left > 0; --left) {
+      takers.push_back({std::chrono::microseconds(draw(0, 4000)), std::chrono::microseconds(draw(100, 4000))});
+    }
+    FairTurns turns;
+    take_turns(turns, takers, 500);
+    for (const Taker& taker : takers) EXPECT_NEAR(taker.served.count(), takers[0].served.count(), 4.001);
+  });
+}
+
+TEST(FairTurns, ANewcomerStartsLevel) {
+  FairTurns turns;
+  std::vector<Taker> takers = {{Duration(4), Duration(4)}};
+  take_turns(turns, takers, 100);
+  takers.push_back({Duration(4), Duration(4)});
+  take_turns(turns, takers, 1);
+  EXPECT_EQ(takers[1].served, Duration(4)) << "it goes next";
+  take_turns(turns, takers, 19);
+  EXPECT_EQ(takers[1].served, Duration(40)) << "and gets no more than half";
+}
+
+}  // namespace
+}  // namespace clslice
