@@ -41,6 +41,9 @@ target_compile_definitions(clslice_clhpp INTERFACE
   CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
 
 add_subdirectory(src)
+if(CLSLICE_COMMAND OR CLSLICE_BENCHMARKS)
+  add_subdirectory(src/probe)
+endif()
 if(CLSLICE_COMMAND)
   add_subdirectory(src/cli)
 endif()

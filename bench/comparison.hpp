@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/frame_waits.hpp"
 #include "clslice/statistics.hpp"
+#include "probe/frame_waits.hpp"
 
 namespace clslice::bench {
 

@@ -55,7 +55,7 @@ std::string as_json(const MatmultReport& report) {
       {"precision", name_of(report.precision)},
       {"size", report.size},
       {"iterations", report.iterations},
-      {"probe", probe_description},
+      {"probe", report.probe},
       {"verified", report.verified()},
       {"clblast", {{"gflops", report.verification.clblast_gflops}, {"block", report.verification.clblast_block}}}};
   json.update(json_of(comparison));
@@ -64,8 +64,8 @@ std::string as_json(const MatmultReport& report) {
   return printed(json);
 }
 
-std::string as_json(const std::string& device, const std::vector<CaseReport>& reports) {
-  Json json{{"device", device}, {"probe", probe_description}};
+std::string as_json(const std::string& device, const std::string& probe, const std::vector<CaseReport>& reports) {
+  Json json{{"device", device}, {"probe", probe}};
   for (const CaseReport& report : reports) {
     Json& entry = json["cases"][report.name] = json_of(report.comparison);
     for (const Figure& figure : report.figures) {

@@ -3,8 +3,11 @@
 #include <thread>
 #include <vector>
 
-#include "bench/clock.hpp"
+#include "bench/program_shell.hpp"
+#include "clslice/error.hpp"
 #include "embedded/probe_source.hpp"
+#include "probe/display.hpp"
+#include "probe/gles_probe.hpp"
 
 namespace clslice::bench {
 namespace {
@@ -33,28 +36,15 @@ void KernelProbe::draw_frame() {
   frame.wait();
 }
 
-FrameLoop::FrameLoop(Probe& probe, FrameWaits& waits)
-    : thread_(std::async(std::launch::async, [this, &probe, &waits] { run(probe, waits); })) {}
-
-void FrameLoop::stop() {
-  request_stop();
-  thread_.get();
-}
-
-void FrameLoop::run(Probe& probe, FrameWaits& waits) {
-  for (Clock::time_point due = Clock::now();;) {
-    probe.draw_frame();
-    const auto frames = static_cast<double>(waits.record(since(due)));
-    due += std::chrono::duration_cast<Clock::duration>(frames * frame_period);
-    std::unique_lock lock(mutex_);
-    if (stop_requested_.wait_until(lock, due, [this] { return stopping_; })) return;
+std::unique_ptr<Probe> make_probe(const Rig& rig, ProbeKind kind) {
+  const std::string family = gpu_family(rig.is_gpu(), rig.device.getInfo<CL_DEVICE_VENDOR>() + ' ' + rig.device_name());
+  if (kind == ProbeKind::gles) return std::make_unique<GlesProbe>(family);
+  try {
+    if (kind == ProbeKind::automatic && drives_display(family, "/")) return std::make_unique<GlesProbe>(family);
+  } catch (const Error& error) {
+    print_warning(std::string("the probe is a kernel, not real frames: ") + error.what());
   }
-}
-
-void FrameLoop::request_stop() {
-  const std::lock_guard lock(mutex_);
-  stopping_ = true;
-  stop_requested_.notify_one();
+  return std::make_unique<KernelProbe>(rig);
 }
 
 }  // namespace clslice::bench

@@ -11,11 +11,9 @@
 
 namespace clslice::bench {
 
-inline constexpr const char* probe_description =
-    "a same-process stand-in for the UI (a small kernel at 60 Hz on a second queue)";
-
 struct MatmultReport {
   std::string device;
+  std::string probe;
   Precision precision;
   std::size_t size;
   std::uint64_t iterations;
@@ -34,6 +32,6 @@ std::string as_json(const MatmultReport& report);
 std::string as_timing_lines(const MatmultReport& report);
 
 std::string as_text(const CaseReport& report);
-std::string as_json(const std::string& device, const std::vector<CaseReport>& reports);
+std::string as_json(const std::string& device, const std::string& probe, const std::vector<CaseReport>& reports);
 
 }  // namespace clslice::bench

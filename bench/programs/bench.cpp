@@ -12,11 +12,11 @@ namespace {
 
 int run_cases(const std::vector<Case>& cases, const std::string& device, unsigned repeats, bool json) {
   const Rig rig = open_device(device);
+  KernelProbe probe(rig);
   if (!json) {
     print_now(fmt::format("Device:  {}\nProbe:   {}\nRepeats: {}, whole and sliced in turn\n", rig.device_name(),
-                          probe_description, repeats));
+                          probe.description(), repeats));
   }
-  KernelProbe probe(rig);
   std::vector<CaseReport> reports;
   for (const Case& next : cases) {
     Plan plan;
@@ -26,7 +26,7 @@ int run_cases(const std::vector<Case>& cases, const std::string& device, unsigne
     reports.emplace_back(next, rig.is_gpu(), measure(rig, *next.make_workload(rig, plan.options), probe, plan));
     if (!json) print_now(as_text(reports.back()));
   }
-  if (json) print_now(as_json(rig.device_name(), reports));
+  if (json) print_now(as_json(rig.device_name(), probe.description(), reports));
   return std::all_of(reports.begin(), reports.end(), std::mem_fn(&CaseReport::sound)) ? exit_success : exit_failure;
 }
 

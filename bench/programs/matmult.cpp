@@ -16,6 +16,7 @@ struct MatmultRequest {
   std::size_t size = 0;  // Zero if it is to be chosen.
   Precision precision = Precision::fp32;
   std::string device;
+  ProbeKind probe = ProbeKind::automatic;
   bool quiet = false;
   bool timing = false;
   bool json = false;
@@ -28,6 +29,7 @@ int run_matmult(const MatmultRequest& request) {
   const Duration budget = Dispatcher(plan.options).budget(rig.device);
   if (prints_text) print_now(fmt::format("Device:   {}\n", rig.device_name()));
 
+  const std::unique_ptr<Probe> probe = make_probe(rig, request.probe);
   const MatmultKernel kernel(rig, request.precision);
   const std::size_t size = request.size != 0
                                ? request.size
@@ -37,16 +39,16 @@ int run_matmult(const MatmultRequest& request) {
     print_now(fmt::format("Multiply: {0} x {0}, {1} precision; iterations: {2}, repeats: {3}\n", size,
                           name_of(request.precision), plan.iterations, plan.repeats));
     if (plan.mode != Mode::whole) print_now(fmt::format("Budget:   {:g} ms\n", budget.count()));
-    print_now(fmt::format("Probe:    {}\n", probe_description));
+    print_now(fmt::format("Probe:    {}\n", probe->description()));
   }
 
-  KernelProbe probe(rig);
   const MatmultReport report{rig.device_name(),
+                             probe->description(),
                              request.precision,
                              size,
                              plan.iterations,
                              matmult.matrices().gigaflop() * static_cast<double>(plan.iterations),
-                             measure(rig, matmult, probe, plan),
+                             measure(rig, matmult, *probe, plan),
                              verify(rig, matmult.matrices(), plan.mode == Mode::sliced ? budget : default_launch_time)};
   if (prints_text) print_now(as_text(report));
   if (request.timing) print_now(as_timing_lines(report));
@@ -57,10 +59,13 @@ int run_matmult(const MatmultRequest& request) {
 
 int matmult_main(int argc, char** argv) {
   const std::map<std::string, Mode> modes{{"sliced", Mode::sliced}, {"whole", Mode::whole}, {"compare", Mode::compare}};
+  const std::map<std::string, ProbeKind> probes{
+      {"auto", ProbeKind::automatic}, {"kernel", ProbeKind::kernel}, {"gles", ProbeKind::gles}};
   MatmultRequest request;
   Plan& plan = request.plan;
   std::string mode = "sliced";
   std::string precision = "single";
+  std::string probe = "auto";
 
   CLI::App app("Multiplies two matrices with OpenCL, beside a probe that shows whether the device stays responsive.");
   app.add_option("-x,--size", request.size, "Rows and columns (default: so that a launch takes about 400 ms)")
@@ -82,11 +87,14 @@ int matmult_main(int argc, char** argv) {
       "--share", [&](const std::string& text) { plan.options.set("share", text); },
       "The part of the time for which the device is kept busy, such as 50%");
   app.add_option("--precision", precision, "Default: single")->check(CLI::IsMember({"single", "double"}));
+  app.add_option("--probe", probe, "Default: auto, which is gles (real frames) if the GPU drives a display")
+      ->check(CLI::IsMember(probes));
   add_device_option(app, request.device);
   app.add_flag("--json", request.json, "Print the report as JSON")->excludes(timing);
   if (const std::optional<int> status = parse_or_explain(app, argc, argv)) return *status;
 
   request.precision = precision == "single" ? Precision::fp32 : Precision::fp64;
+  request.probe = probes.at(probe);
   plan.mode = modes.at(mode);
   if (repeats->empty() && plan.mode == Mode::compare) plan.repeats = 3;
   plan.options.on_warning = print_warning;

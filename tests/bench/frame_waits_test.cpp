@@ -1,4 +1,4 @@
-#include "bench/frame_waits.hpp"
+#include "probe/frame_waits.hpp"
 
 #include <gtest/gtest.h>
 

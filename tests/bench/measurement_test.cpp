@@ -16,6 +16,7 @@ const Rig& shared_rig() {
 }
 
 struct IdleProbe : Probe {
+  std::string description() const override { return "nothing"; }
   void draw_frame() override {}
 };
 

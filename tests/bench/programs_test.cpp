@@ -48,6 +48,14 @@ TEST(MatmultProgram, JsonHasTheKeysThatScriptsUse) {
   }
 }
 
+TEST(MatmultProgram, DrawsRealFramesOnRequest) {
+  const Outcome outcome = run_matmult("-x 97 --probe gles --device cpu --json");
+  ASSERT_EQ(outcome.status, 0);
+  const auto json = nlohmann::json::parse(outcome.output);
+  EXPECT_NE(json.at("probe").get<std::string>().find("separate process, on llvmpipe"), std::string::npos);
+  EXPECT_GT(json.at("sliced").at("frames"), 0);
+}
+
 TEST(MatmultProgram, BadUsageExitsWithTwoAndNamesTheCause) {
   const std::pair<const char*, const char*> cases[] = {{"-x 0", "--size"},
                                                        {"-x -5", "--size"},

@@ -1,9 +1,9 @@
-#include "bench/frame_waits.hpp"
+#include "probe/frame_waits.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace clslice::bench {
+namespace clslice {
 namespace {
 
 constexpr double bucket_ratio = 1.001;
@@ -16,9 +16,9 @@ int bucket_of(Duration wait) {
 }  // namespace
 
 std::uint64_t FrameWaits::record(Duration wait) {
-  const auto overtaken = static_cast<std::uint64_t>(wait / frame_period);
+  const auto overtaken = static_cast<std::uint64_t>(wait / period_);
   for (std::uint64_t frame = 0; frame <= overtaken; ++frame) {
-    ++frames_by_bucket_[bucket_of(wait - static_cast<double>(frame) * frame_period)];
+    ++frames_by_bucket_[bucket_of(wait - static_cast<double>(frame) * period_)];
   }
   frames_ += overtaken + 1;
   missed_ += overtaken;
@@ -36,4 +36,4 @@ Duration FrameWaits::percentile(unsigned percent) const {
   return longest_;
 }
 
-}  // namespace clslice::bench
+}  // namespace clslice

@@ -5,13 +5,17 @@
 
 #include "clslice/duration.hpp"
 
-namespace clslice::bench {
+namespace clslice {
 
 inline constexpr Duration frame_period{1000.0 / 60};
 
 /// How long frames waited, from when each was due. Its size does not grow with the length of a run.
 class FrameWaits {
  public:
+  explicit FrameWaits(Duration period = frame_period) : period_(period) {}
+
+  Duration period() const { return period_; }
+
   /// Records a frame that ended `wait` after it was due, and the frames that fell due meanwhile, which ended with it.
   /// Returns how many frames that is.
   std::uint64_t record(Duration wait);
@@ -27,10 +31,11 @@ class FrameWaits {
   Duration percentile(unsigned percent) const;
 
  private:
+  Duration period_;
   std::map<int, std::uint64_t> frames_by_bucket_;
   std::uint64_t frames_ = 0;
   std::uint64_t missed_ = 0;
   Duration longest_{};
 };
 
-}  // namespace clslice::bench
+}  // namespace clslice

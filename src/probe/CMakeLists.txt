@@ -1,0 +1,21 @@
+# Other users of the device, for the command and the benchmarks. It calls neither OpenCL nor the library.
+add_library(clslice_probe STATIC)
+clslice_add_folders(clslice_probe .)
+target_include_directories(clslice_probe PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(clslice_probe PUBLIC fmt::fmt Threads::Threads)
+
+# A program of its own, so that nothing else needs EGL in order to start.
+find_path(EGL_INCLUDE_DIR EGL/egl.h)
+find_path(GLES2_INCLUDE_DIR GLES2/gl2.h)
+find_library(EGL_LIBRARY EGL)
+find_library(GLES2_LIBRARY GLESv2)
+if(EGL_INCLUDE_DIR AND GLES2_INCLUDE_DIR AND EGL_LIBRARY AND GLES2_LIBRARY)
+  add_executable(clslice-frames gles/frames.cpp)
+  target_include_directories(clslice-frames PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_include_directories(clslice-frames SYSTEM PRIVATE "${EGL_INCLUDE_DIR}" "${GLES2_INCLUDE_DIR}")
+  target_compile_definitions(clslice-frames PRIVATE EGL_NO_X11 MESA_EGL_NO_X11_HEADERS)
+  target_link_libraries(clslice-frames PRIVATE "${EGL_LIBRARY}" "${GLES2_LIBRARY}")
+  add_dependencies(clslice_probe clslice-frames)
+else()
+  message(STATUS "No EGL and GLES2, so the probes will draw no real frames")
+endif()

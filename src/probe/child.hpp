@@ -1,0 +1,40 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <string>
+
+#include "clslice/duration.hpp"
+
+namespace clslice {
+
+/// A process that talks to a driver for us, so that the driver's crash or hang is only an error here.
+class Child {
+ public:
+  /// The child's end of the socket between the two.
+  static constexpr int channel = 3;
+
+  /// Forks, runs `body`, and exits. The child's stdout goes to stderr, since drivers print there. Once there are
+  /// threads, `body` may only exec. Throws Error.
+  explicit Child(const std::function<void()>& body);
+  ~Child();
+
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  /// One byte. If the child has gone, the next read says so.
+  void prompt() const;
+
+  /// Throws an Error that says what became of the child, such as "it crashed (Aborted)".
+  std::string read_line(Duration patience);
+
+ private:
+  std::string reap();
+
+  pid_t process_ = -1;
+  int socket_ = -1;
+  std::string unread_;
+};
+
+}  // namespace clslice
