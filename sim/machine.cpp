@@ -77,6 +77,7 @@ void Machine::wake_at(Time due) {
 
 void Machine::step() {
   next_step_.reset();
+  if (is_suspended_) return;
   const Time next = runtime_->step(now());
   if (next > now()) return wake_at(next);
   next_step_ = driver.agenda.after(step_time, [this] { step(); });
@@ -122,6 +123,13 @@ Launched Machine::enqueue(cl_kernel kernel, const Geometry& range, EventHandle* 
                                                  event != nullptr ? event->out() : nullptr),
         "enqueueing a kernel");
   return {range, driver.objects.find<Buffer>(raw), nullptr};
+}
+
+void Machine::suspend_for(Duration time) {
+  is_suspended_ = true;
+  run_for(time);
+  is_suspended_ = false;
+  wake_at(now());
 }
 
 void Machine::wait(const Launched& launch) {

@@ -78,6 +78,9 @@ class Machine {
 
   void run_for(Duration time) { driver.agenda.run_for(time); }
 
+  /// Lets time pass with the engine's thread stopped, as under Ctrl-Z.
+  void suspend_for(Duration time);
+
   /// Runs until the job has ended. Throws if it does not.
   void wait(const Launched& launch);
 
@@ -104,6 +107,7 @@ class Machine {
   std::optional<Submitter> submitter_;
   std::vector<std::weak_ptr<JobState>> jobs_;
   std::optional<Agenda::Ticket> next_step_;
+  bool is_suspended_ = false;
 };
 
 }  // namespace clslice::sim

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
+#include "core/text.hpp"
 #include "driver/query.hpp"
 #include "engine/device.hpp"
+#include "policy/watchdog.hpp"
 
 namespace clslice {
 namespace {
@@ -56,6 +59,31 @@ void Kernel::remember(const Signature& launch, const CostModel& model) {
 bool Kernel::is_first_run(const Slicer* slicer, const Triple& local_size) {
   const std::lock_guard lock(mutex_);
   return forms_run_.emplace(slicer, local_size).second;
+}
+
+std::optional<Error> Kernel::judge(const Outcome& outcome) {
+  const Profile& profile = device.profile;
+  const WatchdogVerdict verdict =
+      watchdog_verdict(outcome.is_device_time ? outcome.time : outcome.watched_time, profile.watchdog);
+  const auto limit = [&] { return fmt::format("the driver's watchdog limit of {}", to_text(*profile.watchdog)); };
+  const char* remedy = "Give each work-group less work, or raise the limit";
+
+  if (outcome.status < CL_COMPLETE) {
+    const std::string cause = verdict == WatchdogVerdict::at_limit ? fmt::format(", at {}. {}", limit(), remedy) : "";
+    return failure(outcome.status, "a slice failed with {} after {}{}", status_name(outcome.status),
+                   to_text(outcome.time), cause);
+  }
+  if (verdict == WatchdogVerdict::under_limit || !profile.watchdog_is_silent) return std::nullopt;
+  if (verdict == WatchdogVerdict::at_limit) {
+    return failure(CL_OUT_OF_RESOURCES,
+                   "a slice ended after {}, at {}, so it was probably killed although the driver reported success. {}. "
+                   "If the kernel log shows no time-out, set watchdog_is_silent = false in the profile",
+                   to_text(outcome.time), limit(), remedy);
+  }
+  warn_once(Warning::outlasts_watchdog,
+            fmt::format("had a slice of {}, past {}. If the kernel log shows a time-out, its results are incomplete",
+                        to_text(outcome.time), limit()));
+  return std::nullopt;
 }
 
 void Kernel::warn_once(Warning kind, const std::string& text) {

@@ -7,7 +7,9 @@
 #include <set>
 #include <string>
 
+#include "clslice/error.hpp"
 #include "engine/slice_queue.hpp"
+#include "engine/work.hpp"
 #include "program/program.hpp"
 #include "slicing/cost_memory.hpp"
 
@@ -18,7 +20,7 @@ class Device;
 /// What is known about one kernel of one program on one device. Thread-safe.
 class Kernel {
  public:
-  enum class Warning { runs_whole, wave_exceeds_budget };
+  enum class Warning { runs_whole, wave_exceeds_budget, outlasts_watchdog };
 
   /// `sample` is only queried. Throws Error.
   Kernel(Device& owner, std::shared_ptr<Program> its_program, cl_kernel sample);
@@ -41,6 +43,9 @@ class Kernel {
 
   /// True the first time for each pair: a driver may compile then. The layout is that of `slicer`, or null for whole.
   bool is_first_run(const Slicer* slicer, const Triple& local_size);
+
+  /// Why an enqueue of this kernel has failed, if it has: the driver says so, or its watchdog may have struck silently.
+  std::optional<Error> judge(const Outcome& outcome);
 
   /// Gives the warning unless this kernel has had one of its kind.
   void warn_once(Warning kind, const std::string& text);

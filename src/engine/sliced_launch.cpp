@@ -115,10 +115,9 @@ bool SlicedLaunch::finish_turn(const Turn& turn, const Outcome& outcome, const T
   Run& run = *run_;
   --run.turns_in_flight;
   bool needs_room = false;
-  if (outcome.status < CL_COMPLETE) {
+  if (const std::optional<Error> error = launch_.kernel->judge(outcome)) {
     launch_.kernel->queue->discard();
-    fail(outcome.status,
-         fmt::format("a slice failed with {} after {}", status_name(outcome.status), to_text(outcome.time)));
+    fail(error->code(), error->what());
     run.is_broken = true;
   }
   if (run.is_broken) {

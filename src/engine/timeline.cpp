@@ -22,7 +22,10 @@ std::vector<Landing> Timeline::land(Time now) {
   Duration all_expected{};
   while (!flights_.empty()) {
     const cl_int status = execution_status(flights_.front().turn.event.get());
-    if (status > CL_COMPLETE) break;
+    if (status > CL_COMPLETE) {
+      flights_.front().last_seen_running = now;
+      break;
+    }
     all_expected += flights_.front().expected_time();
     landings.push_back({std::move(flights_.front()), {status}, now});
     flights_.pop_front();
@@ -41,6 +44,7 @@ std::vector<Landing> Timeline::land(Time now) {
       const Duration expected = flight.expected_time();
       if (all_expected > expected) end = start + (now - start) * (expected / all_expected);
       outcome.time = end - start;
+      outcome.watched_time = std::max(flight.last_seen_running, start) - start;
     }
     all_expected -= flight.expected_time();
     last_end_ = end;

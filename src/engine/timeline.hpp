@@ -20,6 +20,7 @@ struct Flight {
   Time submitted;
   Duration charged{};
   bool has_callback = false;
+  Time last_seen_running{};
 
   Duration expected_time() const { return work->expected_time(turn); }
 };

@@ -27,6 +27,9 @@ struct Outcome {
   cl_int status = CL_COMPLETE;
   Duration time{};
   bool is_device_time = false;
+
+  /// For how long the host saw it running. Unlike the host's `time`, this does not grow while the process is stopped.
+  Duration watched_time{};
 };
 
 /// Something that takes turns on a device. Only the dispatch thread calls these, holding no lock. None may block,

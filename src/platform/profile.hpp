@@ -49,6 +49,9 @@ struct Profile {
   /// The kernel drivers whose real limit, where sysfs gives it, replaces `watchdog`.
   std::vector<std::string> watchdog_from;
 
+  /// An enqueue that the watchdog kills may report success, so one that ends at the limit is taken to have failed.
+  bool watchdog_is_silent = false;
+
   /// The driver's own controls, for the queue that runs the slices. Each is used only where the device offers it.
   bool low_priority = false;
   bool kernel_batching = true;

@@ -54,6 +54,7 @@ const std::vector<ProfileKey>& profile_keys() {
       key("clock", &Profile::clock),
       key("watchdog", &Profile::watchdog, {1, 3'600'000}),
       key_of_words("watchdog_from", &Profile::watchdog_from, drivers_with_readable_limits()),
+      key("watchdog_is_silent", &Profile::watchdog_is_silent),
       key("low_priority", &Profile::low_priority),
       key("kernel_batching", &Profile::kernel_batching),
       key("flush_blocks", &Profile::flush_blocks),
