@@ -5,7 +5,7 @@
 namespace clslice {
 namespace {
 
-// What a compositor needs for a frame. It is left free after a turn that had to exceed the budget.
+// What a compositor needs for a frame. It is left free between turns that have to exceed the budget.
 constexpr Duration frame_room{4};
 
 // An out-of-order queue can have thousands of launches waiting, each in a lane of its own. A step polls the oldest

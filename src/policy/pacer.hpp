@@ -7,7 +7,8 @@ namespace clslice {
 /// Decides how long the device rests between slices.
 class Pacer {
  public:
-  /// Accounts for a slice that kept the device busy for `time`, up to `end`. The rest after it is at least `room`.
+  /// Accounts for a slice that kept the device busy for `time`, up to `end`. With `room`, the slice had to exceed
+  /// the budget, and the device is left free for so long about once in each period of a display.
   void record(Time end, Duration time, double share, Duration room);
 
   /// When the next slice may be submitted.
@@ -16,7 +17,8 @@ class Pacer {
  private:
   Time last_end_{};
   Duration room_{};
-  Duration unpaid_{};  // Busy time whose rest has not been taken. Negative after a rest that ran over.
+  Duration unbroken_{};  // Busy time since the last gap that a frame could have used.
+  Duration unpaid_{};    // Busy time whose rest has not been taken. Negative after a rest that ran over.
 };
 
 }  // namespace clslice

@@ -15,8 +15,24 @@ TEST(Pacer, AFullShareRestsOnlyForRoom) {
   Pacer pacer;
   pacer.record(morning, Duration(3), 1, {});
   EXPECT_EQ(rest_after(pacer, morning, 1), 0);
-  pacer.record(morning + Duration(9), Duration(9), 1, Duration(4));
-  EXPECT_EQ(rest_after(pacer, morning + Duration(9), 1), 4);
+  pacer.record(morning + Duration(13), Duration(13), 1, Duration(4));
+  EXPECT_EQ(rest_after(pacer, morning + Duration(13), 1), 4);
+}
+
+TEST(Pacer, LeavesRoomOnceAFrameUnlessOthersTookIt) {
+  const auto rests = [](Duration gap) {
+    Pacer pacer;
+    Time now = morning;
+    std::vector<double> all;
+    for (int i = 0; i < 6; ++i) {
+      now = std::max(now, pacer.rests_until(1)) + gap + Duration(4.5);
+      pacer.record(now, Duration(4.5), 1, Duration(4));
+      all.push_back(rest_after(pacer, now, 1));
+    }
+    return all;
+  };
+  EXPECT_EQ(rests(Duration(0.5)), (std::vector<double>{0, 0, 4, 0, 0, 4}));
+  EXPECT_EQ(rests(Duration(3)), std::vector<double>(6, 0));
 }
 
 TEST(Pacer, HoldsAnyShareDespiteLateWakeUps) {
