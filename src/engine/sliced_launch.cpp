@@ -134,7 +134,7 @@ bool SlicedLaunch::learn(const Turn& turn, const Outcome& outcome, const Terms& 
   Run& run = *run_;
   // A lazy compile shows on the host's clock, and not on the device's.
   const bool is_trusted = !std::exchange(run.may_be_compiling, false) || outcome.is_device_time;
-  if (is_trusted) run.model.observe(turn.slice, outcome.time);
+  if (is_trusted) run.model.observe(turn.slice, outcome.time, outcome.is_device_time);
 
   // A launch of one wave has no second slice to confirm its time, so it has to be far over.
   const bool is_only_turn = turn.slice.groups == job_->geometry().total_groups();

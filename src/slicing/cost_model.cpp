@@ -41,9 +41,10 @@ SlicePlan CostModel::plan(Count remaining, const Limits& limits) const {
   return slice.groups <= remaining ? slice : SlicePlan{remaining, Purpose::leftover};
 }
 
-void CostModel::observe(const SlicePlan& slice, Duration time) {
+void CostModel::observe(const SlicePlan& slice, Duration time, bool is_exact) {
   time = std::max<Duration>(time, std::chrono::nanoseconds(100));
-  const bool is_wasteful = slice.purpose == SlicePlan::Purpose::survey && !survey_.observe(slice.groups / units_, time);
+  const bool is_wasteful =
+      slice.purpose == SlicePlan::Purpose::survey && !survey_.observe(slice.groups / units_, time, is_exact);
 
   const Count layers = layers_in(slice.groups);
   const bool is_smallest = layers == survey_.flat_layers();

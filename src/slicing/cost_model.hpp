@@ -32,7 +32,8 @@ class CostModel {
   /// The next slice of a launch with `remaining` groups left.
   SlicePlan plan(Count remaining, const Limits& limits) const;
 
-  void observe(const SlicePlan& slice, Duration time);
+  /// A time that is not `is_exact` may include a wait for another user of the device.
+  void observe(const SlicePlan& slice, Duration time, bool is_exact = true);
 
   bool is_measured() const { return layers_ != 0; }
 

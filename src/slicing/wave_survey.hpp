@@ -12,6 +12,9 @@ namespace clslice {
 /// Sizes are in *layers* of one work-group per compute unit. As layers are added, time stays flat while the units
 /// have idle lanes, then climbs evenly, then jumps at the first layer that must wait for a place. The survey doubles
 /// through the flat part and steps through the climb. Its slices are real work; only their sizes are chosen for it.
+///
+/// A GPU's clock tends to rise just as work begins, and three waves at the new speed can look like one at the old.
+/// So where the wave is long enough to decide the slice, the survey ends by timing its first size again.
 class WaveSurvey {
  public:
   /// `most_layers` bounds how many groups one compute unit can hold.
@@ -23,7 +26,8 @@ class WaveSurvey {
 
   /// Takes the time of the size that next() gave. Returns false if that size proved wasteful, and so says nothing
   /// about the cost of good ones.
-  bool observe(Count layers, Duration time);
+  /// A time that is not `is_exact` may include a wait for another user of the device.
+  bool observe(Count layers, Duration time, bool is_exact = true);
 
   /// The most layers that take no longer than one. A smaller slice is no shorter.
   Count flat_layers() const { return flat_layers_; }
@@ -33,6 +37,9 @@ class WaveSurvey {
 
  private:
   enum class Phase { doubling, stepping, confirming_jump, done };
+
+  std::optional<Count> next_larger(Duration target, Duration ceiling) const;
+  bool check_speed(Duration time, bool is_exact);
 
   Count most_layers_;
   Phase phase_ = Phase::doubling;
@@ -46,6 +53,10 @@ class WaveSurvey {
 
   Duration latency_ = Duration::max();
   Duration jump_time_{};
+
+  bool doubts_step_ = false;  // The flat part seemed to end, by an inexact time, so that size is tried again.
+  bool is_speed_checked_ = false;
+  unsigned failed_checks_ = 0;
 };
 
 }  // namespace clslice

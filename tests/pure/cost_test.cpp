@@ -163,11 +163,35 @@ TEST(WaveSurvey, OneSlowSliceIsNotAJump) {
   EXPECT_EQ(survey.wave_layers(), 6U);
 }
 
+TEST(WaveSurvey, AChangeOfSpeedAtAnyPointDoesNotMisleadIt) {
+  const Staircase device{1, 4, 4, Duration(8)};
+  for (const double factor : {1.0 / 3, 0.5, 2.0, 3.0}) {
+    for (int change = 1; change <= 5; ++change) {
+      WaveSurvey survey(most_places);
+      for (int i = 0; const auto layers = survey.next(Duration(4), Duration::max()); ++i) {
+        survey.observe(*layers, device.time(*layers) * (i < change ? 1 : factor));
+      }
+      EXPECT_EQ(survey.flat_layers(), 4U) << "times " << factor << " from slice " << change;
+    }
+  }
+}
+
+TEST(WaveSurvey, AWaitForAFrameDoesNotEndTheFlatPart) {
+  const Staircase device{1, 4, 4, Duration(6)};
+  for (int delayed = 0; delayed <= 6; ++delayed) {
+    WaveSurvey survey(most_places);
+    for (int i = 0; const auto layers = survey.next(Duration(4), Duration::max()); ++i) {
+      survey.observe(*layers, device.time(*layers) + Duration(i == delayed ? 4 : 0), false);
+    }
+    EXPECT_EQ(survey.flat_layers(), 4U) << "slice " << delayed;
+  }
+}
+
 TEST(WaveSurvey, NeverRisksTheCeiling) {
   WaveSurvey survey(most_places);
   survey.observe(1, Duration(200));
-  EXPECT_FALSE(survey.next(Duration(4), Duration(250)));
-  EXPECT_TRUE(survey.next(Duration(4), Duration(2500)));
+  EXPECT_EQ(survey.next(Duration(4), Duration(250)).value_or(1), 1U);
+  EXPECT_EQ(survey.next(Duration(4), Duration(2500)), 2U);
 }
 
 template <class... Scalar>
