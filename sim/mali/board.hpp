@@ -1,0 +1,35 @@
+// An RK3288 and the work that is run on it. docs/mali-model.md says where each number comes from.
+#pragma once
+
+#include <string>
+
+#include "sim/machine.hpp"
+
+namespace clslice::sim {
+
+enum class MaliDriver { kbase, panfrost };
+
+/// A Mali-T760 MP4 under that driver, with the built-in profile that clslice would choose there.
+Setup rk3288(MaliDriver kernel_driver);
+
+/// So many launches of one kernel, in one queue. Times are at the top clock.
+struct Workload {
+  std::string name;
+  Geometry range;
+  Duration group_time{};
+  unsigned launches = 1;
+
+  /// Whether a program without clslice would wait for each launch, or enqueue them all first.
+  bool waits_for_each = true;
+};
+
+/// cl/matmult.cl with its small tiling, running at `gflops`. It is repeated to make the work of four at size 2048.
+Workload sgemm(Count size, double gflops);
+
+/// Two seconds of kernels that take `each`, in one wave.
+Workload short_kernels(Duration each);
+
+/// One work-group of 6 s.
+Workload long_group();
+
+}  // namespace clslice::sim
