@@ -96,7 +96,7 @@ cl_kernel Machine::add_kernel(const std::string& name, KernelCode code) {
   return kernels_.emplace_back(make_kernel(program.get(), name)).get();
 }
 
-MemoryHandle Machine::make_buffer() {
+MemoryHandle Machine::make_buffer() const {
   return MemoryHandle::create("creating a buffer", clslice::driver().clCreateBuffer, context(), cl_mem_flags{0},
                               std::size_t{1}, nullptr);
 }
@@ -142,7 +142,7 @@ Launched Machine::run(cl_kernel kernel, const Geometry& range, const std::vector
   return launch;
 }
 
-void Machine::finish() { check(clslice::driver().clFinish(queue()), "finishing the queue"); }
+void Machine::finish() const { check(clslice::driver().clFinish(queue()), "finishing the queue"); }
 
 void Machine::close() {
   if (!runtime_) return;

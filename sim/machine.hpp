@@ -88,13 +88,13 @@ class Machine {
   Launched run(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars = {});
 
   /// clFinish on queue(). Throws if it hangs.
-  void finish();
+  void finish() const;
 
   /// Cancels the jobs, ends the runtime and releases the program's objects. What is still live then has leaked.
   void close();
 
  private:
-  MemoryHandle make_buffer();
+  MemoryHandle make_buffer() const;
   void wake_at(Time due);
   void step();
 

@@ -24,7 +24,7 @@ Setup rk3288(MaliDriver kernel_driver) {
   hardware.scaling = Hardware::Scaling{{200, 300, 400, 600}};
   if (kernel_driver == MaliDriver::kbase) {
     hardware.platform_name = "ARM Platform";
-    hardware.ticks.emplace();
+    hardware.ticks = Hardware::Ticks{};
     setup.profile = built_in_profile("rk3288");
   } else {
     hardware.platform_name = "rusticl";

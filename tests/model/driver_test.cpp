@@ -6,7 +6,7 @@ namespace {
 
 Setup with_ticks() {
   Setup setup;
-  setup.hardware.ticks.emplace();
+  setup.hardware.ticks = Hardware::Ticks{};
   return setup;
 }
 
@@ -44,7 +44,7 @@ TEST(SimulatedDriver, AFrameWaitsForTwoFlushesAtMostButForAllOfOne) {
 TEST(SimulatedDriver, ALongKernelThatYieldsSurvivesItsSoftStops) {
   Machine machine(with_ticks());
   const Compositor& compositor = machine.add_compositor(Duration(4));
-  const Launched launch = machine.enqueue(machine.add_kernel("k", uniform(Duration(30))), groups(16 * 200));
+  const Launched launch = machine.enqueue(machine.add_kernel("k", uniform(Duration(30))), waves(200));
   machine.finish();
   EXPECT_TRUE(launch.ran_once());
   EXPECT_GT(machine.driver.slot.soft_stops(), 20U);
@@ -70,7 +70,7 @@ TEST(SimulatedDriver, APlainTimeOutKillsEvenAKernelThatCouldYield) {
   setup.hardware.job_timeout = Duration(500);
   setup.hardware.kills_silently = true;
   Machine machine(setup);
-  const Launched launch = machine.enqueue(machine.add_kernel("k", uniform(Duration(30))), groups(16 * 20));
+  const Launched launch = machine.enqueue(machine.add_kernel("k", uniform(Duration(30))), waves(20));
   machine.finish();
   EXPECT_EQ(launch.buffer->runs.size(), 16U * 16);
   EXPECT_EQ(machine.log().at(0).status, CL_COMPLETE);
@@ -80,7 +80,7 @@ TEST(SimulatedDriver, TheClockFollowsTheLoadUnderItsCap) {
   sim::Setup setup;
   setup.hardware.scaling = Hardware::Scaling{{200, 300, 600}};
   Machine machine(setup);
-  machine.enqueue(machine.add_kernel("k", uniform(Duration(10))), groups(16 * 30));
+  machine.enqueue(machine.add_kernel("k", uniform(Duration(10))), waves(30));
   flush(machine);
   const auto clock_after = [&](double milliseconds) {
     machine.run_for(Duration(milliseconds));

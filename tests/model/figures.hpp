@@ -9,7 +9,10 @@
 
 namespace clslice::sim {
 
-/// The default machine has waves of 16 groups, so this kernel does 160 groups a millisecond.
+/// So many waves of the default machine.
+inline Geometry waves(Count count) { return groups(16 * count); }
+
+/// On the default machine it does 160 groups a millisecond.
 inline KernelCode quick_kernel() { return uniform(Duration(0.1)); }
 
 /// The range on which quick_kernel() takes so long.

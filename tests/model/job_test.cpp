@@ -161,10 +161,10 @@ TEST(Job, HostMemoryDoesNotGrowWithGroupsOrSlices) {
   const Launched launch = machine.submit(kernel, {2, {0, 0, 0}, {1U << 30U, 1U << 20U, 1}});
   machine.run_for(Duration(200));
   const std::size_t early = heap();
-  EXPECT_LE(early, at_start + 256 * 1024);
+  EXPECT_LE(early, at_start + 256'000);
   machine.run_for(Duration(5000));
   EXPECT_GT(launch.job->statistics().slices, 9000U);
-  EXPECT_LE(heap(), early + 8 * 1024);
+  EXPECT_LE(heap(), early + 8000);
 }
 
 }  // namespace

@@ -96,7 +96,7 @@ TEST(Pacing, AShortJobDoesNotWaitForALongOne) {
 
 TEST(Pacing, TheHostWakesAFewTimesASliceAndNotAtAllWhenIdle) {
   Machine machine;
-  machine.run(machine.add_kernel("k", uniform(Duration(0.4))), groups(16 * 1000));
+  machine.run(machine.add_kernel("k", uniform(Duration(0.4))), waves(1000));
   EXPECT_LE(machine.wake_ups, 3 * machine.log().size());
   machine.run_for(Duration(1));
   const std::size_t before = machine.wake_ups;

@@ -16,10 +16,10 @@ TEST(Sizing, HoldsTheBudgetFromAColdStartAndLosesLittle) {
       setup.hardware.lanes_per_unit = lanes;
       Machine machine(setup);
       const Compositor& compositor = machine.add_compositor({});
-      const auto waves = static_cast<Count>(100 / group_time);
+      const auto rounds = static_cast<Count>(100 / group_time);
       const Time start = machine.now();
       const Launched launch =
-          machine.run(machine.add_kernel("k", uniform(Duration(group_time))), groups(waves * 4 * lanes));
+          machine.run(machine.add_kernel("k", uniform(Duration(group_time))), groups(rounds * 4 * lanes));
       EXPECT_TRUE(launch.ran_once());
       EXPECT_LE(compositor.longest_wait().count(), 4);
       EXPECT_LE((machine.now() - start).count(), 107);
@@ -47,7 +47,7 @@ TEST(Sizing, NoiseSeldomBreaksTheBudget) {
     setup.hardware.seed = seed;
     Machine machine(setup);
     const Time start = machine.now();
-    machine.run(machine.add_kernel("k", uniform(Duration(0.4))), groups(16 * 1000));
+    machine.run(machine.add_kernel("k", uniform(Duration(0.4))), waves(1000));
     EXPECT_LE(longest_slice(machine), 5);
     EXPECT_LE(slices_over(4, machine), 4);
     EXPECT_GE(machine.driver.cores.compute_time() / (machine.now() - start), 0.9);

@@ -22,7 +22,8 @@ struct Staircase {
     const auto wave = [&](Count held) {
       return held == 0 ? Duration{} : latency * static_cast<double>(std::max(held, lanes)) / static_cast<double>(lanes);
     };
-    return wave(places) * static_cast<double>(layers / places) + wave(layers % places);
+    const Count whole_waves = layers / places;
+    return wave(places) * static_cast<double>(whole_waves) + wave(layers % places);
   }
 
   CostModel cold_model() const { return {units, most_places}; }
