@@ -5,5 +5,6 @@ add_executable(clslice_command)
 clslice_add_folders(clslice_command . doctor tune)
 target_link_libraries(clslice_command PRIVATE clslice_objects clslice_probe CLI11::CLI11
   nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+clslice_embed(clslice_command "${PROJECT_SOURCE_DIR}/cl/spin.cl" spin)
 target_compile_definitions(clslice_command PRIVATE CLSLICE_VERSION="${PROJECT_VERSION}")
 set_target_properties(clslice_command PROPERTIES OUTPUT_NAME clslice)

@@ -15,6 +15,7 @@ void add_device_flag(Command& command, std::optional<std::string>& selector) {
 }
 
 DeviceInfo selected_device(const std::optional<std::string>& selector) {
+  reserve_stdout();
   return describe_device(find_device(selector.value_or("")));
 }
 

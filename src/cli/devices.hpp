@@ -13,7 +13,7 @@ namespace clslice::cli {
 
 void add_device_flag(Command& command, std::optional<std::string>& selector);
 
-/// By the rule of clslice::find_device. Throws Error.
+/// By the rule of clslice::find_device. It reserves stdout first. Throws Error.
 DeviceInfo selected_device(const std::optional<std::string>& selector);
 
 /// `flags`, with what they leave unset taken from the CLSLICE_* variables. Throws Error.

@@ -1,5 +1,8 @@
 #include "cli/output.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -11,6 +14,8 @@
 namespace clslice::cli {
 namespace {
 
+std::FILE* report_stream = stdout;
+
 bool write_text(std::FILE* stream, std::string text) {
   const auto is_control = [](unsigned char byte) { return byte < ' ' && byte != '\n' && byte != '\t'; };
   std::replace_if(text.begin(), text.end(), is_control, '?');
@@ -20,10 +25,20 @@ bool write_text(std::FILE* stream, std::string text) {
 }  // namespace
 
 void print(const std::string& text) {
-  if (!write_text(stdout, text)) throw failure(0, "cannot write the report: {}", std::strerror(errno));
+  if (!write_text(report_stream, text)) throw failure(0, "cannot write the report: {}", std::strerror(errno));
 }
 
 void print_json(const Json& json) { print(json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'); }
+
+std::string json_text(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+void reserve_stdout() {
+  if (report_stream != stdout) return;
+  std::FILE* const copy = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "w");
+  if (copy == nullptr) throw failure(0, "cannot write the report: {}", std::strerror(errno));
+  report_stream = copy;
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+}
 
 void print_warning(const std::string& text) { write_text(stderr, "clslice: warning: " + text + '\n'); }
 

@@ -15,6 +15,12 @@ void print(const std::string& text);
 /// Bytes that are not UTF-8 are replaced.
 void print_json(const Json& json);
 
+/// On one line.
+std::string json_text(const Json& json);
+
+/// From now on, whatever else writes to stdout goes to stderr. Some drivers print a banner, which would spoil a report.
+void reserve_stdout();
+
 void print_warning(const std::string& text);
 void print_error(const std::string& text);
 

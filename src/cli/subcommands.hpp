@@ -5,6 +5,8 @@
 
 namespace clslice::cli {
 
+void add_doctor(Command& root);
 void add_profile(Command& root);
+void add_tune(Command& root);
 
 }  // namespace clslice::cli

@@ -74,19 +74,12 @@ SystemLimit progress_limit(const path& file, const std::string& text) {
 }
 
 SystemLimits kbase_limits(const path& root) {
-  // A copy of sysfs often has the devices without the links that lead to them.
-  std::vector<path> devices{root / "sys/class/misc/mali0/device"};
-  for (const path& device : entries_of(root / "sys/devices/platform")) {
-    if (contains(device.filename().native(), "gpu") || contains(device.filename().native(), "mali")) {
-      devices.push_back(device);
-    }
-  }
-  for (const path& device : devices) {
-    if (const auto text = read_attribute(device / "js_timeouts")) return job_slot_limits(device / "js_timeouts", *text);
-    const path progress = device / "progress_timeout";
-    if (const auto text = read_attribute(progress)) return {progress_limit(progress, *text)};
-  }
-  return {};
+  const std::optional<path> device = kbase_device(root);
+  if (!device) return {};
+  if (const auto text = read_attribute(*device / "js_timeouts")) return job_slot_limits(*device / "js_timeouts", *text);
+  const path progress = *device / "progress_timeout";
+  if (const auto text = read_attribute(progress)) return {progress_limit(progress, *text)};
+  return {unknown_watchdog("kbase", "hard stop", *device, "this driver does not show it; the usual one is 5 s")};
 }
 
 SystemLimit amdgpu_ring_limit(const char* name, const path& file, double time) {
@@ -116,7 +109,35 @@ SystemLimits radeon_limits(const path& root) {
   return {watchdog("radeon", "lockup timeout", file, times[0] > 0 ? std::optional(Duration(times[0])) : std::nullopt)};
 }
 
+SystemLimits i915_limits(const path& root) {
+  for (const path& card : entries_of(root / "sys/class/drm")) {
+    const path file = card / "engine/rcs0/preempt_timeout_ms";
+    const std::vector<double> times = numbers_in(read_attribute(file));
+    if (times.size() != 1) continue;
+    return {
+        watchdog("i915", "pre-emption timeout", file, times[0] > 0 ? std::optional(Duration(times[0])) : std::nullopt)};
+  }
+  return {};
+}
+
 }  // namespace
+
+std::optional<path> kbase_device(const path& root) {
+  // A copy of sysfs often has the devices without the links that lead to them.
+  std::vector<path> devices{root / "sys/class/misc/mali0/device"};
+  for (const path& device : entries_of(root / "sys/devices/platform")) {
+    if (contains(device.filename().native(), "gpu") || contains(device.filename().native(), "mali")) {
+      devices.push_back(device);
+    }
+  }
+  std::error_code ignored;
+  for (const char* file : {"js_timeouts", "progress_timeout", "gpuinfo"}) {
+    for (const path& device : devices) {
+      if (exists(device / file, ignored)) return device;
+    }
+  }
+  return std::nullopt;
+}
 
 std::vector<std::string> drivers_with_readable_limits() { return {"kbase", "amdgpu", "radeon"}; }
 
@@ -124,6 +145,13 @@ std::vector<SystemLimit> read_limits(const std::string& driver, const path& root
   if (driver == "kbase") return kbase_limits(root);
   if (driver == "amdgpu") return amdgpu_limits(root);
   if (driver == "radeon") return radeon_limits(root);
+  if (driver == "i915") return i915_limits(root);
+  constexpr const char* fixed = "the driver's source";
+  if (driver == "panfrost") return {watchdog("panfrost", "job timeout", fixed, Duration(500), "it cannot be changed")};
+  if (driver == "panthor") {
+    return {watchdog("panthor", "job timeout", fixed, Duration(5000), "it cannot be changed"),
+            unknown_watchdog("panthor", "progress timeout", fixed, "2621440000 cycles, which is 2.6 s at 1 GHz")};
+  }
   return {};
 }
 

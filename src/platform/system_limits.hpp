@@ -23,8 +23,12 @@ struct SystemLimit {
 /// Those whose watchdog can be read, and so that a profile's watchdog_from may name.
 std::vector<std::string> drivers_with_readable_limits();
 
-/// None if the driver is not there. It never throws: what cannot be understood is a limit that is not known.
+/// From sysfs, or as compiled in where a driver shows none. It never throws: what cannot be understood is a limit that
+/// is not known.
 std::vector<SystemLimit> read_limits(const std::string& driver, const std::filesystem::path& root);
+
+/// The sysfs folder of a GPU that Arm's driver runs.
+std::optional<std::filesystem::path> kbase_device(const std::filesystem::path& root);
 
 /// The "compatible" strings of the board, most specific first. None on a machine with no device tree.
 std::vector<std::string> read_device_tree(const std::filesystem::path& root);

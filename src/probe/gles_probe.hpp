@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probe/child.hpp"
+#include "probe/driver_process.hpp"
 #include "probe/probe.hpp"
 
 namespace clslice {
@@ -17,7 +17,7 @@ class GlesProbe final : public Probe {
  private:
   std::string next_answer(Duration patience);
 
-  Child child_;
+  DriverProcess child_;
   std::string renderer_;
 };
 

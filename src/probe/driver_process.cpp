@@ -1,4 +1,4 @@
-#include "probe/child.hpp"
+#include "probe/driver_process.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -15,7 +15,7 @@
 
 namespace clslice {
 
-Child::Child(const std::function<void()>& body) {
+DriverProcess::DriverProcess(const std::function<void()>& body) {
   int ends[2] = {-1, -1};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) process_ = fork();
   const int error = errno;
@@ -38,7 +38,7 @@ Child::Child(const std::function<void()>& body) {
   throw failure(0, "cannot start a process: {}", std::strerror(error));
 }
 
-Child::~Child() {
+DriverProcess::~DriverProcess() {
   close(socket_);
   if (process_ <= 0) return;
   kill(process_, SIGKILL);
@@ -46,9 +46,9 @@ Child::~Child() {
   for (int tries = 0; tries < 200 && waitpid(process_, nullptr, WNOHANG) == 0; ++tries) usleep(5000);
 }
 
-void Child::prompt() const { send(socket_, "\n", 1, MSG_NOSIGNAL); }
+void DriverProcess::prompt() const { send(socket_, "\n", 1, MSG_NOSIGNAL); }
 
-std::string Child::read_line(Duration patience) {
+std::string DriverProcess::read_line(Duration patience) {
   while (unread_.find('\n') == std::string::npos) {
     pollfd readable{socket_, POLLIN, 0};
     const int ready = poll(&readable, 1, static_cast<int>(patience.count()));
@@ -64,7 +64,7 @@ std::string Child::read_line(Duration patience) {
   return line;
 }
 
-std::string Child::reap() {
+std::string DriverProcess::reap() {
   int status = 0;
   if (process_ <= 0 || waitpid(std::exchange(process_, -1), &status, 0) < 0) return "it has ended";
   return WIFSIGNALED(status) ? fmt::format("it crashed ({})", strsignal(WTERMSIG(status)))

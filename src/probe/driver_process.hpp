@@ -10,18 +10,18 @@
 namespace clslice {
 
 /// A process that talks to a driver for us, so that the driver's crash or hang is only an error here.
-class Child {
+class DriverProcess {
  public:
   /// The child's end of the socket between the two.
   static constexpr int channel = 3;
 
   /// Forks, runs `body`, and exits. The child's stdout goes to stderr, since drivers print there. Once there are
   /// threads, `body` may only exec. Throws Error.
-  explicit Child(const std::function<void()>& body);
-  ~Child();
+  explicit DriverProcess(const std::function<void()>& body);
+  ~DriverProcess();
 
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
+  DriverProcess(const DriverProcess&) = delete;
+  DriverProcess& operator=(const DriverProcess&) = delete;
 
   /// One byte. If the child has gone, the next read says so.
   void prompt() const;

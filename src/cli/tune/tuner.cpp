@@ -1,0 +1,276 @@
+#include "cli/tune/tuner.hpp"
+
+#include <thread>
+
+#include "cli/tune/choice.hpp"
+#include "cli/tune/trial.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "platform/gpu_family.hpp"
+#include "platform/profile_catalog.hpp"
+#include "probe/gles_probe.hpp"
+
+namespace clslice::cli {
+namespace {
+
+using TunerClock = std::chrono::steady_clock;
+using Change = std::vector<std::pair<std::string, Value>>;
+
+constexpr Duration tuned_group_time{0.25};
+constexpr Duration longest_wave_sample{4};
+constexpr Duration gentle_poll{0.05};
+constexpr int rounds_of_trials = 3;
+
+Duration quantile(std::vector<Duration> times, double fraction) {
+  std::sort(times.begin(), times.end());
+  return times[static_cast<std::size_t>(fraction * static_cast<double>(times.size() - 1))];
+}
+
+std::vector<Duration> timed(int count, const std::function<void()>& action) {
+  std::vector<Duration> times;
+  for (int i = 0; i < count; ++i) {
+    const TunerClock::time_point start = TunerClock::now();
+    action();
+    times.emplace_back(TunerClock::now() - start);
+  }
+  return times;
+}
+
+Value duration_value(Duration time) { return fmt::format("{:.2g}ms", time.count()); }
+
+class Tuner {
+ public:
+  Tuner(const DeviceInfo& device, const ProfileFile& start, const TuneGoal& goal,
+        std::function<void(const Finding&)> report)
+      : device_(device),
+        is_gpu_((device.type & CL_DEVICE_TYPE_CPU) == 0),
+        goal_(goal),
+        report_(std::move(report)),
+        watchdog_(with_system_watchdog(start, "/").watchdog),
+        tuning_{start, {}} {}
+
+  /// Each step uses what those before it found.
+  Tuning run() {
+    if (!rig_.self_test.twins_work && !rig_.self_test.offsets_work) {
+      throw failure(0, "this driver fails the self-tests, so nothing can be sliced on it; see clslice doctor");
+    }
+    if (goal_.budget) apply({{"budget", fmt::format("{:g}ms", goal_.budget->count())}});
+    start_probe();
+    measure_launches();
+    measure_clock();
+    measure_waves();
+    measure_overtaking();
+    compare_waiting();
+    compare_leads();
+    if (!goal_.budget) choose_budget();
+    return tuning_;
+  }
+
+ private:
+  Duration budget() const { return tuning_.profile.options.budget.value_or(default_budget); }
+
+  ProfileFile changed(const Change& change) const {
+    ProfileFile profile = tuning_.profile;
+    for (const auto& [key, value] : change) set_key(profile, key, value);
+    return profile;
+  }
+
+  void apply(const Change& change) {
+    tuning_.profile = changed(change);
+    for (const auto& setting : change) tuning_.measured_keys.insert(setting.first);
+  }
+
+  void start_probe() {
+    try {
+      frames_.emplace(gpu_family(is_gpu_, device_.vendor + ' ' + device_.name));
+      frame_time_ = quantile(timed(9, [&] { frames_->draw_frame(); }), 0.5);
+      report_({"Probe",
+               fmt::format("{}; a frame takes {}", frames_->description(), to_text(frame_time_)),
+               {{"description", frames_->description()}, {"frame_ms", frame_time_.count()}}});
+    } catch (const Error& error) {
+      frames_.reset();
+      report_({"Probe", fmt::format("no real frames: {}", error.what()), {{"error", error.what()}}});
+    }
+  }
+
+  void measure_launches() {
+    constexpr Duration nap{1};
+    const Duration launch = quantile(timed(101, [&] { spinner_.time(1, 0); }), 0.5);
+    const Duration lateness = quantile(timed(51, [&] { std::this_thread::sleep_for(nap); }), 0.9) - nap;
+    least_lead_ = std::max(launch + lateness, Duration(0.1));
+    report_({"Launch",
+             fmt::format("an empty kernel takes {}; the host wakes up to {} late", to_text(launch), to_text(lateness)),
+             {{"launch_ms", launch.count()}, {"wake_up_ms", lateness.count()}}});
+  }
+
+  void measure_clock() {
+    const ClockVerdict verdict = test_clock(spinner_);
+    // A profile may shun a clock that works, for what reading it costs.
+    if (!verdict.is_sane) apply({{"clock", std::string("host")}});
+    tuning_.measured_keys.insert("clock");
+    report_({"Clock", verdict.finding, {{"is_sane", verdict.is_sane}}});
+  }
+
+  /// Up the staircase, never more than doubling a launch that was short.
+  void measure_waves() {
+    const auto time_of = [&](Count groups) {
+      const auto times = timed(7, [&] { wait_for(spinner_.start(groups, spinner_.rounds * 4), gentle_poll); });
+      return std::max(quantile(times, 0) - spinner_.empty_launch, Duration(0.001));
+    };
+    const Duration one_group = time_of(1);
+    Count groups = 1;
+    Duration time = one_group;
+    const Duration long_enough = std::min(longest_wave_sample, longest_safe_launch(watchdog_) / 2);
+    while (time < long_enough && groups < (Count{1} << 20U)) {
+      groups = groups < device_.compute_units ? std::min(2 * groups, device_.compute_units) : 2 * groups;
+      time = time_of(groups);
+      if (time < one_group * 1.5) rig_.wave_groups = groups;
+    }
+    rig_.time_per_group = time / 4 / static_cast<double>(groups);
+
+    // Other kernels may fit more groups than this one, so the bound is only ever raised.
+    const Count per_unit = std::min<Count>(rig_.wave_groups / device_.compute_units, 4096);
+    if (per_unit > tuning_.profile.most_groups_per_unit)
+      apply({{"most_groups_per_unit", static_cast<std::int64_t>(per_unit)}});
+    report_({"Waves",
+             fmt::format("work-groups at once: {} of {} items, on {} compute units", rig_.wave_groups,
+                         spinner_.group_size, device_.compute_units),
+             {{"wave_groups", rig_.wave_groups}, {"group_size", spinner_.group_size}}});
+  }
+
+  /// How often `other` work, begun behind a running slice and a queued one, ends before the queued one does.
+  int count_overtakes(int tries, const std::function<void()>& other) const {
+    const Duration slice = std::min(std::max(Duration(8), 3 * frame_time_), longest_safe_launch(watchdog_) / 2);
+    int overtakes = 0;
+    for (int i = 0; i < tries; ++i) {
+      const EventHandle running = spinner_.start(rig_.groups_for(slice), spinner_.rounds);
+      const EventHandle queued = spinner_.start(rig_.groups_for(slice), spinner_.rounds);
+      std::this_thread::sleep_for(slice / 4);
+      const TunerClock::time_point start = TunerClock::now();
+      other();
+      const TunerClock::time_point other_end = TunerClock::now();
+      wait_for(queued, gentle_poll);
+      // Work that only slipped in beside the queued slice's last wave has waited for it all the same.
+      if (TunerClock::now() - other_end > (other_end - start) / 4 + slice / 8) ++overtakes;
+    }
+    return overtakes;
+  }
+
+  void measure_overtaking() {
+    constexpr int tries = 20;
+    const QueueHandle second_queue = spinner_.make_queue(0);
+    const int by_kernel =
+        count_overtakes(tries, [&] { wait_for(spinner_.start(1, 0, second_queue.get()), gentle_poll); });
+    const int by_frame = frames_ ? count_overtakes(tries, [&] { frames_->draw_frame(); }) : tries;
+    apply({{"queued_slices_yield", std::min(by_kernel, by_frame) >= tries * 4 / 5}});
+    report_(
+        {"Queueing",
+         fmt::format("another queue's kernel overtook a queued slice in {} of {} tries{}", by_kernel, tries,
+                     frames_ ? fmt::format(", and a frame in {}", by_frame) : ""),
+         {{"tries", tries}, {"kernel_overtakes", by_kernel}, {"frame_overtakes", frames_ ? Json(by_frame) : Json()}}});
+  }
+
+  /// Applies the first of the `candidates` that is about as fast as any. They take turns, so that drift favours none.
+  void compare(const std::string& label, const std::vector<std::pair<std::string, Change>>& candidates) {
+    const Duration launch_time = std::min(10 * budget(), longest_safe_launch(watchdog_));
+    std::vector<TrialRig::Result> results(candidates.size());
+    for (int round = 0; round < rounds_of_trials; ++round) {
+      for (std::size_t i = 0; i < candidates.size(); ++i) {
+        rig_.run(changed(candidates[i].second), launch_time, goal_.time / 50, results[i]);
+      }
+    }
+    std::vector<Score> scores;
+    for (const auto& result : results)
+      scores.push_back({quantile(result.launches, 0.5), 100 * (result.cpu_time / result.wall_time)});
+    const std::size_t best = first_good_enough(scores, is_gpu_);  // On a CPU, the kernels are the load.
+    apply(candidates[best].second);
+
+    Finding finding{label, candidates[best].first, {{"chosen", candidates[best].first}}};
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+      const auto& [launch, cpu] = scores[i];
+      finding.text += fmt::format("\n{:12}{:18}{:8.2f} ms a launch, {:3.0f}% of a core", "", candidates[i].first,
+                                  launch.count(), cpu);
+      finding.figures["tried"].push_back(
+          {{"setting", candidates[i].first}, {"launch_ms", launch.count()}, {"cpu_percent", cpu}});
+    }
+    report_(finding);
+  }
+
+  /// The less that the host has to do, the better.
+  void compare_waiting() {
+    std::vector<std::pair<std::string, Change>> ways{
+        {"callbacks", {{"waiting", std::string("callback")}, {"poll", duration_value(Duration(2))}}}};
+    for (const Duration poll : {Duration(0.5), Duration(0.2), Duration(0.05)}) {
+      ways.push_back(
+          {"polling at " + to_text(poll), {{"waiting", std::string("poll")}, {"poll", duration_value(poll)}}});
+    }
+    compare("Waiting", ways);
+  }
+
+  /// A lead guards against late wake-ups. Where queued slices yield it costs others nothing, and elsewhere they wait.
+  void compare_leads() {
+    std::vector<std::pair<std::string, Change>> leads;
+    for (Duration lead = least_lead_; leads.size() < 3; lead *= 3) {
+      const Value value = duration_value(std::min({lead, budget() / 2, Duration(10)}));
+      leads.push_back({std::get<std::string>(value), {{"lead", value}}});
+      if (lead >= budget() / 2) break;
+    }
+    if (tuning_.profile.queued_slices_yield) std::reverse(leads.begin(), leads.end());
+    compare("Lead", leads);
+  }
+
+  void choose_budget() {
+    Finding finding{"Budget", "", {{"fps", goal_.fps}, {"holds", false}, {"tried", Json::array()}}};
+    const Duration period(1000.0 / static_cast<double>(goal_.fps));
+    std::string trials;
+    for (const Duration candidate : frames_ ? budgets_to_try(period, watchdog_) : std::vector<Duration>{}) {
+      const Change change{{"budget", fmt::format("{:g}ms", candidate.count())}};
+      FrameWaits waits(period);
+      TrialRig::Result result;
+      rig_.run(changed(change), std::min(10 * candidate, longest_safe_launch(watchdog_)), goal_.time / 12, result,
+               &*frames_, &waits);
+      trials += fmt::format("\n{:12}{:18}{} of {} frames late; the longest took {}", "", to_text(candidate),
+                            waits.missed(), waits.frames(), to_text(waits.longest()));
+      finding.figures["tried"].push_back({{"budget_ms", candidate.count()},
+                                          {"frames", waits.frames()},
+                                          {"missed_frames", waits.missed()},
+                                          {"longest_ms", waits.longest().count()}});
+      if (waits.missed() * 50 > waits.frames()) continue;
+      apply(change);
+      finding.figures["holds"] = true;
+      break;
+    }
+    finding.figures["budget_ms"] = budget().count();
+    const std::string reason = finding.figures["holds"]
+                                   ? fmt::format("the largest that holds {} frames a second", goal_.fps)
+                               : frames_ ? fmt::format("unchanged, since none holds {} frames a second", goal_.fps)
+                                         : "unchanged, since choosing it takes real frames";
+    finding.text = fmt::format("{}, {}{}", to_text(budget()), reason, trials);
+    report_(finding);
+  }
+
+  const DeviceInfo& device_;
+  const bool is_gpu_;
+  const TuneGoal goal_;
+  const std::function<void(const Finding&)> report_;
+  const std::optional<Duration> watchdog_;
+  Tuning tuning_;
+
+  const Spinner spinner_{device_, tuned_group_time};
+  TrialRig rig_{spinner_, run_self_test(spinner_.context.get(), device_.id)};
+  std::optional<GlesProbe> frames_;
+  Duration frame_time_{};
+  Duration least_lead_{};
+};
+
+}  // namespace
+
+Tuning tune(const DeviceInfo& device, const ProfileFile& start, const TuneGoal& goal,
+            const std::function<void(const Finding&)>& report) {
+  if (goal.budget) {
+    if (const auto warning = watchdog_warning(with_system_watchdog(start, "/"), *goal.budget)) print_warning(*warning);
+  }
+  return Tuner(device, start, goal, report).run();
+}
+
+}  // namespace clslice::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "cli/output.hpp"
+#include "platform/profile_file.hpp"
+
+namespace clslice::cli {
+
+struct TuneGoal {
+  std::uint64_t fps = 60;
+  std::optional<Duration> budget;  ///< If set, it is not searched for.
+  Duration time{20'000};
+};
+
+/// One measurement, for people and for scripts.
+struct Finding {
+  std::string label;
+  std::string text;
+  Json figures;
+};
+
+struct Tuning {
+  ProfileFile profile;
+  std::set<std::string> measured_keys;
+};
+
+/// Measures `device`, and changes what `start` has wrong about it. Throws Error.
+Tuning tune(const DeviceInfo& device, const ProfileFile& start, const TuneGoal& goal,
+            const std::function<void(const Finding&)>& report);
+
+}  // namespace clslice::cli

@@ -1,0 +1,39 @@
+// What GPU drivers write to the kernel log, and what each message means.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace clslice {
+
+struct LogMessage {
+  enum Role {
+    stamp,   ///< The time of the line that starts here.
+    prefix,  ///< Names the driver that wrote this line, or that none has been named yet.
+    filler,  ///< Means nothing, but a message may start right after it.
+    timeout,
+    fault,
+    detail,     ///< Adds its fields to the incident.
+    aftermath,  ///< The reset, or other work that it took down.
+  };
+
+  enum Trait : unsigned {
+    generic = 1,  ///< Others write the same words, so it counts only after the driver's prefix.
+    burst = 2,    ///< One incident repeats it.
+    echo = 4,     ///< It may be the result of any incident. It is one itself only where there was none.
+  };
+
+  Role role;
+  std::string_view drivers;  ///< Those that write it, between spaces.
+  std::string_view pattern;  ///< As log_pattern.hpp describes.
+  const char* cause = "";
+  unsigned traits = 0;
+
+  /// A driver may report one incident in several parts, in any order. A part that comes again begins the next.
+  unsigned part = 0;
+};
+
+/// Where two match at one place, the first counts.
+const std::vector<LogMessage>& log_messages();
+
+}  // namespace clslice
