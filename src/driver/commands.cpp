@@ -29,7 +29,10 @@ cl_int execution_status(cl_event event) {
 
 std::optional<DeviceTimes> device_times(cl_event event) {
   const auto stamp = [&](cl_profiling_info which) {
-    return try_query<cl_ulong>(driver().clGetEventProfilingInfo, event, which).value_or(0);
+    // A driver without a clock may just number the stamps: rusticl gives 0, 1, 2 and 3.
+    constexpr cl_ulong earliest_reading = 16;
+    const cl_ulong reading = try_query<cl_ulong>(driver().clGetEventProfilingInfo, event, which).value_or(0);
+    return reading < earliest_reading ? 0 : reading;
   };
   const cl_ulong queued = stamp(CL_PROFILING_COMMAND_QUEUED);
   const cl_ulong start = stamp(CL_PROFILING_COMMAND_START);
