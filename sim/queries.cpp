@@ -102,6 +102,11 @@ void answer_kernel(Driver& sim, cl_kernel raw, cl_uint name, Answer answer) {
   }
 }
 
+void answer_memory(Driver& sim, cl_mem raw, cl_uint name, Answer answer) {
+  if (name != CL_MEM_CONTEXT) throw Refusal{CL_INVALID_VALUE};
+  answer.give(sim.objects.find<Buffer>(raw)->parent);
+}
+
 void answer_event(Driver& sim, cl_event raw, cl_uint name, Answer answer) {
   const auto event = sim.objects.find<Event>(raw);
   switch (name) {
@@ -161,6 +166,10 @@ void add_queries(DriverTable& table) {
   table.clGetProgramInfo = get_info<answer_program>;
   table.clGetProgramBuildInfo = get_info_on_device<answer_build>;
   table.clGetKernelInfo = get_info<answer_kernel>;
+  table.clGetKernelArgInfo = [](cl_kernel, cl_uint, cl_uint, std::size_t, void*, std::size_t*) {
+    return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+  };
+  table.clGetMemObjectInfo = get_info<answer_memory>;
   table.clGetKernelWorkGroupInfo = get_info_on_device<answer_kernel>;
   table.clGetEventInfo = get_info<answer_event>;
   table.clGetEventProfilingInfo = get_info<answer_profiling>;

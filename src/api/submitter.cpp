@@ -1,5 +1,7 @@
 #include "api/submitter.hpp"
 
+#include <algorithm>
+
 #include "core/errors.hpp"
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
@@ -18,6 +20,26 @@ Arguments::Kind stored_kind(Argument::Kind kind) {
   return kind == Argument::Kind::local ? Arguments::Kind::size_only : Arguments::Kind::object;
 }
 
+/// The two mistakes that drivers accept, and that end in a crash or in a write to the wrong memory.
+void check_memory_argument(const Argument& argument, cl_kernel kernel, cl_uint index, const DeviceInfo& device) {
+  if (argument.kind() == Argument::Kind::memory) {
+    auto* const memory = from_bytes<cl_mem>(argument.bytes());
+    if (memory == nullptr || query<cl_context>(driver().clGetMemObjectInfo, memory, CL_MEM_CONTEXT) ==
+                                 query<cl_context>(driver().clGetKernelInfo, kernel, CL_KERNEL_CONTEXT)) {
+      return;
+    }
+    throw bad_input(CL_INVALID_MEM_OBJECT, "argument {} is of another context; create it in the kernel's", index);
+  }
+
+  // A value of a handle's size would be followed as one. Not every driver says what a kernel declares.
+  if (argument.kind() != Argument::Kind::value || argument.bytes().size() != sizeof(cl_mem) || device.version < 12)
+    return;
+  const auto space = try_query<cl_uint>(driver().clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+  if (space == cl_uint{CL_KERNEL_ARG_ADDRESS_GLOBAL} || space == cl_uint{CL_KERNEL_ARG_ADDRESS_CONSTANT}) {
+    throw bad_input(CL_INVALID_ARG_VALUE, "argument {} is a plain value; pass a buffer or image, or nullptr", index);
+  }
+}
+
 /// Sets them on the launch's own kernel object as well, so that the driver finds what is wrong now.
 void capture_arguments(Launch& launch, const std::vector<Argument>& arguments) {
   const Kernel& kernel = *launch.kernel;
@@ -28,6 +50,7 @@ void capture_arguments(Launch& launch, const std::vector<Argument>& arguments) {
   }
   const auto retained = std::make_shared<Retained>();
   for (cl_uint index = 0; index < kernel.argument_count; ++index) {
+    check_memory_argument(arguments[index], launch.original.get(), index, kernel.device.info);
     const Argument::Kind kind = arguments[index].kind();
     const Arguments::Entry entry{stored_kind(kind), index, arguments[index].bytes()};
     if (const cl_int status = entry.set_on(launch.original.get()); status != CL_SUCCESS) {
@@ -45,8 +68,13 @@ void capture_arguments(Launch& launch, const std::vector<Argument>& arguments) {
   launch.resources = retained;
 
   const DeviceInfo& device = kernel.device.info;
-  const auto local_bytes =
-      query<cl_ulong>(driver().clGetKernelWorkGroupInfo, launch.original.get(), device.id, CL_KERNEL_LOCAL_MEM_SIZE);
+  // The driver's figure should include the arguments, but rusticl's does not.
+  cl_ulong local_bytes = 0;
+  for (const Argument& argument : arguments) {
+    if (argument.kind() == Argument::Kind::local) local_bytes += from_bytes<std::size_t>(argument.bytes());
+  }
+  local_bytes = std::max(local_bytes, query<cl_ulong>(driver().clGetKernelWorkGroupInfo, launch.original.get(),
+                                                      device.id, CL_KERNEL_LOCAL_MEM_SIZE));
   if (local_bytes > device.local_memory_bytes) {
     throw bad_input(CL_OUT_OF_RESOURCES, "it needs {} bytes of local memory; use at most the device's {}", local_bytes,
                     device.local_memory_bytes);
@@ -104,8 +132,12 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel ke
                 error.code());
   }
   const std::vector<cl_event>& events = wait_list.events();
-  return runtime_.submit(queue_info, std::move(launch), geometry,
-                         {static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data()});
+  const bool is_synchronous = launch.kernel->device.profile.flush_blocks;
+  auto job = runtime_.submit(queue_info, std::move(launch), geometry,
+                             {static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data()});
+  // Such a driver has no thread of its own and no locks, so the caller's next call must not overlap our slices.
+  if (is_synchronous) job->wait_until(std::nullopt);
+  return job;
 }
 
 }  // namespace clslice

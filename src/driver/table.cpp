@@ -31,8 +31,10 @@ constexpr DriverTable link_table() {
   table.clGetEventInfo = clGetEventInfo;
   table.clGetEventProfilingInfo = clGetEventProfilingInfo;
   table.clGetExtensionFunctionAddressForPlatform = clGetExtensionFunctionAddressForPlatform;
+  table.clGetKernelArgInfo = clGetKernelArgInfo;
   table.clGetKernelInfo = clGetKernelInfo;
   table.clGetKernelWorkGroupInfo = clGetKernelWorkGroupInfo;
+  table.clGetMemObjectInfo = clGetMemObjectInfo;
   table.clGetPlatformIDs = clGetPlatformIDs;
   table.clGetPlatformInfo = clGetPlatformInfo;
   table.clGetProgramBuildInfo = clGetProgramBuildInfo;
