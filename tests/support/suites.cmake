@@ -3,6 +3,9 @@
 # Test code is compiled for longer than it runs.
 add_compile_options(-O0)
 
+# For the helpers in this folder, as "support/NAME.hpp".
+include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
+
 # With OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/NAME, a test sees that driver alone. If the driver is not installed it
 # sees none, and fails.
 set(CLSLICE_TEST_VENDORS "${CMAKE_CURRENT_BINARY_DIR}/vendors" CACHE INTERNAL "")

@@ -1,0 +1,162 @@
+// Where a kernel's code comes from, and when it must run whole.
+
+#include "fixture.hpp"
+#include "spy.hpp"
+#include "support/temporary_folder.hpp"
+
+namespace clslice::testing {
+namespace {
+
+class Sources : public DeviceTest {
+ protected:
+  cl::Kernel kernel_from(const std::string& source, const std::string& options = "") const {
+    return {compile(source, options), "k"};
+  }
+
+  /// Runs a kernel that must write `base` plus its group's id to each item.
+  Job run_groups(const cl::Kernel& kernel, std::size_t base = 0) {
+    const auto [job, values] = run(kernel, 7);
+    EXPECT_EQ(values, tabulate(28, [&](std::size_t i) { return base + i / group_items; }));
+    return job;
+  }
+
+  const std::string plain = "kernel void k(global uint* out) { out[get_global_id(0)] = get_group_id(0); }";
+  const std::string including = R"(
+    #include "value.h"
+    kernel void k(global uint* out) { out[get_global_id(0)] = value(); })";
+
+  void write_header(int base) const {
+    folder.write("value.h", "uint value(void) { return " + std::to_string(base) + " + get_group_id(0); }\n");
+  }
+
+  const TemporaryFolder folder;
+  const std::string include_option = "-I " + folder.path().string();
+};
+
+TEST_F(Sources, IdsInHelpersMacrosAndOptions) {
+  expect_sliced(run_groups(kernel_from(R"(
+    #define ASK(what) get_##what(0)
+    size_t inner(void) { return ASK(group_id); }
+    size_t outer(void) { return inner() + FROM_OPTION(0) - 7; }
+    kernel void called(global uint* out) { out[get_global_id (0)] = outer(); }
+    kernel void k(global uint* out) { called(out); })",
+                                       "-DFROM_OPTION=get_num_groups")));
+}
+
+TEST_F(Sources, StrictOptionsAndCommonMacroNames) {
+  expect_sliced(run_groups(kernel_from(plain, "-cl-std=CL1.1 -Werror -Dd=1 -Dindex=2 -Dword=3 -Dfirst=4 -DN=5")));
+}
+
+TEST_F(Sources, LineNumbersAndLineEndsAreKept) {
+  expect_sliced(run_groups(kernel_from("kernel void k(global uint* out) {\r\n"
+                                       "  out[get_global_id(0)] = get_group_id(0) + __LINE__;\r\n"
+                                       "} // No line end"),
+                           2));
+}
+
+TEST_F(Sources, IdsInAnIncludedFile) {
+  // Oclgrind writes the same code as other bytes once its context has built a twin, which would look like a change.
+  if (is_on("Oclgrind")) run_groups(kernel_from(plain));
+
+  write_header(100);
+  const cl::Kernel kernel = kernel_from(including, include_option);
+  expect_sliced(run_groups(kernel, 100));
+
+  // The twin exists by now, and must not be lost or rebuilt.
+  write_header(200);
+  expect_sliced(run_groups(kernel, 100));
+  expect_sliced(run_groups(kernel_from(including, include_option), 200));
+}
+
+TEST_F(Sources, AnIncludeThatChangedAfterTheBuildIsNotUsed) {
+  write_header(100);
+  const cl::Kernel kernel = kernel_from(including, include_option);
+  write_header(200);
+  expect_whole(run_groups(kernel, 100), "included files");
+}
+
+TEST_F(Sources, AnIncludeThatVanishedIsNotNeeded) {
+  write_header(100);
+  const cl::Kernel kernel = kernel_from(including, include_option);
+  std::filesystem::remove(folder.path() / "value.h");
+  expect_whole(run_groups(kernel, 100), "value.h");
+}
+
+TEST_F(Sources, AProgramBuiltAgainGetsANewTwin) {
+  const cl::Program program(context,
+                            "kernel void k(global uint* out) { out[get_global_id(0)] = BASE + get_group_id(0); }");
+  for (const std::size_t base : {100, 200}) {
+    build(program, "-DBASE=" + std::to_string(base));
+    expect_sliced(run_groups(cl::Kernel(program, "k"), base));
+  }
+}
+
+TEST_F(Sources, ARedefinedIdFunctionRunsWhole) {
+  expect_whole(run_groups(kernel_from("#undef get_group_id\n" + plain)), "twin does not build");
+}
+
+TEST_F(Sources, ABinaryRunsWholeWithOneWarning) {
+  const cl::Kernel kernel(from_binary(compile(plain)), "k");
+  expect_whole(run_groups(kernel), "binary");
+  expect_whole(run_groups(kernel), "binary");
+  EXPECT_THAT(warnings(), ElementsAre(AllOf(HasSubstr("'k' runs whole"), HasSubstr("offset_safe"))));
+}
+
+TEST_F(Sources, AnOffsetSafeBinaryIsSliced) {
+  Options options = forcing_options();
+  options.offset_safe = {"k"};
+  restart(options);
+  const cl::Kernel kernel(from_binary(compile(R"(
+    kernel void k(global uint* out) { out[(get_global_id(1) - 2) * 20 + get_global_id(0) - 5] += get_work_dim(); })")),
+                          "k");
+  const cl::Buffer out = zeros(140);
+  expect_sliced(dispatcher().submit(queue, kernel, {5, 2}, {20, 7}, {4, 1}, {out}));
+  EXPECT_THAT(download(out), Each(2U));
+}
+
+TEST_F(Sources, AnExemptKernelRunsWhole) {
+  Options options = forcing_options();
+  options.exempt = {"other", "k"};
+  restart(options);
+  expect_whole(run_groups(kernel_from(plain)), "exempt");
+}
+
+TEST_F(Sources, ProgramScopeVariablesRunWhole) {
+  if (quirks.crashes_on_rare_code) GTEST_SKIP() << "the driver crashes on program-scope variables";
+  cl::Kernel kernel;
+  try {
+    kernel = kernel_from(R"(
+      global uint base = 100;
+      kernel void set(void) { base = 200; }
+      kernel void k(global uint* out) { out[get_global_id(0)] = base + get_group_id(0); })",
+                         "-cl-std=CL2.0");
+  } catch (const Error&) {
+    GTEST_SKIP() << "the driver has no program-scope variables";
+  }
+  expect_whole(run_groups(kernel, 100), "program-scope");
+}
+
+TEST_F(Sources, ATwinThatTheDriverRefusesRunsWhole) {
+  const spy::EnqueueHook hook("k", [](int earlier) { return earlier == 0 ? CL_OUT_OF_RESOURCES : CL_SUCCESS; });
+  expect_whole(run_groups(kernel_from(plain)), "CL_OUT_OF_RESOURCES");
+}
+
+TEST_F(Sources, ALaunchOfOneGroupNeedsNoTwin) {
+  const cl::Kernel kernel = kernel_from(spy::watched_text + plain);
+  const int before = spy::watched_sources();
+  expect_whole(run(kernel, 1).first, "one slice");
+  EXPECT_EQ(spy::watched_sources(), before);
+  EXPECT_THAT(warnings(), IsEmpty());
+}
+
+TEST_F(Sources, TwinsOfReleasedProgramsAreReleased) {
+  std::vector<int> open_programs;
+  for (std::size_t base = 0; base < 4; ++base) {
+    expect_sliced(run_groups(kernel_from(plain)));
+    open_programs.push_back(spy::open_references()["programs"]);
+  }
+  EXPECT_LE(open_programs[3], open_programs[1]);
+}
+
+}  // namespace
+}  // namespace clslice::testing
