@@ -1,8 +1,8 @@
 # Everything, with internal symbols in reach. The shared library is made of it, and the tests link it directly.
 add_library(clslice_objects OBJECT)
-clslice_add_folders(clslice_objects api core driver engine platform policy program slicing)
+clslice_add_folders(clslice_objects api core driver engine layer platform policy program slicing)
 target_include_directories(clslice_objects PUBLIC "${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(clslice_objects PUBLIC OpenCL::OpenCL fmt::fmt Threads::Threads)
+target_link_libraries(clslice_objects PUBLIC OpenCL::OpenCL fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 # The newest declarations, to know every entry point. Which of them are called is decided per device.
 target_compile_definitions(clslice_objects PUBLIC CL_TARGET_OPENCL_VERSION=300 _FILE_OFFSET_BITS=64
   CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS
@@ -20,6 +20,8 @@ add_library(clslice::clslice ALIAS clslice)
 target_link_libraries(clslice PRIVATE clslice_objects)
 target_include_directories(clslice PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_compile_features(clslice PUBLIC cxx_std_17)
-target_link_options(clslice PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+# It stays loaded, since its threads outlive a dlclose of the loader that opened it as a layer.
+target_link_options(clslice PRIVATE "LINKER:-z,nodelete"
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(clslice PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -3,4 +3,5 @@
 
 #include "clslice/dispatcher.hpp"
 #include "clslice/error.hpp"
+#include "clslice/intercept.hpp"
 #include "clslice/setup.hpp"

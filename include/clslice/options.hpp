@@ -9,6 +9,7 @@
 
 #include "clslice/duration.hpp"
 #include "clslice/export.hpp"
+#include "clslice/statistics.hpp"
 
 namespace clslice {
 
@@ -36,8 +37,15 @@ struct Options {
   /// A profile's name, or a profile's file, to use for every device. The default is the one that fits each device.
   std::optional<std::string> profile;
 
+  /// Whether intercepted programs see "+clslice" after the driver's version, as they do by default. Most key their own
+  /// cache of binaries on that text, so they build from source once more, and can then be sliced.
+  std::optional<bool> driver_suffix;
+
   /// Told, once per kernel, why it runs whole or misses the budget. Called on any thread; it must not block.
   std::function<void(const std::string&)> on_warning;
+
+  /// Told of every slice as it ends. Called on the thread that dispatches; it must not block.
+  std::function<void(const Slice&)> on_slice;
 
   /// Sets an option from text as a flag or variable gives it: set("budget", "4 ms"). Throws Error.
   CLSLICE_API void set(std::string_view name, std::string_view text);

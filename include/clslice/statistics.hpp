@@ -2,10 +2,19 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "clslice/duration.hpp"
 
 namespace clslice {
+
+/// One turn that the device has finished.
+struct Slice {
+  std::string_view kernel;  ///< Valid during the callback. Empty for a batch of short launches, under intercept().
+  std::uint64_t groups = 0;
+  std::chrono::steady_clock::time_point end;
+  Duration time{};
+};
 
 /// How a job has run so far. Times are the device's where its profiling clock is sane, else the host's.
 struct Statistics {

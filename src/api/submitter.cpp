@@ -6,11 +6,12 @@
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
 #include "engine/range_check.hpp"
+#include "layer/queues.hpp"
 
 namespace clslice {
 namespace {
 
-struct Retained {
+struct Retained final : LaunchOwner {
   std::vector<MemoryHandle> memory;
   std::vector<SamplerHandle> samplers;
 };
@@ -48,7 +49,7 @@ void capture_arguments(Launch& launch, const std::vector<Argument>& arguments) {
                     "it takes {} arguments and was given {}; pass them all to submit, which cannot see what setArg set",
                     kernel.argument_count, arguments.size());
   }
-  const auto retained = std::make_shared<Retained>();
+  auto retained = std::make_unique<Retained>();
   for (cl_uint index = 0; index < kernel.argument_count; ++index) {
     check_memory_argument(arguments[index], launch.original.get(), index, kernel.device.info);
     const Argument::Kind kind = arguments[index].kind();
@@ -65,20 +66,8 @@ void capture_arguments(Launch& launch, const std::vector<Argument>& arguments) {
     }
     launch.arguments.add(entry);
   }
-  launch.resources = retained;
-
-  const DeviceInfo& device = kernel.device.info;
-  // The driver's figure should include the arguments, but rusticl's does not.
-  cl_ulong local_bytes = 0;
-  for (const Argument& argument : arguments) {
-    if (argument.kind() == Argument::Kind::local) local_bytes += from_bytes<std::size_t>(argument.bytes());
-  }
-  local_bytes = std::max(local_bytes, query<cl_ulong>(driver().clGetKernelWorkGroupInfo, launch.original.get(),
-                                                      device.id, CL_KERNEL_LOCAL_MEM_SIZE));
-  if (local_bytes > device.local_memory_bytes) {
-    throw bad_input(CL_OUT_OF_RESOURCES, "it needs {} bytes of local memory; use at most the device's {}", local_bytes,
-                    device.local_memory_bytes);
-  }
+  launch.owner = std::move(retained);
+  check_local_memory(kernel, launch.original.get(), launch.arguments);
 }
 
 RawRange raw_range(const Extent& offset, const Extent& global, const Extent& local) {
@@ -88,17 +77,6 @@ RawRange raw_range(const Extent& offset, const Extent& global, const Extent& loc
                     name, extent->dimensions(), global.dimensions());
   }
   return {global.dimensions(), offset.data(), global.data(), local.data()};
-}
-
-void check_wait_list(const std::vector<cl_event>& events, cl_context context) {
-  for (std::size_t index = 0; index < events.size(); ++index) {
-    if (events[index] == nullptr ||
-        try_query<cl_context>(driver().clGetEventInfo, events[index], CL_EVENT_CONTEXT) != context) {
-      throw bad_input(CL_INVALID_EVENT_WAIT_LIST,
-                      "event {} of the wait list is empty or of another context; pass only events of the queue's",
-                      index);
-    }
-  }
 }
 
 }  // namespace
@@ -117,6 +95,8 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel ke
     throw bad_input(CL_INVALID_CONTEXT, "the kernel and the queue are of different contexts; create both in one");
   }
 
+  const std::vector<cl_event>& events = wait_list.events();
+  const EventList waits{static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data()};
   Launch launch;
   launch.kernel = kernels_.find(runtime_.device(queue_info.device), kernel);
   launch.has_local_size = local.dimensions() != 0 || launch.kernel->required_local_size;
@@ -126,15 +106,14 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel ke
     launch.original =
         make_kernel(query<cl_program>(driver().clGetKernelInfo, kernel, CL_KERNEL_PROGRAM), launch.kernel->name);
     capture_arguments(launch, arguments);
-    check_wait_list(wait_list.events(), queue_info.context);
+    check_wait_list(waits, queue_info.context);
   } catch (const Error& error) {
     throw Error(error.kind(), fmt::format("kernel '{}' cannot run: {}", launch.kernel->name, error.what()),
                 error.code());
   }
-  const std::vector<cl_event>& events = wait_list.events();
+  const layer::OtherCommand command(queue);  // Our calls pass below the layer, which must know of them all the same.
   const bool is_synchronous = launch.kernel->device.profile.flush_blocks;
-  auto job = runtime_.submit(queue_info, std::move(launch), geometry,
-                             {static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data()});
+  auto job = runtime_.submit(queue_info, std::move(launch), geometry, waits);
   // Such a driver has no thread of its own and no locks, so the caller's next call must not overlap our slices.
   if (is_synchronous) job->wait_until(std::nullopt);
   return job;

@@ -1,5 +1,7 @@
 #include "core/fields.hpp"
 
+#include <fmt/core.h>
+
 #include <charconv>
 
 namespace clslice {
@@ -21,6 +23,12 @@ std::vector<std::string> split_fields(std::string_view bytes) {
     bytes.remove_prefix(1 + size);
   }
   return fields;
+}
+
+std::string digest(std::string_view bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
 }
 
 }  // namespace clslice

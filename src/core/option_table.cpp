@@ -57,6 +57,8 @@ const std::vector<OptionSpec>& option_table() {
                                                   "Kernels that may be sliced by global offset, without source"),
       declare<&Options::cache, parse_path>("cache", "DIR", "The folder of the disk cache, or off"),
       declare<&Options::profile, parse_path>("profile", "NAME|FILE", "The profile to use, in place of the best match"),
+      declare<&Options::driver_suffix, parse_switch>(
+          "driver_suffix", "on|off", "Mark the driver's version, so that programs rebuild their cached kernels once"),
   };
   return table;
 }

@@ -38,9 +38,7 @@ std::optional<DeviceTimes> device_times(cl_event event) {
   const cl_ulong start = stamp(CL_PROFILING_COMMAND_START);
   const cl_ulong end = stamp(CL_PROFILING_COMMAND_END);
   if (start == 0 || end <= start) return std::nullopt;
-
-  using Nanoseconds = std::chrono::duration<cl_ulong, std::nano>;
-  return DeviceTimes{Nanoseconds(end - start), Nanoseconds(end - std::min(queued, start))};
+  return DeviceTimes{std::min(queued, start), start, end};
 }
 
 }  // namespace clslice

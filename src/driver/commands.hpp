@@ -1,6 +1,7 @@
 // Enqueueing kernels and observing their events.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "clslice/duration.hpp"
@@ -17,8 +18,13 @@ cl_int run_range(cl_command_queue queue, cl_kernel kernel, const Geometry& range
 cl_int execution_status(cl_event event);
 
 struct DeviceTimes {
-  Duration running;
-  Duration since_queued;  ///< From the enqueue to the end.
+  cl_ulong queued;  ///< In nanoseconds, on the device's clock.
+  cl_ulong start;
+  cl_ulong end;
+
+  Duration until_end(cl_ulong from) const {
+    return std::chrono::duration<cl_ulong, std::nano>(end - std::min(from, end));
+  }
 };
 
 /// Empty where profiling is off, or gives times that cannot be true.

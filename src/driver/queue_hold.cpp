@@ -23,6 +23,21 @@ EventHandle enqueue_wait(cl_command_queue queue, EventList list, QueueHold::Meth
   return event;
 }
 
+EventHandle enqueue_marker(const QueueInfo& queue, EventList wait_list, QueueHold::Method method) {
+  // A marker with an empty list would wait for every earlier command, which on this queue a kernel would not.
+  EventHandle nothing;
+  if (queue.is_out_of_order && wait_list.size == 0) {
+    nothing = make_user_event(queue.context);
+    check(driver().clSetUserEventStatus(nothing.get(), CL_COMPLETE), "completing a user event");
+  }
+  cl_event stand_in = nothing.get();
+  EventHandle marker = enqueue_wait(queue.id, nothing ? EventList{1, &stand_in} : wait_list, method, false);
+
+  // Before the barrier: rusticl completes the commands of one flush together.
+  if (method.flushes) check(driver().clFlush(queue.id), "flushing the queue");
+  return marker;
+}
+
 }  // namespace
 
 QueueInfo describe_queue(cl_command_queue queue) {
@@ -33,24 +48,11 @@ QueueInfo describe_queue(cl_command_queue queue) {
 }
 
 // Delegating makes the destructor open the gate if a later step throws.
-QueueHold::QueueHold(const QueueInfo& queue, EventList wait_list, Method method, EventHandle* after) : QueueHold() {
+QueueHold::QueueHold(const QueueInfo& queue, EventList wait_list, Method method) : QueueHold() {
   gate_ = make_user_event(queue.context);
-
-  // A marker with an empty list would wait for every earlier command, which on this queue a kernel would not.
-  EventHandle nothing;
-  if (queue.is_out_of_order && wait_list.size == 0) {
-    nothing = make_user_event(queue.context);
-    check(driver().clSetUserEventStatus(nothing.get(), CL_COMPLETE), "completing a user event");
-  }
-  cl_event stand_in = nothing.get();
-  marker_ = enqueue_wait(queue.id, nothing ? EventList{1, &stand_in} : wait_list, method, false);
-
-  // Before the barrier: rusticl completes the commands of one flush together.
-  if (method.flushes) check(driver().clFlush(queue.id), "flushing the queue");
-
+  if (method.marks) marker_ = enqueue_marker(queue, wait_list, method);
   cl_event gate = gate_.get();
-  EventHandle barrier = enqueue_wait(queue.id, {1, &gate}, method, !queue.is_out_of_order);
-  if (after != nullptr) *after = std::move(barrier);
+  barrier_ = enqueue_wait(queue.id, {1, &gate}, method, !queue.is_out_of_order);
 }
 
 void QueueHold::open() {

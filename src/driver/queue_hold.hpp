@@ -26,16 +26,20 @@ class QueueHold {
   struct Method {
     bool has_wait_list_calls = true;  ///< OpenCL 1.2's. PoCL and rusticl lack the 1.1 calls that they replaced.
     bool flushes = true;              ///< Off where a flush would block behind an earlier gate.
+    bool marks = true;                ///< Off for a caller that knows by itself when the place is reached.
   };
 
-  /// Throws Error, with the queue left free. `after`, if given, receives the event of the barrier.
-  QueueHold(const QueueInfo& queue, EventList wait_list, Method method, EventHandle* after = nullptr);
+  /// Throws Error, with the queue left free.
+  QueueHold(const QueueInfo& queue, EventList wait_list, Method method);
 
   QueueHold(QueueHold&&) noexcept = default;
   QueueHold& operator=(QueueHold&&) = delete;
   ~QueueHold() { open(); }
 
   cl_event marker() const { return marker_.get(); }
+
+  /// Completes after the gate has opened.
+  const EventHandle& barrier() const { return barrier_; }
 
   /// Null once opened.
   const EventHandle& gate() const { return gate_; }
@@ -47,6 +51,7 @@ class QueueHold {
   QueueHold() = default;
 
   EventHandle marker_;
+  EventHandle barrier_;
   EventHandle gate_;
 };
 

@@ -15,12 +15,14 @@ Options resolve_options(const Options& given, const Profile& profile) {
 }  // namespace
 
 Device::Device(DeviceInfo its_info, Profile its_profile, const Options& given, const DiskCache& cache,
-               const std::shared_ptr<Wakeup>& wakeup, Toolchain::Post post, Toolchain::SelfTest self_test)
+               const Observers& its_observers, const std::shared_ptr<Wakeup>& wakeup, Toolchain::Post post,
+               Toolchain::SelfTest self_test)
     : info(std::move(its_info)),
       profile(std::move(its_profile)),
       options(resolve_options(given, profile)),
+      observers(its_observers),
       toolchain(info, profile, cache, std::move(post), std::move(self_test)),
-      engine(profile, wakeup) {
+      engine(info, profile, observers, wakeup) {
   engine.configure(options);
 }
 

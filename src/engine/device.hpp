@@ -5,7 +5,6 @@
 #include <memory>
 #include <mutex>
 
-#include "driver/queue_hold.hpp"
 #include "engine/engine.hpp"
 #include "engine/kernel.hpp"
 #include "program/toolchain.hpp"
@@ -17,11 +16,13 @@ class Device {
  public:
   /// `given` are the options from the API, flags and variables. The profile and the defaults supply the rest.
   Device(DeviceInfo its_info, Profile its_profile, const Options& given, const DiskCache& cache,
-         const std::shared_ptr<Wakeup>& wakeup, Toolchain::Post post, Toolchain::SelfTest self_test);
+         const Observers& its_observers, const std::shared_ptr<Wakeup>& wakeup, Toolchain::Post post,
+         Toolchain::SelfTest self_test);
 
   const DeviceInfo info;
   const Profile profile;
   const Options options;  ///< As at the start. The budget and share in force are the engine's.
+  const Observers& observers;
   Toolchain toolchain;
   Engine engine;
 
@@ -29,8 +30,6 @@ class Device {
 
   /// Shared by the context's kernels. It goes with the last of them, so that we keep no context alive.
   std::shared_ptr<SliceQueue> queue_in(cl_context context);
-
-  QueueHold::Method hold_method() const { return {info.version >= 12, true}; }
 
   void warn(const std::string& text) const noexcept;
 

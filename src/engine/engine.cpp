@@ -14,8 +14,13 @@ constexpr std::size_t polls_per_step = 32;
 
 }  // namespace
 
-Engine::Engine(const Profile& profile, const std::shared_ptr<Wakeup>& wakeup)
-    : profile_(profile), link_(std::make_shared<EngineLink>()), timeline_(profile, *wakeup) {
+Engine::Engine(const DeviceInfo& device, const Profile& profile, const Observers& observers,
+               const std::shared_ptr<Wakeup>& wakeup)
+    : device_(device),
+      profile_(profile),
+      observers_(observers),
+      link_(std::make_shared<EngineLink>()),
+      timeline_(profile, *wakeup) {
   link_->wakeup = wakeup;
 }
 
@@ -48,12 +53,19 @@ bool Engine::is_idle() const {
   return arrivals_.empty() && lanes_.empty() && timeline_.is_empty();
 }
 
-Time Engine::step(Time now, bool is_closing) {
-  const Terms terms = admit(now, is_closing);
+Time Engine::step(Time now, Mode mode) {
+  const Terms terms = admit(now, mode == Mode::closing);
   finish_turns(now, terms);
+  if (mode == Mode::stopped) {
+    bypass.publish(now, {});
+    return timeline_.next_look(now, terms, false);
+  }
 
   Lane* next = poll_lanes(terms);
-  const Time feed = std::max(timeline_.feed_time(terms), pacer_.rests_until(terms.share));
+  const bool is_free = next == nullptr && terms.share >= 1;
+  bypass.publish(std::max(timeline_.expected_end(), pacer_.rests_until(1)), is_free ? terms.limits.target : Duration{});
+  const Time feed =
+      std::max({timeline_.feed_time(terms), pacer_.rests_until(terms.share), bypass.busy_until() - profile_.lead});
   if (next != nullptr && feed <= now) {
     give_turn(*next, now, terms);
     return now;  // The driver may have taken a while, so the caller should read its clock again.
@@ -92,9 +104,10 @@ Terms Engine::admit(Time now, bool is_closing) {
 }
 
 void Engine::finish_turns(Time now, const Terms& terms) {
-  for (const auto& [flight, outcome, end] : timeline_.land(now)) {
+  for (const auto& [flight, outcome] : timeline_.land(now)) {
+    for (const auto& observer : observers_) observer->turn_ended(device_, flight.turn, outcome);
     const bool needs_room = flight.work->finish_turn(flight.turn, outcome, terms);
-    pacer_.record(end, outcome.time, terms.share, needs_room ? std::min(frame_room, terms.budget) : Duration{});
+    pacer_.record(outcome.end, outcome.time, terms.share, needs_room ? std::min(frame_room, terms.budget) : Duration{});
     FairTurns::end_turn(*flight.account, flight.charged, outcome.time);
     if (flight.turn.is_awaited) last_change_ = now;
   }
@@ -123,7 +136,7 @@ Engine::Lane* Engine::poll_lanes(const Terms& terms) {
 }
 
 void Engine::poll_lane(Lane& lane, const Terms& terms) {
-  while ((lane.state = lane.works.front()->poll(terms)) == Work::State::ended) {
+  while ((lane.state = lane.works.front()->poll(terms)) == Work::State::done) {
     lane.works.pop_front();
     lane.has_callback = false;
     if (lane.works.empty()) return;
@@ -140,6 +153,7 @@ void Engine::give_turn(Lane& lane, Time now, const Terms& terms) {
   if (!turn) return;
   const Duration expected = work->expected_time(*turn);
   turns_.begin_turn(*lane.account, expected);
+  for (const auto& observer : observers_) observer->turn_began(device_, *turn, now, expected);
   timeline_.add({work, lane.account, std::move(*turn), now, expected});
 }
 

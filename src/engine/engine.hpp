@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/bypass.hpp"
+#include "engine/observer.hpp"
 #include "engine/timeline.hpp"
 #include "policy/pacer.hpp"
 
@@ -22,9 +24,18 @@ struct EngineLink {
 /// Shares one device's time among the work submitted to it: observe finished turns, pick who is next, let it submit.
 class Engine {
  public:
-  Engine(const Profile& profile, const std::shared_ptr<Wakeup>& wakeup);
+  enum class Mode {
+    running,
+    stopped,  ///< Turns in flight are seen to their end, and no more are given.
+    closing,  ///< Running, until all its work has ended.
+  };
+
+  Engine(const DeviceInfo& device, const Profile& profile, const Observers& observers,
+         const std::shared_ptr<Wakeup>& wakeup);
 
   // These are thread-safe.
+
+  Bypass bypass;
 
   /// Work with the same non-null `order` becomes ready in the order given, so only the first of it is polled.
   void submit(const void* order, std::shared_ptr<Work> work);
@@ -38,9 +49,10 @@ class Engine {
   // These are for one thread at a time.
 
   /// Does what can be done at `now` without blocking, and returns when to call again, unless the wakeup rings first.
-  Time step(Time now, bool is_closing);
+  Time step(Time now, Mode mode);
 
   bool is_idle() const;
+  bool has_turns_in_flight() const { return !timeline_.is_empty(); }
 
  private:
   struct Lane {
@@ -57,7 +69,9 @@ class Engine {
   void poll_lane(Lane& lane, const Terms& terms);
   void give_turn(Lane& lane, Time now, const Terms& terms);
 
+  const DeviceInfo& device_;
   const Profile& profile_;
+  const Observers& observers_;
   const std::shared_ptr<EngineLink> link_;
 
   mutable std::mutex mutex_;  // Guards only these two, and nothing is called under it.

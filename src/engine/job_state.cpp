@@ -73,6 +73,11 @@ GroupStatus JobState::group_status(const Triple& group) const {
                                : GroupStatus::not_run;
 }
 
+std::optional<DeviceTimes> JobState::span() const {
+  const std::lock_guard lock(mutex_);
+  return span_;
+}
+
 bool JobState::is_paused() const {
   const std::lock_guard lock(mutex_);
   return is_paused_;
@@ -95,8 +100,12 @@ void JobState::unclaim(Count groups) {
   claimed_ -= groups;
 }
 
-void JobState::record_slice(Count finished_groups, Duration time, const CostModel& model, bool wave_exceeds_budget) {
+void JobState::record_slice(Count finished_groups, const Outcome& outcome, const CostModel& model,
+                            bool wave_exceeds_budget) {
+  const Duration time = outcome.time;
   const std::lock_guard lock(mutex_);
+  if (!span_) span_ = outcome.stamps;
+  if (outcome.stamps) span_->end = std::max(span_->end, outcome.stamps->end);
   finished_ += finished_groups;
   statistics_.shortest_slice = statistics_.slices++ == 0 ? time : std::min(statistics_.shortest_slice, time);
   statistics_.longest_slice = std::max(statistics_.longest_slice, time);

@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "clslice/job.hpp"
-#include "driver/handle.hpp"
-#include "slicing/cost_model.hpp"
+#include "engine/work.hpp"
 
 namespace clslice {
 
@@ -36,6 +35,9 @@ class JobState {
   std::optional<Error> error() const;
   GroupStatus group_status(const Triple& group) const;
 
+  /// From the first slice's start to the last one's end, if the device's clock timed any.
+  std::optional<DeviceTimes> span() const;
+
   // For the dispatch thread.
 
   bool is_paused() const;
@@ -48,7 +50,7 @@ class JobState {
   void unclaim(Count groups);
 
   /// `finished_groups` is zero for a slice that failed, or followed one that did.
-  void record_slice(Count finished_groups, Duration time, const CostModel& model, bool wave_exceeds_budget);
+  void record_slice(Count finished_groups, const Outcome& outcome, const CostModel& model, bool wave_exceeds_budget);
   void record_whole(const std::string& reason);
 
   /// The outcome is visible before `release` frees the program's queue, and waiters wake only after the callbacks.
@@ -69,6 +71,7 @@ class JobState {
   Count finished_ = 0;  // The positions below this have run, and those from `claimed_` on have not.
   Count claimed_ = 0;
   Statistics statistics_;
+  std::optional<DeviceTimes> span_;
   std::optional<Error> error_;
   std::vector<std::function<void()>> callbacks_;
 };

@@ -56,6 +56,13 @@ void Kernel::remember(const Signature& launch, const CostModel& model) {
   costs_.remember(launch, model);
 }
 
+std::optional<Duration> Kernel::cost_as_one_slice(const Signature& launch, const Terms& terms) const {
+  const std::lock_guard lock(mutex_);
+  const CostModel* known = launch.groups() <= terms.max_groups ? costs_.recall(launch) : nullptr;
+  if (known == nullptr || known->plan(launch.groups(), terms.limits).groups < launch.groups()) return std::nullopt;
+  return known->predict(launch.groups());
+}
+
 bool Kernel::is_first_run(const Slicer* slicer, const Triple& local_size) {
   const std::lock_guard lock(mutex_);
   return forms_run_.emplace(slicer, local_size).second;
@@ -64,7 +71,7 @@ bool Kernel::is_first_run(const Slicer* slicer, const Triple& local_size) {
 std::optional<Error> Kernel::judge(const Outcome& outcome) {
   const Profile& profile = device.profile;
   const WatchdogVerdict verdict =
-      watchdog_verdict(outcome.is_device_time ? outcome.time : outcome.watched_time, profile.watchdog);
+      watchdog_verdict(outcome.stamps ? outcome.time : outcome.watched_time, profile.watchdog);
   const auto limit = [&] { return fmt::format("the driver's watchdog limit of {}", to_text(*profile.watchdog)); };
   const char* remedy = "Give each work-group less work, or raise the limit";
 

@@ -41,6 +41,9 @@ class Kernel {
   CostModel recall(const Signature& launch) const;
   void remember(const Signature& launch, const CostModel& model);
 
+  /// What such a launch has been found to take, if it would not be cut.
+  std::optional<Duration> cost_as_one_slice(const Signature& launch, const Terms& terms) const;
+
   /// True the first time for each pair: a driver may compile then. The layout is that of `slicer`, or null for whole.
   bool is_first_run(const Slicer* slicer, const Triple& local_size);
 

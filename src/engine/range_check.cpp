@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/errors.hpp"
+#include "driver/query.hpp"
 #include "engine/device.hpp"
 #include "slicing/local_size.hpp"
 
@@ -98,6 +99,32 @@ Geometry checked_geometry(const Kernel& kernel, const RawRange& range) {
                     size_text(launch.global, launch.dimensions));
   }
   return launch;
+}
+
+void check_local_memory(const Kernel& kernel, cl_kernel with_arguments, const Arguments& arguments) {
+  const DeviceInfo& device = kernel.device.info;
+  // The driver's figure should include the arguments, but rusticl's does not.
+  cl_ulong bytes = 0;
+  arguments.for_each([&](const Arguments::Entry& argument) {
+    if (argument.kind == Arguments::Kind::size_only) bytes += from_bytes<std::size_t>(argument.bytes);
+  });
+  bytes = std::max(
+      bytes, query<cl_ulong>(driver().clGetKernelWorkGroupInfo, with_arguments, device.id, CL_KERNEL_LOCAL_MEM_SIZE));
+  if (bytes > device.local_memory_bytes) {
+    throw bad_input(CL_OUT_OF_RESOURCES, "it needs {} bytes of local memory; use at most the device's {}", bytes,
+                    device.local_memory_bytes);
+  }
+}
+
+void check_wait_list(EventList wait_list, cl_context context) {
+  for (cl_uint index = 0; index < wait_list.size; ++index) {
+    cl_event event = wait_list.events[index];
+    if (event == nullptr || try_query<cl_context>(driver().clGetEventInfo, event, CL_EVENT_CONTEXT) != context) {
+      throw bad_input(CL_INVALID_EVENT_WAIT_LIST,
+                      "event {} of the wait list is empty or of another context; pass only events of the queue's",
+                      index);
+    }
+  }
 }
 
 }  // namespace clslice

@@ -13,17 +13,62 @@ Options with_variables(const Options& options) {
   return with_fallback(options, options_from_variables(secure_getenv));
 }
 
+class SliceCallback final : public Observer {
+ public:
+  explicit SliceCallback(std::function<void(const Slice&)> callback) : callback_(std::move(callback)) {}
+
+  void turn_ended(const DeviceInfo& /*device*/, const Turn& turn, const Outcome& outcome) override {
+    try {
+      callback_({turn.kernel != nullptr ? std::string_view(turn.kernel->name) : "", turn.slice.groups,
+                 std::chrono::time_point_cast<std::chrono::steady_clock::duration>(outcome.end), outcome.time});
+    } catch (...) {
+      // There is no caller to give it to.
+    }
+  }
+
+ private:
+  std::function<void(const Slice&)> callback_;
+};
+
 }  // namespace
 
 Runtime::Runtime(const Options& options, Environment environment)
     : environment_(std::move(environment)),
       options_(with_variables(options)),
       named_profile_(options_.profile ? std::optional(named_profile(*options_.profile)) : std::nullopt),
-      cache_(options_.cache) {}
+      cache_(options_.cache) {
+  if (options.on_slice) environment_.observers.push_back(std::make_shared<SliceCallback>(options.on_slice));
+}
+
+Options Runtime::options() {
+  const std::lock_guard lock(mutex_);
+  return options_;
+}
+
+void Runtime::set_mode(Engine::Mode mode) {
+  {
+    const std::lock_guard lock(quiet_mutex_);
+    if (mode_ != Engine::Mode::closing) mode_ = mode;
+    is_quiet_ = false;
+  }
+  became_quiet_.notify_all();
+  wakeup_->ring();
+}
+
+bool Runtime::stop(Duration timeout) {
+  set_mode(Engine::Mode::stopped);
+  {
+    const std::lock_guard lock(mutex_);
+    if (!dispatch_thread_.joinable() || dispatch_thread_.get_id() == std::this_thread::get_id()) return true;
+  }
+  std::unique_lock lock(quiet_mutex_);
+  return became_quiet_.wait_for(lock, timeout, [&] { return is_quiet_ || mode_ != Engine::Mode::stopped; });
+}
+
+void Runtime::start() { set_mode(Engine::Mode::running); }
 
 void Runtime::close() {
-  is_closing_ = true;
-  wakeup_->ring();
+  set_mode(Engine::Mode::closing);
   if (dispatch_thread_.joinable()) dispatch_thread_.join();
 }
 
@@ -45,8 +90,8 @@ Device& Runtime::device(cl_device_id id) {
   if (environment_.has_threads && !dispatch_thread_.joinable()) {
     dispatch_thread_ = start_guest_thread("clslice", [this] { dispatch(); });
   }
-  Device& added = devices_.emplace_back(std::move(info), std::move(profile), options_, cache_, wakeup_, post,
-                                        environment_.self_test);
+  Device& added = devices_.emplace_back(std::move(info), std::move(profile), options_, cache_, environment_.observers,
+                                        wakeup_, post, environment_.self_test);
   lock.unlock();  // Whoever is warned may call back in.
   for (const std::string& warning : added.profile.warnings) added.warn(warning);
   added.check_budget();
@@ -64,14 +109,13 @@ void Runtime::reconfigure(const Options& changes) {
 }
 
 std::shared_ptr<JobState> Runtime::submit(const QueueInfo& queue, Launch launch, const Geometry& geometry,
-                                          EventList wait_list, EventHandle* after) {
+                                          EventList wait_list) {
   Device& device = launch.kernel->device;
   const std::lock_guard lock(order_mutexes_[reinterpret_cast<std::uintptr_t>(queue.id) % order_mutexes_.size()]);
-  QueueHold hold(queue, wait_list, device.hold_method(), after);
-  auto job = std::make_shared<JobState>(geometry, hold.gate(), device.engine.link());
-  device.engine.submit(queue.is_out_of_order ? nullptr : queue.id,
-                       std::make_shared<SlicedLaunch>(std::move(launch), std::move(hold), job));
-  return job;
+  const auto work = std::make_shared<SlicedLaunch>(std::move(launch), geometry,
+                                                   QueueHold(queue, wait_list, {device.info.version >= 12}));
+  device.engine.submit(queue.is_out_of_order ? nullptr : queue.id, work);
+  return work->job();
 }
 
 std::vector<Device*> Runtime::devices() {
@@ -82,8 +126,18 @@ std::vector<Device*> Runtime::devices() {
 }
 
 Time Runtime::step(Time now) {
+  const Engine::Mode mode = mode_;
   Time next = never;
-  for (Device* device : devices()) next = std::min(next, device->engine.step(now, is_closing_));
+  bool is_quiet = mode == Engine::Mode::stopped;
+  for (Device* device : devices()) {
+    next = std::min(next, device->engine.step(now, mode));
+    is_quiet = is_quiet && !device->engine.has_turns_in_flight();
+  }
+  if (is_quiet) {
+    const std::lock_guard lock(quiet_mutex_);
+    is_quiet_ = mode_ == Engine::Mode::stopped;
+    became_quiet_.notify_all();
+  }
   return next;
 }
 
@@ -92,7 +146,7 @@ void Runtime::dispatch() {
   for (;;) {
     const Time now = std::chrono::steady_clock::now();
     const Time next = step(now);
-    if (is_closing_) {
+    if (mode_ == Engine::Mode::closing) {
       const std::vector<Device*> all = devices();
       if (std::all_of(all.begin(), all.end(), is_idle)) return;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -15,11 +16,12 @@ namespace clslice {
 /// The engines of all devices, with the threads that drive them. The API and the layer each sit on one.
 class Runtime {
  public:
-  /// What a simulation in virtual time replaces.
+  /// What its owner may replace, as a simulation in virtual time does.
   struct Environment {
     bool has_threads = true;  ///< If not, the owner calls step(), and builds happen inside it.
     std::function<Profile(const DeviceInfo&)> choose_profile = clslice::choose_profile;
     Toolchain::SelfTest self_test = run_self_test;
+    Observers observers{};
   };
 
   /// Takes what `options` leaves unset from the CLSLICE_* variables. Throws Error if either is bad.
@@ -37,9 +39,22 @@ class Runtime {
   /// Overrides the budget and the share with those that are set in `changes`.
   void reconfigure(const Options& changes);
 
-  /// Holds the launch's place in `queue` and hands it to the engine. `after` is as for QueueHold.
-  std::shared_ptr<JobState> submit(const QueueInfo& queue, Launch launch, const Geometry& geometry, EventList wait_list,
-                                   EventHandle* after = nullptr);
+  /// Holds the launch's place in `queue` and hands it to the engine.
+  std::shared_ptr<JobState> submit(const QueueInfo& queue, Launch launch, const Geometry& geometry,
+                                   EventList wait_list);
+
+  /// As given at the start, with what the variables added.
+  Options options();
+
+  const DiskCache& cache() const { return cache_; }
+
+  /// Gives no more turns until start(). With threads, waits up to `timeout` for those in flight, and says if they
+  /// ended.
+  bool stop(Duration timeout);
+  void start();
+
+  /// While held, no build starts. Holding waits for the one in progress.
+  void hold_builds(bool is_held) { build_thread_.set_held(is_held); }
 
   /// With threads, waits for the jobs, and cancels those that are paused.
   void close();
@@ -49,11 +64,16 @@ class Runtime {
 
  private:
   std::vector<Device*> devices();
+  void set_mode(Engine::Mode mode);
   void dispatch();
 
-  const Environment environment_;
+  Environment environment_;
   const std::shared_ptr<Wakeup> wakeup_ = std::make_shared<Wakeup>();
-  std::atomic<bool> is_closing_{false};
+  std::atomic<Engine::Mode> mode_{Engine::Mode::running};
+
+  std::mutex quiet_mutex_;  // A leaf. Changes of the mode are made under it too.
+  std::condition_variable became_quiet_;
+  bool is_quiet_ = false;  // Stopped, with nothing in flight.
 
   std::mutex mutex_;  // Guards the options, the list of devices and the start of the dispatch thread.
   Options options_;

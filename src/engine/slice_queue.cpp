@@ -44,15 +44,16 @@ std::vector<QueueControl> queue_controls(const DeviceInfo& device, const Profile
   return controls;
 }
 
-cl_command_queue SliceQueue::get() {
-  if (queue_) return queue_.get();
+const QueueHandle& SliceQueue::get(bool may_overlap) {
+  if (may_overlap && profile_.overlap) std::swap(queue_, other_);
+  if (queue_) return queue_;
   const cl_command_queue_properties flags = profile_.clock == Profile::Clock::device ? CL_QUEUE_PROFILING_ENABLE : 0;
   queue_ = create_with_controls(flags);
   if (!queue_) {
     queue_ = QueueHandle::create("creating a queue for slices", driver().clCreateCommandQueue, context_.get(),
                                  device_.id, flags);
   }
-  return queue_.get();
+  return queue_;
 }
 
 QueueHandle SliceQueue::create_with_controls(cl_command_queue_properties flags) const {

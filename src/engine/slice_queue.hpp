@@ -17,17 +17,18 @@ struct QueueControl {
 /// Those that the profile asks for and the device offers.
 std::vector<QueueControl> queue_controls(const DeviceInfo& device, const Profile& profile);
 
-/// The engine's own queue in one context. For the dispatch thread only.
+/// The engine's own queue in one context, or two where the profile lets slices overlap. For the dispatch thread only.
 class SliceQueue {
  public:
   SliceQueue(ContextHandle context, const DeviceInfo& device, const Profile& profile)
       : context_(std::move(context)), device_(device), profile_(profile) {}
 
-  /// Throws Error.
-  cl_command_queue get();
+  /// With `may_overlap`, not the queue that was given last, so that the slice can fill the units that the one before it
+  /// leaves idle as it ends. Throws Error.
+  const QueueHandle& get(bool may_overlap);
 
   /// After a failure rusticl fails every later command of the queue, so the next slice gets a new one.
-  void discard() { queue_ = {}; }
+  void discard() { queue_ = other_ = {}; }
 
  private:
   /// Empty if there are no controls, or the driver refuses them.
@@ -37,6 +38,7 @@ class SliceQueue {
   const DeviceInfo& device_;
   const Profile& profile_;
   QueueHandle queue_;
+  QueueHandle other_;
 };
 
 }  // namespace clslice

@@ -3,6 +3,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "driver/commands.hpp"
+#include "engine/device.hpp"
 
 namespace clslice {
 namespace {
@@ -14,8 +15,15 @@ int code_of(const std::exception& exception) {
 
 }  // namespace
 
+SlicedLaunch::SlicedLaunch(Launch launch, const Geometry& geometry, QueueHold hold,
+                           std::shared_ptr<SlicedLaunch> before)
+    : launch_(std::move(launch)),
+      hold_(std::move(hold)),
+      job_(std::make_shared<JobState>(geometry, hold_.gate(), launch_.kernel->device.engine.link())),
+      before_(std::move(before)) {}
+
 Work::State SlicedLaunch::poll(const Terms& terms) {
-  if (has_ended_) return State::ended;
+  if (has_ended_) return State::done;
   State state = State::dormant;
   try {
     state = advance(terms);
@@ -23,12 +31,14 @@ Work::State SlicedLaunch::poll(const Terms& terms) {
     fail(code_of(exception), exception.what());
   }
   end_if_over();
-  return has_ended_ ? State::ended : state;
+  return has_ended_ ? State::done : state;
 }
 
 Work::State SlicedLaunch::advance(const Terms& terms) {
+  if (before_ && before_->has_ended_) before_ = nullptr;
   if (!run_) {
-    const cl_int status = execution_status(hold_.marker());
+    if (before_ && !before_->can_be_followed()) return State::dormant;
+    const cl_int status = hold_.marker() != nullptr ? execution_status(hold_.marker()) : CL_COMPLETE;
     if (status > CL_COMPLETE) return State::waiting;
     start_run();
     if (status < CL_COMPLETE) {
@@ -38,16 +48,18 @@ Work::State SlicedLaunch::advance(const Terms& terms) {
   }
 
   const Count total = job_->geometry().total_groups();
-  if (error_ || run_->submitted == total || job_->is_paused() || job_->is_cancelled()) return State::dormant;
+  if (run_->submitted == total) return State::done;
+  if (error_ || job_->is_paused() || job_->is_cancelled()) return State::dormant;
   if (!run_->slicer && plan(terms).groups < total) run_->slicer = launch_.kernel->slicer_for(job_->geometry());
   return !run_->slicer || run_->slicer->is_settled() ? State::ready : State::dormant;
 }
 
+// What is left of it then stands in one queue, where the next launch can line up behind it.
+bool SlicedLaunch::can_be_followed() const { return run_->turns_in_flight == 1 && run_->is_predictable; }
+
 void SlicedLaunch::start_run() {
   Signature signature(job_->geometry());
-  launch_.arguments.for_each([&](const Arguments::Entry& argument) {
-    if (argument.kind == Arguments::Kind::value) signature.add_scalar(argument.bytes);
-  });
+  launch_.arguments.for_each([&](const Arguments::Entry& argument) { add_scalar(signature, argument); });
   run_ = std::make_unique<Run>(Run{signature, launch_.kernel->recall(signature)});
 }
 
@@ -72,15 +84,22 @@ std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
   const Geometry& whole = job_->geometry();
   Slicer* slicer = run.slicer && run.slicer->obstacle().empty() ? run.slicer.get() : nullptr;
 
-  Turn turn{{}, plan(terms)};
+  Turn turn;
+  turn.kernel = &kernel;
+  turn.slice = plan(terms);
+  turn.first_group = run.submitted;
+  turn.total_groups = whole.total_groups();
   const Geometry range = slicer != nullptr ? slicer->slice(whole, run.submitted, turn.slice.groups) : whole;
   if (range.total_groups() != turn.slice.groups) turn.slice = {range.total_groups(), Purpose::leftover};
   cl_kernel code = slicer != nullptr ? slicer->kernel(kernel.name, launch_.original.get()) : launch_.original.get();
-  cl_command_queue queue = kernel.queue->get();
+  const bool is_sized =
+      run.model.is_measured() && (turn.slice.purpose == Purpose::steady || turn.slice.purpose == Purpose::leftover);
+  run.queue = before_ ? before_->run_->queue : kernel.queue->get(is_sized && run.turns_in_flight != 0);
   launch_.arguments.set_on(code);
 
   if (!job_->claim(turn.slice.groups)) return std::nullopt;
-  const cl_int status = run_range(queue, code, range, slicer != nullptr || launch_.has_local_size, turn.event);
+  const cl_int status =
+      run_range(run.queue.get(), code, range, slicer != nullptr || launch_.has_local_size, turn.event);
   if (!turn.event) {
     job_->unclaim(turn.slice.groups);
     if (slicer == nullptr || run.submitted != 0) check(status, "enqueueing a slice");
@@ -102,8 +121,9 @@ std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
   run.submitted += turn.slice.groups;
   ++run.turns_in_flight;
   turn.is_awaited = run.submitted == whole.total_groups();
-  turn.is_predictable = run.model.is_measured() && !run.may_be_compiling &&
-                        (turn.slice.purpose == Purpose::steady || turn.slice.purpose == Purpose::leftover);
+  turn.is_predictable = run.is_predictable = is_sized && !run.may_be_compiling;
+  // The next launch may start before this one ends, and should not start cold.
+  if (turn.is_awaited && turn.is_predictable && turn.first_group != 0) kernel.remember(run.signature, run.model);
   return turn;
 }
 
@@ -121,7 +141,7 @@ bool SlicedLaunch::finish_turn(const Turn& turn, const Outcome& outcome, const T
     run.is_broken = true;
   }
   if (run.is_broken) {
-    job_->record_slice(0, outcome.time, run.model, false);
+    job_->record_slice(0, outcome, run.model, false);
   } else {
     run.finished += turn.slice.groups;
     needs_room = learn(turn, outcome, terms);
@@ -133,8 +153,8 @@ bool SlicedLaunch::finish_turn(const Turn& turn, const Outcome& outcome, const T
 bool SlicedLaunch::learn(const Turn& turn, const Outcome& outcome, const Terms& terms) {
   Run& run = *run_;
   // A lazy compile shows on the host's clock, and not on the device's.
-  const bool is_trusted = !std::exchange(run.may_be_compiling, false) || outcome.is_device_time;
-  if (is_trusted) run.model.observe(turn.slice, outcome.time, outcome.is_device_time);
+  const bool is_trusted = !std::exchange(run.may_be_compiling, false) || outcome.stamps;
+  if (is_trusted) run.model.observe(turn.slice, outcome.time, outcome.stamps.has_value());
 
   // A launch of one wave has no second slice to confirm its time, so it has to be far over.
   const bool is_only_turn = turn.slice.groups == job_->geometry().total_groups();
@@ -142,7 +162,7 @@ bool SlicedLaunch::learn(const Turn& turn, const Outcome& outcome, const Terms& 
       is_only_turn && is_trusted && turn.slice.groups <= run.model.wave_groups() && outcome.time > 2 * terms.budget;
   const bool is_forced_whole = run.slicer && !run.slicer->obstacle().empty();
   const bool wave_exceeds = !is_forced_whole && (is_one_long_wave || run.model.wave_exceeds(terms.budget));
-  job_->record_slice(turn.slice.groups, outcome.time, run.model, wave_exceeds);
+  job_->record_slice(turn.slice.groups, outcome, run.model, wave_exceeds);
   if (wave_exceeds) {
     launch_.kernel->warn_once(
         Kernel::Warning::wave_exceeds_budget,
@@ -175,8 +195,13 @@ void SlicedLaunch::end_if_over() {
                     launch_.kernel->name, run_ ? run_->finished : 0, total, error_->what());
   }
   if (run_ && run_->finished != 0 && run_->model.is_measured()) launch_.kernel->remember(run_->signature, run_->model);
+  for (const auto& observer : launch_.kernel->device.observers)
+    observer->job_ended(*launch_.kernel, job_->statistics());
+  if (error) launch_.owner->launch_failed(*error);
   // Before anyone learns of the end, so that they find our references gone.
   launch_ = {};
+  before_ = nullptr;
+  if (run_) run_->queue = {};
   job_->end(std::move(error), [&] { hold_.open(); });
 }
 

@@ -10,6 +10,15 @@
 
 namespace clslice {
 
+/// Keeps alive what a launch's arguments name. It is destroyed just before the job ends.
+class LaunchOwner {
+ public:
+  virtual ~LaunchOwner() = default;
+
+  /// Called on the dispatch thread, before the program's queue goes on.
+  virtual void launch_failed(const Error& /*error*/) {}
+};
+
 /// A launch as it was captured at enqueue, but for its geometry.
 struct Launch {
   std::shared_ptr<Kernel> kernel;
@@ -19,16 +28,22 @@ struct Launch {
 
   Arguments arguments;
   bool has_local_size = true;
-
-  /// Keeps alive what the arguments name. It is dropped when the job ends.
-  std::shared_ptr<void> resources;
+  std::unique_ptr<LaunchOwner> owner;
 };
+
+/// Adds the arguments that are plain values.
+inline void add_scalar(Signature& signature, const Arguments::Entry& argument) {
+  if (argument.kind == Arguments::Kind::value) signature.add_scalar(argument.bytes);
+}
 
 /// Runs one launch on the engine's queue, in as many turns as it needs, while its place is held in the program's.
 class SlicedLaunch final : public Work {
  public:
-  SlicedLaunch(Launch launch, QueueHold hold, std::shared_ptr<JobState> job)
-      : launch_(std::move(launch)), hold_(std::move(hold)), job_(std::move(job)) {}
+  /// `before` is the launch directly in front of it in the program's queue, if `hold` has no marker.
+  SlicedLaunch(Launch launch, const Geometry& geometry, QueueHold hold, std::shared_ptr<SlicedLaunch> before = {});
+
+  /// Thread-safe.
+  const std::shared_ptr<JobState>& job() const { return job_; }
 
   State poll(const Terms& terms) override;
   cl_event awaited_event() const override { return hold_.marker(); }
@@ -44,14 +59,17 @@ class SlicedLaunch final : public Work {
     Signature signature;
     CostModel model;
     std::shared_ptr<Slicer> slicer{};  // Null for as long as the launch seems to fit one turn.
+    QueueHandle queue{};               // Of its last slice.
     Count submitted = 0;
     Count finished = 0;
     unsigned turns_in_flight = 0;
     bool may_be_compiling = false;
-    bool is_broken = false;  // A slice has failed, so one behind it does not count as finished.
+    bool is_predictable = false;  // Its last slice.
+    bool is_broken = false;       // A slice has failed, so one behind it does not count as finished.
   };
 
   State advance(const Terms& terms);
+  bool can_be_followed() const;
   void start_run();
   SlicePlan plan(const Terms& terms) const;
   std::optional<Turn> submit(const Terms& terms);
@@ -61,7 +79,8 @@ class SlicedLaunch final : public Work {
 
   Launch launch_;
   QueueHold hold_;
-  std::shared_ptr<JobState> job_;
+  const std::shared_ptr<JobState> job_;
+  std::shared_ptr<SlicedLaunch> before_;  // Dropped once it has ended.
   std::unique_ptr<Run> run_;
   std::unique_ptr<Error> error_;
   bool has_ended_ = false;

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include <csignal>
+#include <utility>
 
 namespace clslice {
 
@@ -32,7 +33,14 @@ void BuildThread::post(std::function<void()> task) {
   if (is_stopping_) return;
   if (!thread_.joinable()) thread_ = start_guest_thread("clslice-build", [this] { run(); });
   tasks_.push_back(std::move(task));
-  changed_.notify_one();
+  changed_.notify_all();
+}
+
+void BuildThread::set_held(bool is_held) {
+  std::unique_lock lock(mutex_);
+  is_held_ = is_held;
+  changed_.notify_all();
+  changed_.wait(lock, [&] { return !is_held_ || !is_busy_; });
 }
 
 void BuildThread::stop() {
@@ -40,20 +48,24 @@ void BuildThread::stop() {
     const std::lock_guard lock(mutex_);
     is_stopping_ = true;
   }
-  changed_.notify_one();
+  changed_.notify_all();
   if (thread_.joinable()) thread_.join();
   tasks_.clear();
 }
 
 void BuildThread::run() {
+  std::unique_lock lock(mutex_);
   for (;;) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return is_stopping_ || !tasks_.empty(); });
+    changed_.wait(lock, [&] { return is_stopping_ || (!is_held_ && !tasks_.empty()); });
     if (is_stopping_) return;
-    const std::function<void()> task = std::move(tasks_.front());
+    std::function<void()> task = std::move(tasks_.front());
     tasks_.pop_front();
+    is_busy_ = true;
     lock.unlock();
-    task();
+    std::exchange(task, {})();  // What it holds goes with it, outside the lock.
+    lock.lock();
+    is_busy_ = false;
+    changed_.notify_all();
   }
 }
 

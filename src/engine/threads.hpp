@@ -21,6 +21,9 @@ class BuildThread {
 
   void post(std::function<void()> task);
 
+  /// While held it starts no task. Holding waits for the one in progress.
+  void set_held(bool is_held);
+
   /// Waits for the task in progress. No other is run after it.
   void stop();
 
@@ -30,6 +33,8 @@ class BuildThread {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::function<void()>> tasks_;
+  bool is_held_ = false;
+  bool is_busy_ = false;
   bool is_stopping_ = false;
   std::thread thread_;
 };

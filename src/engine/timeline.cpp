@@ -15,39 +15,59 @@ constexpr Duration longest_poll{2};
 constexpr double clock_tolerance = 1.1;
 constexpr Duration clock_slack{0.1};
 
+constexpr std::size_t most_flights = 32;
+
 }  // namespace
+
+std::optional<DeviceTimes> Timeline::sane_stamps(const Flight& flight, Time now) const {
+  if (profile_.clock != Profile::Clock::device || flight.turn.kernel == nullptr) return std::nullopt;
+  const std::optional<DeviceTimes> stamps = device_times(flight.turn.event.get());
+  const bool is_sane =
+      stamps && stamps->until_end(stamps->start) <= (now - flight.submitted) * clock_tolerance + clock_slack;
+  return is_sane ? stamps : std::nullopt;
+}
 
 std::vector<Landing> Timeline::land(Time now) {
   std::vector<Landing> landings;
   Duration all_expected{};
-  while (!flights_.empty()) {
-    const cl_int status = execution_status(flights_.front().turn.event.get());
+  for (Flight& flight : flights_) {
+    const cl_int status = flight.turn.event                         ? execution_status(flight.turn.event.get())
+                          : expected_end(landings.size() + 1) > now ? CL_RUNNING
+                                                                    : CL_COMPLETE;
     if (status > CL_COMPLETE) {
-      flights_.front().last_seen_running = now;
+      flight.last_seen_running = now;
       break;
     }
-    all_expected += flights_.front().expected_time();
-    landings.push_back({std::move(flights_.front()), {status}, now});
-    flights_.pop_front();
+    all_expected += flight.expected_time();
+    landings.push_back({{}, {status, now}});
   }
 
-  for (auto& [flight, outcome, end] : landings) {
+  for (auto& [flight, outcome] : landings) {
+    flight = std::move(flights_.front());
+    flights_.pop_front();
     const Time start = std::min(std::max(flight.submitted, last_end_), now);
-    const auto times = profile_.clock == Profile::Clock::device ? device_times(flight.turn.event.get()) : std::nullopt;
-    has_device_clock_ = times && times->running <= (now - flight.submitted) * clock_tolerance + clock_slack;
-    if (has_device_clock_) {
+    const Duration expected = flight.expected_time();
+    outcome.stamps = sane_stamps(flight, now);
+    if (const std::optional<DeviceTimes>& stamps = outcome.stamps) {
       // The enqueue is a moment known on both clocks, so they need no other comparison.
-      end = std::min(flight.submitted + times->since_queued, now);
-      outcome = {outcome.status, times->running, true};
+      outcome.end = std::min(flight.submitted + stamps->until_end(stamps->queued), now);
+      // A turn that overlapped the one before it is charged only for what it added.
+      const bool has_overlapped = stamps->start < last_device_end_ && last_device_end_ < stamps->end;
+      outcome.time = stamps->until_end(has_overlapped ? last_device_end_ : stamps->start);
+      last_device_end_ = stamps->end;
     } else {
-      // Two that are found ended together share the time as they were expected to.
-      const Duration expected = flight.expected_time();
-      if (all_expected > expected) end = start + (now - start) * (expected / all_expected);
-      outcome.time = end - start;
+      if (!flight.turn.event) {
+        outcome.end = std::min(start + expected, now);
+      } else if (all_expected > expected) {
+        // Those that are found ended together share the time as they were expected to.
+        outcome.end = start + (now - start) * (expected / all_expected);
+      }
+      outcome.time = outcome.end - start;
       outcome.watched_time = std::max(flight.last_seen_running, start) - start;
     }
-    all_expected -= flight.expected_time();
-    last_end_ = end;
+    has_device_clock_ = outcome.stamps.has_value();
+    all_expected -= expected;
+    last_end_ = std::max(last_end_, outcome.end);
   }
   return landings;
 }
@@ -58,15 +78,20 @@ Time Timeline::expected_end(std::size_t count) const {
   return end;
 }
 
-Duration Timeline::lead(const Flight& flight) const {
-  return profile_.lead + 2 * flight.work->spread() * flight.expected_time();
+Time Timeline::ideal_feed(const Terms& terms) const {
+  const auto may_follow = [&](const Flight& flight) {
+    return flight.turn.is_predictable && flight.expected_time() <= terms.budget;
+  };
+  if (terms.share < 1 || !std::all_of(flights_.begin(), flights_.end(), may_follow)) return never;
+  const Flight& last = flights_.back();
+  return expected_end() - profile_.lead - 2 * last.work->spread() * last.expected_time();
 }
 
 Time Timeline::feed_time(const Terms& terms) const {
   if (flights_.empty()) return last_end_;
-  const Flight& running = flights_.front();
-  const bool may_follow = running.turn.is_predictable && running.expected_time() <= terms.budget && terms.share >= 1;
-  return flights_.size() == 1 && may_follow ? expected_end(1) - lead(running) : never;
+  // The running turn may be late, and then nothing more must pile up behind it.
+  const bool has_room = flights_.size() < most_flights && expected_end() - expected_end(1) < profile_.lead;
+  return has_room ? ideal_feed(terms) : never;
 }
 
 Duration Timeline::poll_interval(Duration overdue) const {
@@ -75,13 +100,12 @@ Duration Timeline::poll_interval(Duration overdue) const {
 
 Time Timeline::next_look(Time now, const Terms& terms, bool has_more) {
   if (flights_.empty()) return never;
+  if (!flights_.front().turn.event) return expected_end(1);
 
   // With timestamps, a slice's end can be read after the fact, so one wake-up per slice is enough: the one to feed.
   if (has_device_clock_ && has_more && !flights_.front().turn.is_awaited) {
-    const Flight& last = flights_.back();
-    const Time feed = flights_.size() == 1 ? feed_time(terms) : expected_end(2) - lead(last);
-    if (last.turn.is_predictable && feed != never && feed > now && feed >= expected_end(flights_.size() - 1))
-      return feed;
+    const Time feed = ideal_feed(terms);
+    if (feed != never && feed > now && feed >= expected_end(flights_.size() - 1)) return feed;
   }
   return look_closely(now);
 }

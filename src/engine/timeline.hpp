@@ -28,10 +28,9 @@ struct Flight {
 struct Landing {
   Flight flight;
   Outcome outcome;
-  Time end;
 };
 
-/// What is on the device, and when it should end: at most the running turn and one behind it.
+/// What is on the device, and when it should end: the running turn, and just enough behind it to keep it fed.
 /// It decides when to look at the device, and when to feed it. For the dispatch thread only.
 class Timeline {
  public:
@@ -44,7 +43,10 @@ class Timeline {
   /// Removes the flights that have ended, and times them.
   std::vector<Landing> land(Time now);
 
-  /// From when another turn may be queued behind the one in flight. `never` until something lands, if that is first.
+  /// When all that is in flight should have ended.
+  Time expected_end() const { return expected_end(flights_.size()); }
+
+  /// From when another turn may be queued behind those in flight. `never` until something lands, if that is first.
   Time feed_time(const Terms& terms) const;
 
   /// When to call land() next. With `has_more`, there is a turn to submit as soon as there is room.
@@ -55,13 +57,15 @@ class Timeline {
 
  private:
   Time expected_end(std::size_t count) const;
-  Duration lead(const Flight& flight) const;
+  std::optional<DeviceTimes> sane_stamps(const Flight& flight, Time now) const;
+  Time ideal_feed(const Terms& terms) const;
   Time look_closely(Time now);
 
   const Profile& profile_;
   Wakeup& wakeup_;
   std::deque<Flight> flights_;
   Time last_end_{};
+  cl_ulong last_device_end_ = 0;
   bool has_device_clock_ = false;  // Whether the last landing had sane timestamps.
 };
 

@@ -2,10 +2,13 @@
 
 #include <optional>
 
-#include "driver/handle.hpp"
+#include "core/time.hpp"
+#include "driver/commands.hpp"
 #include "slicing/cost_model.hpp"
 
 namespace clslice {
+
+class Kernel;
 
 /// The options in force for a turn.
 struct Terms {
@@ -15,18 +18,25 @@ struct Terms {
   Limits limits;
 };
 
-/// What one turn put on the device.
+/// What one turn put on the device: a slice, or a batch of short launches.
 struct Turn {
-  EventHandle event;
-  SlicePlan slice;
+  EventHandle event;            ///< Ends with the turn. Without one, the turn is taken to last as long as expected.
   bool is_predictable = false;  ///< Its time is known well enough to queue another turn behind it.
   bool is_awaited = false;      ///< Its end frees the program's queue, so should be noticed at once.
+
+  const Kernel* kernel = nullptr;  ///< Null for a batch, which leaves the next three empty as well.
+  SlicePlan slice;
+  Count first_group = 0;  ///< How many of the launch's groups were submitted before it.
+  Count total_groups = 0;
+
+  Count launches = 0;  ///< In a batch.
 };
 
 struct Outcome {
   cl_int status = CL_COMPLETE;
-  Duration time{};
-  bool is_device_time = false;
+  Time end{};
+  Duration time{};                      ///< What it added to the device's busy time.
+  std::optional<DeviceTimes> stamps{};  ///< Set if the time is from the device's clock.
 
   /// For how long the host saw it running. Unlike the host's `time`, this does not grow while the process is stopped.
   Duration watched_time{};
@@ -40,7 +50,7 @@ class Work {
     waiting,  ///< For an event of the driver's, which has to be polled.
     dormant,  ///< For something that will wake the engine: a build, a resume, its own turn on the device.
     ready,
-    ended,
+    done,  ///< It needs no more turns, so the next in its queue may be polled.
   };
 
   virtual ~Work() = default;

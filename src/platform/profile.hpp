@@ -33,6 +33,12 @@ struct Profile {
   /// Whether others' work overtakes a slice that is queued. If not, the lead comes out of the budget.
   bool queued_slices_yield = false;
 
+  /// Whether a slice may start while the last groups of the one before it still run, from a second queue.
+  bool overlap = false;
+
+  /// What each launch in a stream keeps the device for, beside its own running time.
+  Duration launch_cost{0.02};
+
   /// A bound on the groups that one compute unit runs at once. The wave is sought below it.
   Count most_groups_per_unit = 32;
 

@@ -48,6 +48,8 @@ const std::vector<ProfileKey>& profile_keys() {
       key("match.device_tree", &Match::device_tree),
       key("lead", &Profile::lead, {0, 1000}),
       key("queued_slices_yield", &Profile::queued_slices_yield),
+      key("overlap", &Profile::overlap),
+      key("launch_cost", &Profile::launch_cost, {0.001, 1000}),
       key("most_groups_per_unit", &Profile::most_groups_per_unit, {1, 4096}),
       key("waiting", &Profile::waiting),
       key("poll", &Profile::poll, {0.001, 1000}),
@@ -66,7 +68,9 @@ const std::vector<ProfileKey>& profile_keys() {
 }
 
 /// These are settled before any device is known.
-bool is_for_process(std::string_view option) { return option == "profile" || option == "cache"; }
+bool is_for_process(std::string_view option) {
+  return option == "profile" || option == "cache" || option == "driver_suffix";
+}
 
 std::string option_text(const Value& value) {
   const auto* texts = std::get_if<Texts>(&value);

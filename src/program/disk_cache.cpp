@@ -1,7 +1,6 @@
 #include "program/disk_cache.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,13 +20,6 @@ namespace fs = std::filesystem;
 
 // A new format gets a new folder, so that two versions of clslice never read each other's entries.
 constexpr const char* format_folder = "clslice-cache-v1";
-
-/// FNV-1a. It names files and detects damage. An entry holds its whole key, so a collision is only a miss.
-std::string digest(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
 
 // Writing past the process's limit would raise SIGXFSZ in our host.
 bool may_write(std::size_t bytes) {
@@ -49,6 +41,7 @@ bool DiskCache::is_private() const {
          (folder.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }
 
+// An entry holds its whole key, so a collision is only a miss.
 fs::path DiskCache::file_of(const std::string& key) const { return folder_ / digest(key); }
 
 std::optional<std::string> DiskCache::get(const std::string& key) const {

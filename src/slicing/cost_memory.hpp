@@ -19,6 +19,8 @@ class Signature {
   /// Drivers seldom tell an argument's type, so it is judged from the bits.
   void add_scalar(std::string_view bytes);
 
+  Count groups() const { return groups_; }
+
  private:
   friend class CostMemory;
   void add(float magnitude);

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "clslice/statistics.hpp"
+#include "driver/device_info.hpp"
+#include "engine/work.hpp"
+
+namespace clslice {
+
+/// Is told what the engines do, for reports, traces and status. No member may block for long, or throw. What they are
+/// given is valid only during the call.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  // On the dispatch thread. A device's turns end in the order in which they began.
+
+  virtual void turn_began(const DeviceInfo& /*device*/, const Turn& /*turn*/, Time /*now*/, Duration /*expected*/) {}
+  virtual void turn_ended(const DeviceInfo& /*device*/, const Turn& /*turn*/, const Outcome& /*outcome*/) {}
+  virtual void job_ended(const Kernel& /*kernel*/, const Statistics& /*statistics*/) {}
+
+  /// On a thread of the program's: a launch too short to slice went straight to the driver, and gets no job.
+  virtual void launched_directly(const Kernel& /*kernel*/, Duration /*expected*/) {}
+};
+
+using Observers = std::vector<std::shared_ptr<Observer>>;
+
+}  // namespace clslice

@@ -1,0 +1,143 @@
+#include "layer/kernels.hpp"
+
+#include <algorithm>
+
+#include "driver/programs.hpp"
+#include "driver/query.hpp"
+
+namespace clslice::layer {
+namespace {
+
+using Kind = Arguments::Kind;
+
+template <class T>
+std::string_view bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+/// A guess, which only keeps a buffer's address from passing for a loop count when costs are recalled.
+bool looks_like_handle(std::string_view bytes) {
+  if (sizeof(void*) != sizeof(std::uint64_t) || bytes.size() != sizeof(void*)) return false;
+  const auto value = from_bytes<std::uint64_t>(bytes);
+  return value >> 32U != 0 && value >> 48U == 0 && value % sizeof(void*) == 0;
+}
+
+void note_kernel(cl_kernel kernel, cl_program program) {
+  if (kernel == nullptr) return;
+  quietly([&] {
+    const auto record = Programs::get().add_if_absent(program, std::make_shared<ProgramRecord>(program));
+    Kernels::get().add(kernel, std::make_shared<KernelRecord>(kernel, record));
+  });
+}
+
+cl_int note_argument(cl_int status, cl_kernel kernel, const Arguments::Entry& argument) {
+  if (status != CL_SUCCESS) return status;
+  try {
+    if (const auto record = Kernels::get().find(kernel)) record->set(argument);
+    return status;
+  } catch (const std::exception&) {
+    return CL_OUT_OF_HOST_MEMORY;
+  }
+}
+
+cl_kernel create_kernel(cl_program program, const char* name, cl_int* status) {
+  cl_kernel kernel = driver().clCreateKernel(program, name, status);
+  note_kernel(kernel, program);
+  return kernel;
+}
+
+cl_int create_all_kernels(cl_program program, cl_uint capacity, cl_kernel* kernels, cl_uint* count) {
+  cl_uint own_count = 0;
+  if (count == nullptr) count = &own_count;
+  const cl_int status = driver().clCreateKernelsInProgram(program, capacity, kernels, count);
+  for (cl_uint i = 0; status == CL_SUCCESS && kernels != nullptr && i < *count; ++i) note_kernel(kernels[i], program);
+  return status;
+}
+
+cl_kernel clone_kernel(cl_kernel source, cl_int* status) {
+  cl_kernel clone = driver().clCloneKernel(source, status);
+  if (clone == nullptr) return clone;
+  quietly([&] {
+    note_kernel(clone, query<cl_program>(driver().clGetKernelInfo, clone, CL_KERNEL_PROGRAM));
+    const auto from = Kernels::get().find(source);
+    if (const auto to = Kernels::get().find(clone); to && from) to->copy_arguments(*from);
+  });
+  return clone;
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
+  const cl_int status = driver().clSetKernelArg(kernel, index, size, value);
+  if (status != CL_SUCCESS || value == nullptr)
+    return note_argument(status, kernel, {Kind::size_only, index, bytes_of(size)});
+  const std::string_view bytes(static_cast<const char*>(value), size);
+  return note_argument(status, kernel, {looks_like_handle(bytes) ? Kind::object : Kind::value, index, bytes});
+}
+
+cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void* pointer) {
+  return note_argument(driver().clSetKernelArgSVMPointer(kernel, index, pointer), kernel,
+                       {Kind::svm, index, bytes_of(pointer)});
+}
+
+cl_int set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, std::size_t size, const void* value) {
+  return note_argument(driver().clSetKernelExecInfo(kernel, name, size, value), kernel,
+                       {Kind::exec_info, name, {static_cast<const char*>(value), size}});
+}
+
+}  // namespace
+
+KernelRecord::KernelRecord(cl_kernel id, std::shared_ptr<ProgramRecord> program)
+    : context(query<cl_context>(driver().clGetKernelInfo, id, CL_KERNEL_CONTEXT)),
+      id_(id),
+      program_(std::move(program)),
+      argument_count_(query<cl_uint>(driver().clGetKernelInfo, id, CL_KERNEL_NUM_ARGS)),
+      slots_(argument_count_) {
+  // A kernel keeps its program alive, and gives it back to whoever asks.
+  Programs::get().retain(program_->id);
+  ++program_->kernel_objects;
+}
+
+KernelRecord::~KernelRecord() {
+  --program_->kernel_objects;
+  Programs::get().release(program_->id);
+}
+
+void KernelRecord::set(const Arguments::Entry& argument) {
+  auto slot = slots_.begin() + std::min(argument.index, argument_count_);
+  if (argument.kind == Kind::exec_info) {
+    slot = std::find_if(slots_.begin() + argument_count_, slots_.end(),
+                        [&](const Slot& info) { return info.index == argument.index; });
+  }
+  if (slot == slots_.end()) slot = slots_.emplace(slot);
+  slot->kind = argument.kind;
+  slot->index = argument.index;
+  slot->bytes = argument.bytes;
+}
+
+bool KernelRecord::has_all_arguments() const {
+  return std::none_of(slots_.begin(), slots_.begin() + argument_count_,
+                      [](const Slot& slot) { return slot.bytes.empty(); });
+}
+
+std::shared_ptr<Kernel> KernelRecord::on(Device& device) {
+  const std::lock_guard lock(mutex_);
+  if (!last_used_ || &last_used_->device != &device) last_used_ = program_->kernel(device, id_);
+  return last_used_;
+}
+
+KernelHandle KernelRecord::private_copy(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  if (!private_copy_) private_copy_ = make_kernel(program_->id, name);
+  return private_copy_;
+}
+
+void hook_kernels(DriverTable& table) {
+  Kernels::hook_counting<&DriverTable::clRetainKernel, &DriverTable::clReleaseKernel>(table);
+  hook(table.clCreateKernel, create_kernel);
+  hook(table.clCreateKernelsInProgram, create_all_kernels);
+  hook(table.clCloneKernel, clone_kernel);
+  hook(table.clSetKernelArg, set_argument);
+  hook(table.clSetKernelArgSVMPointer, set_svm_argument);
+  hook(table.clSetKernelExecInfo, set_execution_info);
+}
+
+}  // namespace clslice::layer

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/sliced_launch.hpp"
+#include "layer/program_record.hpp"
+
+namespace clslice::layer {
+
+/// One of the program's cl_kernels, and its arguments. As in OpenCL, setting them must not race with any other use.
+class KernelRecord {
+ public:
+  /// Throws Error.
+  KernelRecord(cl_kernel id, std::shared_ptr<ProgramRecord> program);
+  ~KernelRecord();
+  KernelRecord(const KernelRecord&) = delete;
+  KernelRecord& operator=(const KernelRecord&) = delete;
+
+  cl_context const context;
+
+  /// Notes what the driver has accepted.
+  void set(const Arguments::Entry& argument);
+  void copy_arguments(const KernelRecord& other) { slots_ = other.slots_; }
+
+  bool has_all_arguments() const;
+
+  template <class Visit>
+  void for_each_argument(const Visit& visit) const {
+    for (const Slot& slot : slots_) visit(Arguments::Entry{slot.kind, slot.index, slot.bytes});
+  }
+
+  // These are thread-safe, and throw Error.
+
+  std::shared_ptr<Kernel> on(Device& device);
+
+  /// A kernel object of the same code, whose arguments the program cannot change under us.
+  KernelHandle private_copy(const std::string& name);
+
+ private:
+  struct Slot {
+    Arguments::Kind kind = Arguments::Kind::value;
+    cl_uint index = 0;
+    std::string bytes;  // Empty until it is set.
+  };
+
+  cl_kernel const id_;
+  const std::shared_ptr<ProgramRecord> program_;
+  const cl_uint argument_count_;
+  std::vector<Slot> slots_;  // The arguments in order, then any execution info.
+
+  std::mutex mutex_;  // Guards these two.
+  std::shared_ptr<Kernel> last_used_;
+  KernelHandle private_copy_;
+};
+
+using Kernels = Registry<cl_kernel, KernelRecord>;
+
+}  // namespace clslice::layer

@@ -1,0 +1,76 @@
+#include "layer/layer.hpp"
+
+#include <cstdio>
+
+namespace clslice::layer {
+namespace {
+
+struct Shared {
+  std::atomic<bool> is_installed{false};
+  std::atomic<Runtime*> runtime{nullptr};
+  std::mutex mutex;  // Held while the runtime starts.
+  bool has_failed = false;
+};
+
+void print_warning(const std::string& text) { std::fprintf(stderr, "clslice: %s\n", text.c_str()); }
+
+void start_runtime(Options options) {
+  if (!options.on_warning) options.on_warning = print_warning;
+  Runtime::Environment environment;
+  environment.observers = make_observers(options);
+  forever<Shared>().runtime = new Runtime(options, std::move(environment));
+}
+
+}  // namespace
+
+const DriverTable* install(const DriverTable& next) {
+  struct Tables {
+    DriverTable next;
+    DriverTable ours;
+    Tables* older;  // Keeps them all in a leak checker's sight.
+  };
+  static Tables* tables = nullptr;
+  tables = new Tables{next, next, tables};
+  if (forever<Shared>().is_installed.exchange(true)) return &tables->next;
+
+  use_driver(&tables->next);
+  for (const auto part :
+       {hook_devices, hook_events, hook_kernels, hook_launches, hook_pins, hook_programs, hook_queues}) {
+    part(tables->ours);
+  }
+  return &tables->ours;
+}
+
+bool is_installed() { return forever<Shared>().is_installed; }
+
+void configure(const Options& options) {
+  auto& shared = forever<Shared>();
+  std::unique_lock lock(shared.mutex);
+  if (shared.runtime == nullptr) return start_runtime(options);
+  lock.unlock();
+  shared.runtime.load()->reconfigure(options);
+}
+
+Runtime* runtime() noexcept {
+  auto& shared = forever<Shared>();
+  if (Runtime* started = shared.runtime) return started;
+
+  const std::lock_guard lock(shared.mutex);
+  try {
+    if (shared.runtime == nullptr && !shared.has_failed) start_runtime({});
+  } catch (const std::exception& error) {
+    shared.has_failed = true;
+    quietly([&] { print_warning(std::string(error.what()) + ". Nothing is sliced until that is corrected"); });
+  }
+  return shared.runtime;
+}
+
+void warn(const std::string& text) noexcept {
+  try {
+    if (Runtime* started = runtime()) started->options().on_warning(text);
+  } catch (...) {
+    // There is no caller to give it to.
+  }
+}
+
+}  // namespace clslice::layer

@@ -1,0 +1,62 @@
+// What the layer's parts share. Everything here lives until the process ends, since the program may call at any time.
+#pragma once
+
+#include <string>
+#include <type_traits>
+
+#include "clslice/export.hpp"
+#include "engine/runtime.hpp"
+
+namespace clslice::layer {
+
+/// Puts the layer above `next`, and returns its table. A second call returns a table that only passes through.
+/// Exported, so that a copy of the library that a loader opens defers to the one that the program links.
+CLSLICE_API const DriverTable* install(const DriverTable& next);
+
+bool is_installed();
+
+/// Starts the runtime with these options, or if it has started changes its budget and share. Throws Error.
+void configure(const Options& options);
+
+/// Started from the variables on first use. Null, after one warning, if they are bad.
+Runtime* runtime() noexcept;
+
+/// Goes to the program's on_warning, or else to stderr.
+void warn(const std::string& text) noexcept;
+
+/// The observers that these options and the variables ask for. Throws Error.
+Observers make_observers(const Options& options);
+
+// Each part puts its own entry points into the table.
+void hook_devices(DriverTable& table);
+void hook_events(DriverTable& table);
+void hook_kernels(DriverTable& table);
+void hook_launches(DriverTable& table);
+void hook_pins(DriverTable& table);
+void hook_programs(DriverTable& table);
+void hook_queues(DriverTable& table);
+
+/// An entry point that the driver lacks stays missing.
+template <class Entry>
+void hook(Entry& entry, std::common_type_t<Entry> ours) {
+  if (entry != nullptr) entry = ours;
+}
+
+/// For our own records of a call that has succeeded. If they cannot be made, its launches are left to the driver.
+template <class Action>
+void quietly(const Action& action) noexcept {
+  try {
+    action();
+  } catch (const std::exception&) {
+    // The program's call must return what the driver did.
+  }
+}
+
+/// A process-wide object that no destructor takes away under a late call.
+template <class T>
+T& forever() {
+  static T* const object = new T;
+  return *object;
+}
+
+}  // namespace clslice::layer

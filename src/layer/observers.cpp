@@ -1,0 +1,7 @@
+#include "layer/layer.hpp"
+
+namespace clslice::layer {
+
+Observers make_observers(const Options& /*options*/) { return {}; }
+
+}  // namespace clslice::layer

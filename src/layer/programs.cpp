@@ -1,0 +1,215 @@
+// Notes how each program is made, so that its twin can be made the same way.
+
+#include "driver/query.hpp"
+#include "layer/program_record.hpp"
+#include "layer/saved_binaries.hpp"
+
+namespace clslice::layer {
+namespace {
+
+using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
+
+std::string text_of(const char* options) { return options != nullptr ? options : ""; }
+
+/// An empty list stands for all the program's devices, as a null device does in a ProgramRecord.
+std::vector<cl_device_id> listed_devices(cl_uint count, const cl_device_id* devices) {
+  return count == 0 || devices == nullptr ? std::vector<cl_device_id>{nullptr} : std::vector(devices, devices + count);
+}
+
+/// A build may call back before it returns, and the callback may launch. So what it is given is noted just before that.
+class NotedBuild {
+ public:
+  using Note = std::function<void(cl_program)>;
+
+  NotedBuild(Note note, BuildCallback callback, void* data)
+      : note_(std::move(note)), callback_(callback), data_(data) {}
+
+  /// `build` takes a callback and its data, and returns the program if the driver accepted the request, else null.
+  template <class Build>
+  static void run(Note note, BuildCallback callback, void* data, const Build& build) {
+    const auto noted = std::make_shared<NotedBuild>(std::move(note), callback, data);
+    // Whether a driver calls back after refusing differs, so this reference is then left to it.
+    cl_program program = callback == nullptr ? build(nullptr, nullptr) : build(call_back, new Reference(noted));
+    if (program != nullptr) noted->note_once(program);
+  }
+
+ private:
+  using Reference = std::shared_ptr<NotedBuild>;
+
+  static void CL_CALLBACK call_back(cl_program program, void* reference) {
+    const std::unique_ptr<Reference> owned(static_cast<Reference*>(reference));
+    NotedBuild& noted = **owned;
+    if (program != nullptr) noted.note_once(program);
+    noted.callback_(program, noted.data_);
+  }
+
+  void note_once(cl_program program) {
+    std::call_once(once_, [&] { quietly([&] { note_(program); }); });
+  }
+
+  Note note_;
+  BuildCallback callback_;
+  void* data_;
+  std::once_flag once_;
+};
+
+/// Notes a build or a compile of a program that has source. One with kernels cannot be built again, yet some drivers
+/// call back even then.
+void note_unit(cl_program program, const std::vector<cl_device_id>& devices, const Recipe::Unit& given,
+               bool is_object) {
+  const std::shared_ptr<ProgramRecord> record = Programs::get().find(program);
+  if (!record || !record->source || record->kernel_objects != 0) return;
+  Recipe recipe{{given}, is_object ? std::optional<std::string>("") : std::nullopt};
+  recipe.units[0].source = *record->source;
+  for (cl_device_id device : devices) record->set_origin(device, {recipe, "", ""});
+}
+
+cl_program create_from_source(cl_context context, cl_uint count, const char** strings, const std::size_t* lengths,
+                              cl_int* status) {
+  cl_program program = driver().clCreateProgramWithSource(context, count, strings, lengths, status);
+  if (program == nullptr) return program;
+  quietly([&] {
+    std::string source;
+    for (cl_uint i = 0; i < count; ++i) {
+      source.append(strings[i], lengths != nullptr && lengths[i] != 0 ? lengths[i] : std::strlen(strings[i]));
+    }
+    // Many programs count the terminator, and the epilogue must not stand behind it.
+    source.erase(source.find_last_not_of('\0') + 1);
+    Programs::get().add(program, std::make_shared<ProgramRecord>(program, std::move(source)));
+  });
+  return program;
+}
+
+cl_program create_from_binary(cl_context context, cl_uint count, const cl_device_id* devices,
+                              const std::size_t* lengths, const unsigned char** binaries, cl_int* binary_status,
+                              cl_int* status) {
+  cl_program program =
+      driver().clCreateProgramWithBinary(context, count, devices, lengths, binaries, binary_status, status);
+  if (program == nullptr || runtime() == nullptr) return program;
+  quietly([&] {
+    const auto record = std::make_shared<ProgramRecord>(program);
+    for (cl_uint i = 0; i < count; ++i) {
+      record->set_origin(devices[i],
+                         origin_of_binary(*runtime(), {reinterpret_cast<const char*>(binaries[i]), lengths[i]}));
+    }
+    Programs::get().add(program, record);
+  });
+  return program;
+}
+
+template <auto Create, class... Parameters>
+cl_program create_without_source(Parameters... parameters) {
+  cl_program program = (driver().*Create)(parameters...);
+  if (program != nullptr) quietly([&] { Programs::get().add(program, std::make_shared<ProgramRecord>(program)); });
+  return program;
+}
+
+cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                     BuildCallback callback, void* data) {
+  cl_int status = CL_OUT_OF_HOST_MEMORY;
+  quietly([&] {
+    const auto note = [listed = listed_devices(count, devices), unit = Recipe::Unit{"", text_of(options), {}}](
+                          cl_program built) { note_unit(built, listed, unit, false); };
+    NotedBuild::run(note, callback, data, [&](BuildCallback ours, void* our_data) {
+      status = driver().clBuildProgram(program, count, devices, options, ours, ours != nullptr ? our_data : data);
+      return status == CL_SUCCESS ? program : nullptr;
+    });
+  });
+  return status;
+}
+
+cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                       cl_uint header_count, const cl_program* headers, const char** names, BuildCallback callback,
+                       void* data) {
+  cl_int status = CL_OUT_OF_HOST_MEMORY;
+  quietly([&] {
+    Recipe::Unit unit{"", text_of(options), {}};
+    for (cl_uint i = 0; i < header_count && headers != nullptr && names != nullptr; ++i) {
+      const std::shared_ptr<ProgramRecord> header = Programs::get().find(headers[i]);
+      if (header && header->source) unit.headers.emplace_back(text_of(names[i]), *header->source);
+    }
+    const auto note = [listed = listed_devices(count, devices), unit](cl_program built) {
+      note_unit(built, listed, unit, true);
+    };
+    NotedBuild::run(note, callback, data, [&](BuildCallback ours, void* our_data) {
+      status = driver().clCompileProgram(program, count, devices, options, header_count, headers, names, ours,
+                                         ours != nullptr ? our_data : data);
+      return status == CL_SUCCESS ? program : nullptr;
+    });
+  });
+  return status;
+}
+
+Origin linked_origin(const std::vector<std::shared_ptr<ProgramRecord>>& inputs, cl_device_id device,
+                     const std::string& options) {
+  Recipe linked{{}, options};
+  for (const std::shared_ptr<ProgramRecord>& input : inputs) {
+    Origin origin = input->origin(device);
+    if (!origin.recipe) return origin;
+    linked.units.insert(linked.units.end(), origin.recipe->units.begin(), origin.recipe->units.end());
+  }
+  return {std::move(linked), "", ""};
+}
+
+cl_program link_program(cl_context context, cl_uint count, const cl_device_id* devices, const char* options,
+                        cl_uint input_count, const cl_program* inputs, BuildCallback callback, void* data,
+                        cl_int* status) {
+  cl_program program = nullptr;
+  if (status != nullptr) *status = CL_OUT_OF_HOST_MEMORY;
+  quietly([&] {
+    std::vector<std::shared_ptr<ProgramRecord>> records;
+    for (cl_uint i = 0; i < input_count && inputs != nullptr; ++i) {
+      const std::shared_ptr<ProgramRecord> record = Programs::get().find(inputs[i]);
+      records.push_back(record ? record : std::make_shared<ProgramRecord>(inputs[i]));
+    }
+    const auto note = [records, text = text_of(options)](cl_program linked) {
+      const auto record = std::make_shared<ProgramRecord>(linked);
+      for (cl_device_id device : query_list<cl_device_id>(driver().clGetProgramInfo, linked, CL_PROGRAM_DEVICES)) {
+        record->set_origin(device, linked_origin(records, device, text));
+      }
+      Programs::get().add(linked, record);
+    };
+    NotedBuild::run(note, callback, data, [&](BuildCallback ours, void* our_data) {
+      return program = driver().clLinkProgram(context, count, devices, options, input_count, inputs, ours,
+                                              ours != nullptr ? our_data : data, status);
+    });
+  });
+  return program;
+}
+
+void remember_binaries(const ProgramRecord& record, const unsigned char* const* binaries) {
+  const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, record.id, CL_PROGRAM_DEVICES);
+  const auto sizes = query_list<std::size_t>(driver().clGetProgramInfo, record.id, CL_PROGRAM_BINARY_SIZES);
+  for (std::size_t i = 0; i < std::min(devices.size(), sizes.size()); ++i) {
+    if (binaries[i] == nullptr || sizes[i] == 0 || !record.origin(devices[i]).recipe) continue;
+    remember_binary(*runtime(), {reinterpret_cast<const char*>(binaries[i]), sizes[i]},
+                    record.full_origin(runtime()->device(devices[i])));
+  }
+}
+
+cl_int get_program_info(cl_program program, cl_program_info query, std::size_t capacity, void* value,
+                        std::size_t* size) {
+  const cl_int status = driver().clGetProgramInfo(program, query, capacity, value, size);
+  if (status != CL_SUCCESS || query != CL_PROGRAM_BINARIES || value == nullptr || runtime() == nullptr) return status;
+  quietly([&] {
+    if (const auto record = Programs::get().find(program))
+      remember_binaries(*record, static_cast<unsigned char**>(value));
+  });
+  return status;
+}
+
+}  // namespace
+
+void hook_programs(DriverTable& table) {
+  Programs::hook_counting<&DriverTable::clRetainProgram, &DriverTable::clReleaseProgram>(table);
+  hook(table.clCreateProgramWithSource, create_from_source);
+  hook(table.clCreateProgramWithBinary, create_from_binary);
+  hook(table.clCreateProgramWithIL, create_without_source<&DriverTable::clCreateProgramWithIL>);
+  hook(table.clCreateProgramWithBuiltInKernels, create_without_source<&DriverTable::clCreateProgramWithBuiltInKernels>);
+  hook(table.clBuildProgram, build_program);
+  hook(table.clCompileProgram, compile_program);
+  hook(table.clLinkProgram, link_program);
+  hook(table.clGetProgramInfo, get_program_info);
+}
+
+}  // namespace clslice::layer
