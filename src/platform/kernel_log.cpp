@@ -110,7 +110,8 @@ void LogDecoder::set_time(const LogMatch& match, std::string_view text) {
   }
   const std::string_view clock = match.text("clock");
   const auto pair_at = [&](std::size_t at) { return 10 * (clock[at] - '0') + (clock[at + 1] - '0'); };
-  seconds_ = ((match.number("day").value_or(0) * 24 + pair_at(0)) * 60 + pair_at(3)) * 60 + pair_at(6);
+  day_ = match.number("day").value_or(day_);
+  seconds_ = ((day_ * 24 + pair_at(0)) * 60 + pair_at(3)) * 60 + pair_at(6);
 }
 
 /// Empty if the message is not from one of its drivers.

@@ -74,7 +74,10 @@ class LogDecoder {
   std::optional<double> seconds_;
   std::string_view prefix_;
 
+  // From earlier lines, for one that lacks its own.
+  double day_ = 0;
   std::string_view last_prefix_;
+
   std::optional<OpenIncident> open_;
 };
 

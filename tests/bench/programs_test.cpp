@@ -1,25 +1,15 @@
 #include <gtest/gtest.h>
-#include <sys/wait.h>
 
-#include <cstdio>
 #include <nlohmann/json.hpp>
 #include <regex>
 #include <string>
 
+#include "support/shell.hpp"
+
 namespace {
 
-struct Outcome {
-  int status;
-  std::string output;
-};
-
-Outcome run_shell(const std::string& command) {
-  FILE* const pipe = popen(command.c_str(), "r");
-  std::string output;
-  for (int character = 0; (character = std::fgetc(pipe)) != EOF;) output += static_cast<char>(character);
-  const int status = pclose(pipe);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, output};
-}
+using clslice::testing::run_shell;
+using Outcome = clslice::testing::ShellOutcome;
 
 Outcome run_matmult(const std::string& arguments) { return run_shell("'" MATMULT_PROGRAM "' " + arguments); }
 

@@ -267,9 +267,11 @@ class Tuner {
 
 Tuning tune(const DeviceInfo& device, const ProfileFile& start, const TuneGoal& goal,
             const std::function<void(const Finding&)>& report) {
-  if (goal.budget) {
-    if (const auto warning = watchdog_warning(with_system_watchdog(start, "/"), *goal.budget)) print_warning(*warning);
+  const Profile in_force = with_system_watchdog(start, "/");
+  if (longest_safe_launch(in_force.watchdog) < longest_wave_sample) {
+    throw failure(0, "a watchdog limit of {} is too short to measure under safely", to_text(*in_force.watchdog));
   }
+  if (const auto warning = watchdog_warning(in_force, goal.budget.value_or(Duration{}))) print_warning(*warning);
   return Tuner(device, start, goal, report).run();
 }
 

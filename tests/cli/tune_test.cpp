@@ -1,0 +1,51 @@
+#include "command_fixture.hpp"
+
+namespace clslice::testing {
+namespace {
+
+class Tune : public CommandFixture {
+ protected:
+  Tune() { add_driver("pocl", "libpocl.so.2"); }
+};
+
+TEST_F(Tune, WritesAProfileThatIsThenChosenAndKeepsTheUsersOwnSettings) {
+  folder.write("clslice/profiles/pocl.toml", "share = '90%'\nwatchdog = '800ms'\n");
+  const auto report = json_of("tune --time 1s --fps 5");
+  const auto& measurements = report.at("measurements");
+  EXPECT_TRUE(says(measurements.at("probe").at("description"), "separate process"));
+  EXPECT_EQ(measurements.at("clock").at("is_sane"), true);
+  EXPECT_EQ(measurements.at("waiting").at("tried").size(), 4U);
+  EXPECT_EQ(measurements.at("budget").at("tried").at(0).at("budget_ms"), 50);  // The watchdog bounds it, not the frame.
+  EXPECT_GT(measurements.at("budget").at("tried").at(0).at("frames"), 0);
+
+  const auto profile = json_of("profile show");
+  EXPECT_EQ(profile.at("file"), report.at("file"));
+  EXPECT_EQ(profile.at("basis"), "measured");
+  EXPECT_EQ(profile.at("share"), "90%");
+  EXPECT_EQ(profile.at("watchdog"), "800ms");
+  EXPECT_EQ(profile.at("caches_builds"), true);
+}
+
+TEST_F(Tune, LeavesTheBudgetAloneWithoutEglAndKeepsTheFileThatItReplaces) {
+  folder.write("out.toml", "precious");
+  const auto report = json_of("tune --time 1s -o out.toml", "__EGL_VENDOR_LIBRARY_FILENAMES=none.json");
+  EXPECT_TRUE(says(report.at("measurements").at("probe").at("error"), "EGL has no renderer"));
+  EXPECT_FALSE(json_of("profile show out.toml").contains("budget"));
+  EXPECT_EQ(file_size(folder.path() / "out.toml.old"), 8U);
+  EXPECT_EQ(json_of("profile show").at("name"), "pocl");
+}
+
+TEST_F(Tune, RefusesBeforeItMeasures) {
+  folder.write("jumpy.toml", "watchdog = '10ms'");
+  expect_refusal("tune --fps 0", "--fps");
+  expect_refusal("tune --fps fast", "--fps");
+  expect_refusal("tune --fps 60 --budget 4ms", "only one");
+  expect_refusal("tune --time 2", "--time");
+  expect_refusal("tune -o missing/out.toml", "cannot write missing/out.toml");
+  expect_refusal("tune -o vendors", "not a plain file");
+  expect_refusal("tune --device abacus", "abacus");
+  expect_refusal("tune --dry-run --profile jumpy.toml", "too short", 1);
+}
+
+}  // namespace
+}  // namespace clslice::testing

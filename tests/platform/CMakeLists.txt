@@ -1,0 +1,7 @@
+add_executable(platform_tests)
+clslice_add_folders(platform_tests .)
+target_link_libraries(platform_tests PRIVATE clslice_objects clslice_probe GTest::gtest_main)
+
+add_test(NAME platform COMMAND platform_tests)
+set_tests_properties(platform PROPERTIES TIMEOUT 300)
+clslice_label_test(platform platform_tests address)
