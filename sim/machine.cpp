@@ -11,6 +11,10 @@ namespace {
 // What one step takes of the host's time. An engine that spins then shows as a slow one, not as a frozen clock.
 constexpr Duration step_time{0.005};
 
+struct BufferOwner final : LaunchOwner {
+  MemoryHandle buffer;
+};
+
 Extent extent_of(const Triple& sizes, unsigned dimensions) {
   if (dimensions == 1) return {sizes[0]};
   return dimensions == 2 ? Extent(sizes[0], sizes[1]) : Extent(sizes[0], sizes[1], sizes[2]);
@@ -58,6 +62,8 @@ Machine::Machine(const Setup& setup) : driver(setup.hardware), noise_(setup.hard
   // No OpenCL C runs here, so there is nothing for the self-test to try.
   environment.self_test = [](cl_context, cl_device_id) { return SelfTestResult{true, true}; };
   submitter_.emplace(runtime_.emplace(options, std::move(environment)));
+
+  stream_.emplace(runtime_->device(device), describe_queue(queue()));
 
   driver.agenda.before_each = [this, wakeup = runtime_->device(device).engine.link()->wakeup] {
     if (wakeup->take_ring()) wake_at(now());
@@ -113,6 +119,21 @@ Launched Machine::submit(cl_kernel kernel, const Geometry& range, const std::vec
   return {range, driver.objects.find<Buffer>(buffer.get()), job};
 }
 
+Launched Machine::stream(cl_kernel kernel, const Geometry& range) {
+  const std::shared_ptr<clslice::Kernel> known = stream_kernels_->find(stream_->device, kernel);
+  if (const std::optional<Duration> cost = stream_->short_cost(*known, Signature(range))) {
+    return stream_->pace(*cost, {}, now(), [&] { return enqueue(kernel, range); });
+  }
+  auto owner = std::make_unique<BufferOwner>();
+  owner->buffer = make_buffer();
+  cl_mem buffer = owner->buffer.get();
+  Launch launch{known, KernelHandle::retain(kernel), {}, true, std::move(owner)};
+  launch.arguments.add({Arguments::Kind::object, 0, Argument(buffer).bytes()});
+  const auto job = stream_->hold(std::move(launch), range, {}, nullptr);
+  jobs_.push_back(job);
+  return {range, driver.objects.find<Buffer>(buffer), job};
+}
+
 Launched Machine::enqueue(cl_kernel kernel, const Geometry& range, EventHandle* event) {
   const MemoryHandle buffer = make_buffer();
   cl_mem raw = buffer.get();
@@ -142,7 +163,10 @@ Launched Machine::run(cl_kernel kernel, const Geometry& range, const std::vector
   return launch;
 }
 
-void Machine::finish() const { check(clslice::driver().clFinish(queue()), "finishing the queue"); }
+void Machine::finish() {
+  check(clslice::driver().clFinish(queue()), "finishing the queue");
+  stream_->drained();
+}
 
 void Machine::close() {
   if (!runtime_) return;
@@ -155,6 +179,8 @@ void Machine::close() {
   driver.agenda.before_each = nullptr;
   if (next_step_) driver.agenda.cancel(*next_step_);
 
+  stream_.reset();
+  stream_kernels_.reset();
   submitter_.reset();
   runtime_.reset();
   kernels_.clear();

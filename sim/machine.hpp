@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/submitter.hpp"
+#include "engine/stream.hpp"
 #include "sim/compositor.hpp"
 #include "sim/driver.hpp"
 
@@ -73,6 +74,10 @@ class Machine {
   Launched submit(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars = {},
                   cl_command_queue on = nullptr, const WaitList& wait_list = {});
 
+  /// On queue(), by the routes that the layer takes. A short launch of known cost gets no job.
+  /// A queue takes either these or the other kinds of launch, since its Stream must see every command.
+  Launched stream(cl_kernel kernel, const Geometry& range);
+
   /// Straight to the driver, on queue(), and not flushed.
   Launched enqueue(cl_kernel kernel, const Geometry& range, EventHandle* event = nullptr);
 
@@ -88,7 +93,7 @@ class Machine {
   Launched run(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars = {});
 
   /// clFinish on queue(). Throws if it hangs.
-  void finish() const;
+  void finish();
 
   /// Cancels the jobs, ends the runtime and releases the program's objects. What is still live then has leaked.
   void close();
@@ -105,6 +110,8 @@ class Machine {
   std::vector<KernelHandle> kernels_;
   std::optional<Runtime> runtime_;
   std::optional<Submitter> submitter_;
+  std::optional<KernelRegistry> stream_kernels_{std::in_place};
+  std::optional<Stream> stream_;
   std::vector<std::weak_ptr<JobState>> jobs_;
   std::optional<Agenda::Ticket> next_step_;
   bool is_suspended_ = false;

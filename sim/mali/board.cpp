@@ -48,7 +48,7 @@ Workload sgemm(Count size, double gflops) {
 
 Workload short_kernels(Duration each) {
   return {fmt::format("stream of {} kernels", to_text(each)), groups(shader_cores * groups_per_core), each,
-          static_cast<unsigned>(Duration(2000) / each), false};
+          static_cast<unsigned>(Duration(2000) / each), 500};
 }
 
 Workload long_group() { return {"one 6 s work-group", groups(1), Duration(6000)}; }

@@ -18,15 +18,13 @@ struct Workload {
   Geometry range;
   Duration group_time{};
   unsigned launches = 1;
-
-  /// Whether a program without clslice would wait for each launch, or enqueue them all first.
-  bool waits_for_each = true;
+  unsigned launches_per_wait = 1;
 };
 
 /// cl/matmult.cl with its small tiling, running at `gflops`. It is repeated to make the work of four at size 2048.
 Workload sgemm(Count size, double gflops);
 
-/// Two seconds of kernels that take `each`, in one wave.
+/// Two seconds of kernels that take `each`, in one wave. The program waits after every 500.
 Workload short_kernels(Duration each);
 
 /// One work-group of 6 s.

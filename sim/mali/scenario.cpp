@@ -14,28 +14,22 @@ void swing_clock(Driver& sim, bool is_low) {
   sim.agenda.after(clock_swing_period, [&sim, is_low] { swing_clock(sim, !is_low); });
 }
 
-std::vector<Launched> run_directly(Machine& machine, cl_kernel kernel, const Scenario& scenario) {
-  const Workload& workload = scenario.workload;
-  const Count total = workload.range.total_groups();
-  const Count cut = scenario.method == Method::queued_at_once ? machine.driver.hardware.wave_groups() : total;
+std::vector<Launched> run_workload(Machine& machine, const Workload& workload, Method method) {
+  cl_kernel kernel = machine.add_kernel("work", uniform(workload.group_time));
+  const Geometry& range = workload.range;
   std::vector<Launched> launches;
-  for (unsigned i = 0; i < workload.launches; ++i) {
-    for (Count position = 0; position < total; position += launches.back().range.total_groups()) {
-      launches.push_back(machine.enqueue(kernel, offset_slice(workload.range, position, cut)));
+  for (unsigned count = 1; count <= workload.launches; ++count) {
+    if (method == Method::unsliced) launches.push_back(machine.enqueue(kernel, range));
+    if (method == Method::library) launches.push_back(machine.submit(kernel, range));
+    if (method == Method::layer) launches.push_back(machine.stream(kernel, range));
+    if (method == Method::queued_at_once) {
+      for (Count position = 0; position < range.total_groups(); position += launches.back().range.total_groups()) {
+        launches.push_back(
+            machine.enqueue(kernel, offset_slice(range, position, machine.driver.hardware.wave_groups())));
+      }
     }
-    if (workload.waits_for_each) machine.finish();
+    if (count % workload.launches_per_wait == 0 || count == workload.launches) machine.finish();
   }
-  machine.finish();
-  return launches;
-}
-
-std::vector<Launched> run_through_clslice(Machine& machine, cl_kernel kernel, const Workload& workload) {
-  std::vector<Launched> launches;
-  for (unsigned i = 0; i < workload.launches; ++i) {
-    launches.push_back(machine.submit(kernel, workload.range));
-    if (workload.waits_for_each) machine.finish();
-  }
-  machine.finish();
   return launches;
 }
 
@@ -45,14 +39,11 @@ Observation observe(const Scenario& scenario) {
   Setup setup = rk3288(scenario.kernel_driver);
   setup.hardware.kills_silently = scenario.kills_silently;
   Machine machine(setup);
-  cl_kernel kernel = machine.add_kernel("work", uniform(scenario.workload.group_time));
   const Compositor& compositor = machine.add_compositor(frame_time);
   if (scenario.swings_clock) swing_clock(machine.driver, false);
 
   const Time start = machine.now();
-  const std::vector<Launched> launches = scenario.method == Method::clslice
-                                             ? run_through_clslice(machine, kernel, scenario.workload)
-                                             : run_directly(machine, kernel, scenario);
+  const std::vector<Launched> launches = run_workload(machine, scenario.workload, scenario.method);
   Observation seen;
   seen.time = machine.now() - start;
   seen.frames_per_second = compositor.frames_per_second();
@@ -62,15 +53,15 @@ Observation observe(const Scenario& scenario) {
   seen.is_complete = std::all_of(launches.begin(), launches.end(), std::mem_fn(&Launched::ran_once));
   seen.messages = machine.warnings;
 
-  if (scenario.method != Method::clslice) {
-    const auto has_failed = [](const KernelRun& run) { return run.status != CL_COMPLETE; };
-    seen.reported_failure = std::any_of(machine.log().begin(), machine.log().end(), has_failed);
-    return seen;
-  }
   for (const Launched& launch : launches) {
+    if (!launch.job) continue;
     seen.wave_exceeds_budget |= launch.job->statistics().wave_exceeds_budget;
     const std::optional<Error> error = launch.job->error();
     if (error && !std::exchange(seen.reported_failure, true)) seen.messages.emplace_back(error->what());
+  }
+  if (!launches.front().job) {
+    const auto has_failed = [](const KernelRun& run) { return run.status != CL_COMPLETE; };
+    seen.reported_failure = std::any_of(machine.log().begin(), machine.log().end(), has_failed);
   }
   return seen;
 }
@@ -79,17 +70,22 @@ std::vector<Scenario> mali_scenarios() {
   constexpr MaliDriver kbase = MaliDriver::kbase;
   constexpr MaliDriver panfrost = MaliDriver::panfrost;
   std::vector<Scenario> scenarios;
-  for (const Workload& workload :
-       {sgemm(1024, 35), sgemm(1024, 17), sgemm(2048, 35), sgemm(2048, 17), short_kernels(Duration(0.5))}) {
-    scenarios.push_back({kbase, workload, Method::unsliced});
-    if (workload.waits_for_each) scenarios.push_back({kbase, workload, Method::queued_at_once});
-    scenarios.push_back({kbase, workload, Method::clslice});
-    scenarios.push_back({kbase, workload, Method::clslice, true});
+  for (const Workload& workload : {sgemm(1024, 35), sgemm(1024, 17), sgemm(2048, 35), sgemm(2048, 17)}) {
+    for (const Method method : {Method::unsliced, Method::queued_at_once, Method::library}) {
+      scenarios.push_back({kbase, workload, method});
+    }
+    scenarios.push_back({kbase, workload, Method::library, true});
   }
-  for (const Method method : {Method::unsliced, Method::clslice})
+  for (const Workload& workload : {short_kernels(Duration(0.2)), short_kernels(Duration(1))}) {
+    for (const Method method : {Method::unsliced, Method::library, Method::layer}) {
+      scenarios.push_back({kbase, workload, method});
+    }
+    scenarios.push_back({kbase, workload, Method::layer, true});
+  }
+  for (const Method method : {Method::unsliced, Method::library})
     scenarios.push_back({panfrost, sgemm(2048, 17), method});
   for (const MaliDriver kernel_driver : {kbase, panfrost}) {
-    for (const Method method : {Method::unsliced, Method::clslice}) {
+    for (const Method method : {Method::unsliced, Method::library}) {
       for (const bool is_silent : {false, true})
         scenarios.push_back({kernel_driver, long_group(), method, false, is_silent});
     }

@@ -10,14 +10,15 @@ namespace clslice::sim {
 enum class Method {
   unsliced,
   queued_at_once,  ///< The program cuts each launch into waves, and enqueues them all before it waits.
-  clslice,
+  library,
+  layer,
 };
 
 /// One workload on the board, beside a compositor that needs 4 ms a frame.
 struct Scenario {
   MaliDriver kernel_driver = MaliDriver::kbase;
   Workload workload;
-  Method method = Method::clslice;
+  Method method = Method::library;
   bool swings_clock = false;  ///< Between 600 and 200 MHz, every half second.
   bool kills_silently = false;
 };

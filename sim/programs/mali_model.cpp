@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -20,7 +21,8 @@ constexpr const char* label = "SIMULATED: a model of an RK3288 (Mali-T760) in vi
 const char* name_of(MaliDriver kernel_driver) { return kernel_driver == MaliDriver::kbase ? "kbase" : "panfrost"; }
 
 const char* name_of(Method method) {
-  return method == Method::unsliced ? "unsliced" : method == Method::clslice ? "clslice" : "queued at once";
+  constexpr std::array names = {"unsliced", "queued at once", "library", "layer"};
+  return names.at(static_cast<std::size_t>(method));
 }
 
 std::string outcome_of(const Observation& seen) {

@@ -27,7 +27,7 @@ TEST(Mali, SlicedSgemmKeepsTheDesktopAndTheDeviceBusy) {
   for (const Workload& workload : {sgemm(1024, 35), sgemm(1024, 17), sgemm(2048, 35), sgemm(2048, 17)}) {
     for (const bool swings_clock : {false, true}) {
       SCOPED_TRACE(workload.name + (swings_clock ? ", clock swings" : ""));
-      const Observation seen = observe({MaliDriver::kbase, workload, Method::clslice, swings_clock});
+      const Observation seen = observe({MaliDriver::kbase, workload, Method::library, swings_clock});
       expect_usable_desktop(seen);
       EXPECT_GE(seen.compute_fraction, 0.85);
       EXPECT_EQ(seen.wave_exceeds_budget, 3 * workload.group_time > default_budget) << "at the lowest clock";
@@ -46,22 +46,33 @@ TEST(Mali, NoLengthOfWaveFallsIntoAHole) {
 }
 
 TEST(Mali, AStreamOfShortKernelsKeepsTheDesktop) {
-  expect_usable_desktop(observe({MaliDriver::kbase, short_kernels(Duration(0.5)), Method::clslice, true}));
+  expect_usable_desktop(observe({MaliDriver::kbase, short_kernels(Duration(0.5)), Method::library, true}));
+}
+
+TEST(Mali, UnderTheLayerAStreamKeepsTheDeviceBusyToo) {
+  for (const double each : {0.2, 0.5, 1.0, 2.0}) {
+    for (const bool swings_clock : {false, true}) {
+      SCOPED_TRACE(testing::Message() << each << " ms, clock swings: " << swings_clock);
+      const Observation seen = observe({MaliDriver::kbase, short_kernels(Duration(each)), Method::layer, swings_clock});
+      expect_usable_desktop(seen);
+      EXPECT_GE(seen.compute_fraction, 0.85);
+    }
+  }
 }
 
 TEST(Mali, SlicingSavesSgemmFromPanfrostsLimit) {
   EXPECT_FALSE(observe({MaliDriver::panfrost, sgemm(2048, 17), Method::unsliced}).is_complete);
-  expect_usable_desktop(observe({MaliDriver::panfrost, sgemm(2048, 17), Method::clslice}));
+  expect_usable_desktop(observe({MaliDriver::panfrost, sgemm(2048, 17), Method::library}));
 }
 
 TEST(Mali, ALongGroupIsHardStoppedAndOnlyClsliceAlwaysSaysSo) {
   for (const MaliDriver kernel_driver : {MaliDriver::kbase, MaliDriver::panfrost}) {
-    for (const Method method : {Method::unsliced, Method::clslice}) {
+    for (const Method method : {Method::unsliced, Method::library}) {
       for (const bool is_silent : {false, true}) {
         const Observation seen = observe({kernel_driver, long_group(), method, false, is_silent});
         EXPECT_EQ(seen.hard_stops, 1U);
         EXPECT_FALSE(seen.is_complete);
-        EXPECT_EQ(seen.reported_failure, method == Method::clslice || !is_silent);
+        EXPECT_EQ(seen.reported_failure, method == Method::library || !is_silent);
       }
     }
   }
