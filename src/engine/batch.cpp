@@ -50,14 +50,17 @@ std::optional<Turn> Batch::take_turn(const Terms& /*terms*/) {
   return turn;
 }
 
-Duration Batch::expected_time(const Turn& /*turn*/) const { return cost_ * pace_->load(); }
+Duration Batch::expected_time(const Turn& /*turn*/) const { return cost_ * pace_->ratio.load(); }
 
 double Batch::spread() const { return batch_spread; }
 
 bool Batch::finish_turn(const Turn& turn, const Outcome& outcome, const Terms& /*terms*/) {
   if (turn.event && outcome.status == CL_COMPLETE) {
-    const double pace = *pace_;
-    *pace_ = pace + (outcome.time / cost_ - pace) * pace_gain;
+    // A batch is timed on the host, so a frame that went before it counts too. That seldom happens to two in a row.
+    const double measured = outcome.time / cost_;
+    const double believed = std::min(measured, std::exchange(pace_->last_measured, measured));
+    const double pace = pace_->ratio;
+    pace_->ratio = pace + (believed - pace) * pace_gain;
   }
   return false;
 }

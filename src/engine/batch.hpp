@@ -11,7 +11,10 @@
 namespace clslice {
 
 /// How long a queue's batches really take, as a multiple of what their launches were predicted to.
-using Pace = std::atomic<double>;
+struct Pace {
+  std::atomic<double> ratio{1};
+  double last_measured = 1;  ///< For the dispatch thread only.
+};
 
 /// Short launches that are already in the program's queue, behind one gate. Its turn is to open the gate.
 class Batch final : public Work {

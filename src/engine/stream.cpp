@@ -21,8 +21,8 @@ std::optional<Duration> Stream::short_cost(const Kernel& kernel, const Signature
   const Duration longest = terms.limits.target * longest_short_launch;
   const std::optional<Duration> cost = kernel.cost_as_one_slice(launch, terms);
   if (!cost || *cost > longest) return std::nullopt;
-  if (*cost * pace_->load() <= longest) return cost;
-  *pace_ = 1;  // The launch is about to be timed, which puts the rise into its own cost.
+  if (*cost * pace_->ratio.load() <= longest) return cost;
+  pace_->ratio = 1;  // The launch is about to be timed, which puts the rise into its own cost.
   return std::nullopt;
 }
 
@@ -39,7 +39,7 @@ void Stream::make_room(Duration cost, EventList wait_list, Time now) {
   if (must_wait_for(wait_list)) return start_batch(cost, wait_list);
 
   // A pace below 1 may come from other kernels than these, so it never makes a batch longer.
-  const double pace = *pace_;
+  const double pace = pace_->ratio;
   const Duration room = device.engine.terms().limits.target * longest_batch / std::max(pace, 1.0);
   if (since_gate_ + cost > room || !held_.expired()) return start_batch(cost, {});
 

@@ -51,7 +51,7 @@ class Stream {
   /// Whether no other command can have entered the queue since the last gate did.
   bool is_undisturbed() const { return others_begun_ == others_before_gate_; }
 
-  const std::shared_ptr<Pace> pace_ = std::make_shared<Pace>(1);
+  const std::shared_ptr<Pace> pace_ = std::make_shared<Pace>();
   std::atomic<unsigned> others_begun_{0};
   std::atomic<unsigned> others_enqueued_{0};
 
