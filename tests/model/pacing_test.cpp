@@ -26,6 +26,22 @@ TEST(Pacing, ManyShortLaunchesKeepTheBudgetThatTheyBreakAlone) {
   EXPECT_LE(longest_wait(true), 4);
 }
 
+TEST(Pacing, AStreamOfKnownCostNeedsNoJobsAndKeepsTheBudget) {
+  Machine machine;
+  const Compositor& compositor = machine.add_compositor(Duration(4));
+  cl_kernel kernel = machine.add_kernel("k", quick_kernel());
+  for (const bool is_known : {false, true}) {
+    std::vector<Launched> launches(1000);
+    for (Launched& launch : launches) launch = machine.stream(kernel, waves(1));
+    machine.finish();
+    EXPECT_TRUE(std::all_of(launches.begin(), launches.end(), std::mem_fn(&Launched::ran_once)));
+    EXPECT_EQ(launches.back().job == nullptr, is_known);
+  }
+  EXPECT_LE(compositor.longest_wait().count(), 4);
+  machine.close();
+  EXPECT_EQ(machine.driver.objects.live(), 0U);
+}
+
 TEST(Pacing, ManyQueuesShareOneBudget) {
   Machine machine;
   const Compositor& compositor = machine.add_compositor(Duration(1));
