@@ -81,8 +81,8 @@ void LogDecoder::scan(std::size_t lookahead) {
 std::size_t LogDecoder::read_message(std::string_view text) {
   const char second = text.size() > 1 ? lower_letter(text[1]) : '\0';
   for (const LogMessage* message : by_first_byte_[static_cast<unsigned char>(lower_letter(text[0]))]) {
-    const char wanted = message->pattern[1];
-    if (wanted != second && wanted != '{' && wanted != ' ') continue;
+    // Most patterns fail here, cheaply. A field that comes this early is always a number.
+    if (message->pattern[1] == '{' ? second < '0' || second > '9' : message->pattern[1] != second) continue;
     const auto match = match_log(message->pattern, text);
     if (!match) continue;
     if (message->role == LogMessage::stamp) {
