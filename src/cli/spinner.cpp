@@ -54,6 +54,17 @@ EventHandle Spinner::start(Count groups, cl_uint its_rounds, cl_command_queue on
   return event;
 }
 
+void Spinner::run_stream(Count kernels) const {
+  const cl_uint no_rounds = 0;
+  const auto items = static_cast<std::size_t>(group_size);
+  check(driver().clSetKernelArg(kernel.get(), 0, sizeof no_rounds, &no_rounds), "setting a kernel argument");
+  for (Count i = 1; i < kernels; ++i) {
+    check(driver().clEnqueueNDRangeKernel(queue.get(), kernel.get(), 1, nullptr, &items, &items, 0, nullptr, nullptr),
+          "launching a test kernel");
+  }
+  wait_for(start(1, 0));
+}
+
 Spinner::Timing Spinner::time(Count groups, cl_uint its_rounds) const {
   const auto before = std::chrono::steady_clock::now();
   const EventHandle event = start(groups, its_rounds);

@@ -25,6 +25,9 @@ class Spinner {
   /// Enqueues and flushes.
   EventHandle start(Count groups, cl_uint its_rounds, cl_command_queue on = nullptr) const;
 
+  /// Runs that many empty kernels with one flush, and waits for them.
+  void run_stream(Count kernels) const;
+
   Timing time(Count groups, cl_uint its_rounds) const;
 
   /// The shortest of a few runs, which is the one that others disturbed least.

@@ -15,6 +15,7 @@ TEST_F(Tune, WritesAProfileThatIsThenChosenAndKeepsTheUsersOwnSettings) {
   EXPECT_TRUE(says(measurements.at("probe").at("description"), "separate process"));
   EXPECT_EQ(measurements.at("clock").at("is_sane"), true);
   EXPECT_EQ(measurements.at("waiting").at("tried").size(), 4U);
+  EXPECT_GT(measurements.at("overlap").at("tried").at(1).at("wait_p95_ms"), 0);
   EXPECT_EQ(measurements.at("budget").at("tried").at(0).at("budget_ms"), 50);  // The watchdog bounds it, not the frame.
   EXPECT_GT(measurements.at("budget").at("tried").at(0).at("frames"), 0);
 

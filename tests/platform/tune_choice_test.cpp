@@ -6,14 +6,20 @@ namespace clslice::cli {
 namespace {
 
 TEST(TuneChoice, PrefersTheEarlierSettingUnlessItIsSlower) {
-  EXPECT_EQ(first_good_enough({{Duration(40.3), 5}, {Duration(40), 5}}, true), 0U);
-  EXPECT_EQ(first_good_enough({{Duration(57), 5}, {Duration(40.3), 5}, {Duration(40), 5}}, true), 1U);
+  EXPECT_EQ(first_good_enough({{Duration(40.3), 5}, {Duration(40), 5}}, Duration(4), true), 0U);
+  EXPECT_EQ(first_good_enough({{Duration(57), 5}, {Duration(40.3), 5}, {Duration(40), 5}}, Duration(4), true), 1U);
 }
 
 TEST(TuneChoice, DoesNotBuySpeedWithACoreUnlessTheCoresAreTheDevice) {
   const std::vector<Score> scores{{Duration(40), 100}, {Duration(42), 4}};
-  EXPECT_EQ(first_good_enough(scores, true), 1U);
-  EXPECT_EQ(first_good_enough(scores, false), 0U);
+  EXPECT_EQ(first_good_enough(scores, Duration(4), true), 1U);
+  EXPECT_EQ(first_good_enough(scores, Duration(4), false), 0U);
+}
+
+TEST(TuneChoice, DoesNotBuySpeedWithAWaitBeyondTheBudget) {
+  const std::vector<Score> scores{{Duration(38), 5, Duration(7)}, {Duration(40), 5, Duration(3)}};
+  EXPECT_EQ(first_good_enough(scores, Duration(4), true), 1U);
+  EXPECT_EQ(first_good_enough(scores, Duration(8), true), 0U);
 }
 
 TEST(TuneChoice, TriesBudgetsThatFitAFrameAndStayFarFromTheWatchdog) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -13,18 +14,25 @@ namespace clslice::cli {
 struct Score {
   Duration launch;     ///< The median.
   double cpu_percent;  ///< Of one core.
+  Duration wait{};     ///< That of another queue's kernels, at the 95th percentile, if any were sent.
 };
 
-/// `scores` are in order of preference. The answer is the first that is within 1% of the fastest. With `spares_cpu`,
-/// none counts that needs a quarter of a core more than another does.
-inline std::size_t first_good_enough(const std::vector<Score>& scores, bool spares_cpu) {
-  double least_cpu = scores[0].cpu_percent;
-  for (const Score& score : scores) least_cpu = std::min(least_cpu, score.cpu_percent);
-  const auto counts = [&](const Score& score) { return !spares_cpu || score.cpu_percent <= least_cpu + 25; };
-  Duration fastest = Duration::max();
-  for (const Score& score : scores) fastest = counts(score) ? std::min(fastest, score.launch) : fastest;
-  const auto is_good = [&](const Score& score) { return counts(score) && score.launch <= fastest * 1.01; };
-  return static_cast<std::size_t>(std::find_if(scores.begin(), scores.end(), is_good) - scores.begin());
+/// `scores` are in order of preference. The answer is the first that is within 1% of the fastest. None counts that
+/// makes others wait a quarter longer than both the budget and another does. With `spares_cpu`, nor does one that
+/// needs a quarter of a core more than another.
+inline std::size_t first_good_enough(const std::vector<Score>& scores, Duration budget, bool spares_cpu) {
+  std::vector<std::size_t> left(scores.size());
+  std::iota(left.begin(), left.end(), 0);
+  const auto keep_near_best = [&](auto figure, auto most_given) {
+    auto best = scores[left[0]].*figure;
+    for (const std::size_t i : left) best = std::min(best, scores[i].*figure);
+    const auto is_worse = [&](std::size_t i) { return scores[i].*figure > most_given(best); };
+    left.erase(std::remove_if(left.begin(), left.end(), is_worse), left.end());
+  };
+  keep_near_best(&Score::wait, [&](Duration best) { return 1.25 * std::max(best, budget); });
+  if (spares_cpu) keep_near_best(&Score::cpu_percent, [](double best) { return best + 25; });
+  keep_near_best(&Score::launch, [](Duration best) { return 1.01 * best; });
+  return left[0];
 }
 
 /// The longest that tune lets a launch be, so that it would be safe even whole, and at a quarter of the clock.

@@ -13,8 +13,7 @@ Count TrialRig::groups_for(Duration time) const {
   return std::max(groups / wave_groups, Count{1}) * wave_groups;
 }
 
-void TrialRig::run(const Profile& profile, Duration launch_time, Duration length, Result& result, Probe* probe,
-                   FrameWaits* waits) const {
+void TrialRig::run(const Profile& profile, Duration launch_time, Duration length, Probe* probe, Result& result) const {
   Options options;
   options.share = 1;
   options.max_groups = most_groups;
@@ -40,7 +39,7 @@ void TrialRig::run(const Profile& profile, Duration launch_time, Duration length
   launch();  // The engine learns the kernel's cost.
 
   std::optional<FrameLoop> frames;
-  if (probe != nullptr) frames.emplace(*probe, *waits);
+  if (probe != nullptr) frames.emplace(*probe, result.waits);
   const std::clock_t cpu_before = std::clock();
   Duration spent{};
   while (spent < length) spent += result.launches.emplace_back(launch());

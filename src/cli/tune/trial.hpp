@@ -12,15 +12,17 @@ namespace clslice::cli {
 /// Runs the spinner's kernel through the real engine, so that a setting is judged by what it does.
 struct TrialRig {
   struct Result {
+    explicit Result(Duration probe_period) : waits(probe_period) {}
+
+    FrameWaits waits;
     std::vector<Duration> launches;  ///< Each from its submission until the program saw it end.
     Duration wall_time{};
     Duration cpu_time{};
   };
 
   /// Adds about `length` of launches to `result`. Each lasts about `launch_time`. If there is a probe, it draws
-  /// meanwhile and adds to `waits`. Throws Error.
-  void run(const Profile& profile, Duration launch_time, Duration length, Result& result, Probe* probe = nullptr,
-           FrameWaits* waits = nullptr) const;
+  /// meanwhile. Throws Error.
+  void run(const Profile& profile, Duration launch_time, Duration length, Probe* probe, Result& result) const;
 
   Count groups_for(Duration time) const;
 

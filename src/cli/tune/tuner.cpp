@@ -15,6 +15,7 @@ namespace {
 
 using TunerClock = std::chrono::steady_clock;
 using Change = std::vector<std::pair<std::string, Value>>;
+using Candidates = std::vector<std::pair<std::string, Change>>;
 
 constexpr Duration tuned_group_time{0.25};
 constexpr Duration longest_wave_sample{4};
@@ -37,6 +38,18 @@ std::vector<Duration> timed(int count, const std::function<void()>& action) {
 }
 
 Value duration_value(Duration time) { return fmt::format("{:.2g}ms", time.count()); }
+
+class EmptyKernelProbe final : public Probe {
+ public:
+  explicit EmptyKernelProbe(const Spinner& spinner) : spinner_(spinner), queue_(spinner.make_queue(0)) {}
+
+  void draw_frame() override { wait_for(spinner_.start(1, 0, queue_.get()), gentle_poll); }
+  std::string description() const override { return "another queue's kernel"; }
+
+ private:
+  const Spinner& spinner_;
+  QueueHandle queue_;
+};
 
 class Tuner {
  public:
@@ -62,6 +75,7 @@ class Tuner {
     measure_overtaking();
     compare_waiting();
     compare_leads();
+    compare_overlap();
     if (!goal_.budget) choose_budget();
     return tuning_;
   }
@@ -98,9 +112,16 @@ class Tuner {
     const Duration launch = quantile(timed(101, [&] { spinner_.time(1, 0); }), 0.5);
     const Duration lateness = quantile(timed(51, [&] { std::this_thread::sleep_for(nap); }), 0.9) - nap;
     least_lead_ = std::max(launch + lateness, Duration(0.1));
+
+    // A driver may make one job of a stream, so it too is kept short.
+    const double kernels = std::floor(std::clamp(longest_wave_sample / launch, 2.0, 200.0));
+    const Duration in_stream =
+        quantile(timed(15, [&] { spinner_.run_stream(static_cast<Count>(kernels)); }), 0.5) / kernels;
+    apply({{"launch_cost", duration_value(std::clamp(in_stream, Duration(0.001), Duration(10)))}});
     report_({"Launch",
-             fmt::format("an empty kernel takes {}; the host wakes up to {} late", to_text(launch), to_text(lateness)),
-             {{"launch_ms", launch.count()}, {"wake_up_ms", lateness.count()}}});
+             fmt::format("an empty kernel takes {}, or {} in a stream; the host wakes up to {} late", to_text(launch),
+                         to_text(in_stream), to_text(lateness)),
+             {{"launch_ms", launch.count()}, {"in_stream_ms", in_stream.count()}, {"wake_up_ms", lateness.count()}}});
   }
 
   void measure_clock() {
@@ -158,9 +179,7 @@ class Tuner {
 
   void measure_overtaking() {
     constexpr int tries = 20;
-    const QueueHandle second_queue = spinner_.make_queue(0);
-    const int by_kernel =
-        count_overtakes(tries, [&] { wait_for(spinner_.start(1, 0, second_queue.get()), gentle_poll); });
+    const int by_kernel = count_overtakes(tries, [&] { kernels_.draw_frame(); });
     const int by_frame = frames_ ? count_overtakes(tries, [&] { frames_->draw_frame(); }) : tries;
     apply({{"queued_slices_yield", std::min(by_kernel, by_frame) >= tries * 4 / 5}});
     report_(
@@ -171,35 +190,46 @@ class Tuner {
   }
 
   /// Applies the first of the `candidates` that is about as fast as any. They take turns, so that drift favours none.
-  void compare(const std::string& label, const std::vector<std::pair<std::string, Change>>& candidates) {
+  void compare(const std::string& label, const Candidates& candidates, Probe* probe = nullptr) {
     const Duration launch_time = std::min(10 * budget(), longest_safe_launch(watchdog_));
-    std::vector<TrialRig::Result> results(candidates.size());
+    // The probe's period is out of step with the slices, so that it meets every part of one.
+    std::vector results(candidates.size(), TrialRig::Result(budget() * 2.3));
     for (int round = 0; round < rounds_of_trials; ++round) {
       for (std::size_t i = 0; i < candidates.size(); ++i) {
-        rig_.run(changed(candidates[i].second), launch_time, goal_.time / 50, results[i]);
+        rig_.run(changed(candidates[i].second), launch_time, goal_.time / 55, probe, results[i]);
       }
     }
-    std::vector<Score> scores;
-    for (const auto& result : results)
-      scores.push_back({quantile(result.launches, 0.5), 100 * (result.cpu_time / result.wall_time)});
-    const std::size_t best = first_good_enough(scores, is_gpu_);  // On a CPU, the kernels are the load.
-    apply(candidates[best].second);
 
-    Finding finding{label, candidates[best].first, {{"chosen", candidates[best].first}}};
+    std::vector<Score> scores;
+    Finding finding{label, "", Json::object()};
     for (std::size_t i = 0; i < candidates.size(); ++i) {
-      const auto& [launch, cpu] = scores[i];
-      finding.text += fmt::format("\n{:12}{:18}{:8.2f} ms a launch, {:3.0f}% of a core", "", candidates[i].first,
-                                  launch.count(), cpu);
+      const TrialRig::Result& result = results[i];
+      const auto [launch, cpu, wait] = scores.emplace_back(Score{
+          quantile(result.launches, 0.5), 100 * (result.cpu_time / result.wall_time), result.waits.percentile(95)});
+      finding.text += fmt::format("\n{:12}{:18}{:8.2f} ms a launch, {:3.0f}% of a core{}", "", candidates[i].first,
+                                  launch.count(), cpu, probe != nullptr ? "; others wait " + to_text(wait) : "");
       finding.figures["tried"].push_back(
           {{"setting", candidates[i].first}, {"launch_ms", launch.count()}, {"cpu_percent", cpu}});
+      if (probe != nullptr) finding.figures["tried"].back()["wait_p95_ms"] = wait.count();
     }
+    // On a CPU, the kernels are the load.
+    const auto& [name, change] = candidates[first_good_enough(scores, budget(), is_gpu_)];
+    apply(change);
+    finding.text.insert(0, name);
+    finding.figures["chosen"] = name;
     report_(finding);
+  }
+
+  /// Kernels less even than ours gain more from it, so a tie leaves the profile as it is.
+  void compare_overlap() {
+    Candidates ways{{"one queue", {{"overlap", false}}}, {"two queues", {{"overlap", true}}}};
+    if (tuning_.profile.overlap) std::swap(ways[0], ways[1]);
+    compare("Overlap", ways, &kernels_);
   }
 
   /// The less that the host has to do, the better.
   void compare_waiting() {
-    std::vector<std::pair<std::string, Change>> ways{
-        {"callbacks", {{"waiting", std::string("callback")}, {"poll", duration_value(Duration(2))}}}};
+    Candidates ways{{"callbacks", {{"waiting", std::string("callback")}, {"poll", duration_value(Duration(2))}}}};
     for (const Duration poll : {Duration(0.5), Duration(0.2), Duration(0.05)}) {
       ways.push_back(
           {"polling at " + to_text(poll), {{"waiting", std::string("poll")}, {"poll", duration_value(poll)}}});
@@ -209,7 +239,7 @@ class Tuner {
 
   /// A lead guards against late wake-ups. Where queued slices yield it costs others nothing, and elsewhere they wait.
   void compare_leads() {
-    std::vector<std::pair<std::string, Change>> leads;
+    Candidates leads;
     for (Duration lead = least_lead_; leads.size() < 3; lead *= 3) {
       const Value value = duration_value(std::min({lead, budget() / 2, Duration(10)}));
       leads.push_back({std::get<std::string>(value), {{"lead", value}}});
@@ -225,10 +255,10 @@ class Tuner {
     std::string trials;
     for (const Duration candidate : frames_ ? budgets_to_try(period, watchdog_) : std::vector<Duration>{}) {
       const Change change{{"budget", fmt::format("{:g}ms", candidate.count())}};
-      FrameWaits waits(period);
-      TrialRig::Result result;
-      rig_.run(changed(change), std::min(10 * candidate, longest_safe_launch(watchdog_)), goal_.time / 12, result,
-               &*frames_, &waits);
+      TrialRig::Result result(period);
+      const FrameWaits& waits = result.waits;
+      rig_.run(changed(change), std::min(10 * candidate, longest_safe_launch(watchdog_)), goal_.time / 12, &*frames_,
+               result);
       trials += fmt::format("\n{:12}{:18}{} of {} frames late; the longest took {}", "", to_text(candidate),
                             waits.missed(), waits.frames(), to_text(waits.longest()));
       finding.figures["tried"].push_back({{"budget_ms", candidate.count()},
@@ -258,6 +288,7 @@ class Tuner {
 
   const Spinner spinner_{device_, tuned_group_time};
   TrialRig rig_{spinner_, run_self_test(spinner_.context.get(), device_.id)};
+  EmptyKernelProbe kernels_{spinner_};
   std::optional<GlesProbe> frames_;
   Duration frame_time_{};
   Duration least_lead_{};
