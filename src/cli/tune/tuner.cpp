@@ -1,5 +1,8 @@
 #include "cli/tune/tuner.hpp"
 
+#include <unistd.h>
+
+#include <fstream>
 #include <thread>
 
 #include "cli/tune/choice.hpp"
@@ -39,6 +42,16 @@ std::vector<Duration> timed(int count, const std::function<void()>& action) {
 
 Value duration_value(Duration time) { return fmt::format("{:.2g}ms", time.count()); }
 
+/// Of all processes since boot. Zero if /proc does not say.
+double busy_cpu_seconds() {
+  std::string label;
+  double user = 0;
+  double nice = 0;
+  double system = 0;
+  std::ifstream("/proc/stat") >> label >> user >> nice >> system;
+  return (user + nice + system) / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
+
 class EmptyKernelProbe final : public Probe {
  public:
   explicit EmptyKernelProbe(const Spinner& spinner) : spinner_(spinner), queue_(spinner.make_queue(0)) {}
@@ -68,6 +81,7 @@ class Tuner {
       throw failure(0, "this driver fails the self-tests, so nothing can be sliced on it; see clslice doctor");
     }
     if (goal_.budget) apply({{"budget", fmt::format("{:g}ms", goal_.budget->count())}});
+    measure_load();
     start_probe();
     measure_launches();
     measure_clock();
@@ -92,6 +106,18 @@ class Tuner {
   void apply(const Change& change) {
     tuning_.profile = changed(change);
     for (const auto& setting : change) tuning_.measured_keys.insert(setting.first);
+  }
+
+  void measure_load() {
+    constexpr std::chrono::duration<double> pause{0.25};
+    const double before = busy_cpu_seconds();
+    std::this_thread::sleep_for(pause);
+    const double cores = (busy_cpu_seconds() - before) / pause.count();
+    const bool is_busy = cores > 0.25 * std::thread::hardware_concurrency();
+    report_({"Load",
+             fmt::format("other programs use {:.0f}% of a core{}", 100 * cores,
+                         is_busy ? ", which spoils the figures; close them and tune again" : ""),
+             {{"cpu_percent", 100 * cores}, {"is_busy", is_busy}}});
   }
 
   void start_probe() {
