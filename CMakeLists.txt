@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(clslice VERSION 0.1.0 DESCRIPTION "Runs long OpenCL launches as short slices" LANGUAGES CXX)
 
-option(CLSLICE_COMMAND "Build the clslice command (needs CLI11 and nlohmann/json)" ${PROJECT_IS_TOP_LEVEL})
+option(CLSLICE_COMMAND "Build the clslice command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
 option(CLSLICE_BENCHMARKS "Build the benchmarks (needs CLBlast)" ${PROJECT_IS_TOP_LEVEL})
 option(CLSLICE_TESTS "Build the tests and examples (needs GoogleTest and RapidCheck)" OFF)
 option(CLSLICE_WERROR "Treat warnings as errors" OFF)
@@ -28,6 +28,7 @@ if(CLSLICE_SANITIZE)
   add_link_options(-fsanitize=${CLSLICE_SANITIZE})
 endif()
 
+include(GNUInstallDirs)
 include(cmake/embed.cmake)
 include(cmake/sources.cmake)
 find_package(OpenCL REQUIRED)
@@ -41,6 +42,7 @@ target_compile_definitions(clslice_clhpp INTERFACE
   CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
 
 add_subdirectory(src)
+add_subdirectory(src/stand_in)
 if(CLSLICE_COMMAND OR CLSLICE_BENCHMARKS)
   add_subdirectory(src/probe)
 endif()

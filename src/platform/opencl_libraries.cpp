@@ -1,0 +1,116 @@
+#include "platform/opencl_libraries.hpp"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <link.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+// The linker defines it as the header of the object that it is in.
+extern "C" const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+
+namespace clslice {
+namespace {
+
+// Several times any loader. A driver is far larger, and need not be read to its end.
+constexpr std::size_t examined_library_bytes = 1 << 20;
+
+constexpr int most_include_depth = 8;
+
+bool is_for_this_architecture(const std::string& bytes) {
+  ElfW(Ehdr) header{};
+  if (bytes.size() < sizeof header) return false;
+  std::memcpy(&header, bytes.data(), sizeof header);
+  return std::memcmp(header.e_ident, __ehdr_start.e_ident, EI_VERSION) == 0 &&
+         header.e_machine == __ehdr_start.e_machine;
+}
+
+void add_configured_folders(const std::string& file, int depth, std::vector<std::string>& folders) {
+  std::ifstream lines(file);
+  for (std::string line; std::getline(lines, line);) {
+    line.erase(std::min(line.find('#'), line.size()));
+    line.erase(line.find_last_not_of(" \t\r") + 1);
+    line.erase(0, line.find_first_not_of(" \t"));
+    if (line[0] == '/') folders.push_back(line);
+
+    std::istringstream words(line);
+    std::string word;
+    if (!(words >> word) || word != "include" || depth == most_include_depth) continue;
+    while (words >> word) {
+      const std::string pattern = word[0] == '/' ? word : file.substr(0, file.rfind('/') + 1) + word;
+      glob_t matches{};
+      if (glob(pattern.c_str(), 0, nullptr, &matches) == 0) {
+        for (std::size_t i = 0; i < matches.gl_pathc; ++i)
+          add_configured_folders(matches.gl_pathv[i], depth + 1, folders);
+      }
+      globfree(&matches);
+    }
+  }
+}
+
+/// Where the dynamic linker looks on behalf of the program: its run path, LD_LIBRARY_PATH, and last the system's
+/// default folders. It does not tell of its cache.
+std::vector<std::string> program_search_path() {
+  std::vector<std::string> folders;
+  void* handle = dlopen(nullptr, RTLD_LAZY);
+  if (handle == nullptr) return folders;
+  Dl_serinfo size{};
+  if (dlinfo(handle, RTLD_DI_SERINFOSIZE, &size) == 0) {
+    std::vector<Dl_serinfo> storage(size.dls_size / sizeof size + 1, size);
+    if (dlinfo(handle, RTLD_DI_SERINFO, storage.data()) == 0) {
+      const Dl_serpath* entries = storage[0].dls_serpath;
+      for (unsigned i = 0; i < size.dls_cnt; ++i) folders.emplace_back(entries[i].dls_name);
+    }
+  }
+  dlclose(handle);
+  return folders;
+}
+
+std::vector<std::string> library_folders() {
+  std::vector<std::string> folders = program_search_path();
+
+  // The cache, which is made from ld.so.conf, ranks just before the default folders. Those are /lib and /usr/lib in
+  // some spelling, after whatever the program and the user asked for.
+  const char* variable = secure_getenv("LD_LIBRARY_PATH");
+  const std::string asked_for = ':' + std::string(variable != nullptr ? variable : "") + ':';
+  const auto is_default = [&](const std::string& folder) {
+    const bool is_system = folder.rfind("/lib", 0) == 0 || folder.rfind("/usr/lib", 0) == 0;
+    return is_system && asked_for.find(':' + folder + ':') == std::string::npos;
+  };
+  const auto defaults = std::find_if_not(folders.rbegin(), folders.rend(), is_default).base();
+  const std::vector<std::string> configured = configured_library_folders("/etc/ld.so.conf");
+  folders.insert(defaults, configured.begin(), configured.end());
+  return folders;
+}
+
+}  // namespace
+
+std::optional<OpenclLibrary> examine_opencl_library(const std::string& path) {
+  struct stat file {};
+  if (stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return std::nullopt;
+  std::string bytes(std::min<std::uintmax_t>(file.st_size, examined_library_bytes), '\0');
+  std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+
+  const auto mentions = [&](const char* text) { return bytes.find(text) != std::string::npos; };
+  if (!is_for_this_architecture(bytes) || mentions("clslice_stand_in")) return std::nullopt;
+  return OpenclLibrary{path, mentions("OPENCL_LAYERS") && mentions("clInitLayer")};
+}
+
+std::vector<std::string> configured_library_folders(const std::string& file) {
+  std::vector<std::string> folders;
+  add_configured_folders(file, 0, folders);
+  return folders;
+}
+
+std::optional<OpenclLibrary> find_opencl_library(const std::string& name) {
+  for (std::string path : library_folders()) {
+    if (auto library = examine_opencl_library(path.append("/").append(name))) return library;
+  }
+  return std::nullopt;
+}
+
+}  // namespace clslice

@@ -1,0 +1,160 @@
+#include "stand_in/dispatch.hpp"
+
+#include <CL/cl_layer.h>
+#include <dlfcn.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <mutex>
+#include <stdexcept>
+#include <tuple>
+#include <type_traits>
+
+#include "platform/opencl_libraries.hpp"
+#include "stand_in/rebind.hpp"
+
+namespace clslice::stand_in {
+namespace {
+
+cl_icd_dispatch real_table;
+cl_icd_dispatch layered_table;
+std::atomic<bool> has_started{false};
+
+// Set on the thread that is starting up. The real library's constructors, and the layer's, may call OpenCL.
+thread_local const char* library_being_loaded = nullptr;
+
+/// Read while we are being loaded: the path can be relative, and the program can change its folder.
+const std::filesystem::path& own_path() {
+  static const auto* const path = [] {
+    Dl_info self{};
+    dladdr(&real_table, &self);
+    std::error_code ignored;
+    return new std::filesystem::path(std::filesystem::absolute(self.dli_fname, ignored));  // Exit handlers may call us.
+  }();
+  return *path;
+}
+__attribute__((constructor)) void note_own_path() { own_path(); }
+
+/// Answers for a function that the real library lacks, as a loader does for a driver that lacks it.
+template <class Result, class... Parameters>
+Result unsupported([[maybe_unused]] Parameters... arguments) {
+  if constexpr (std::is_same_v<Result, cl_int>) {
+    return CL_INVALID_OPERATION;
+  } else {
+    const auto last = std::get<sizeof...(Parameters) - 1>(std::tuple(arguments...));
+    if constexpr (std::is_same_v<decltype(last), cl_int* const>) {
+      if (last != nullptr) *last = CL_INVALID_OPERATION;
+    }
+    return Result();
+  }
+}
+
+cl_int no_platforms(cl_uint /*capacity*/, cl_platform_id* /*platforms*/, cl_uint* count) {
+  if (count != nullptr) *count = 0;
+  return CL_PLATFORM_NOT_FOUND_KHR;
+}
+
+template <class Result, class... Parameters>
+void bind(Result (*&entry)(Parameters...), Result (*ours)(Parameters...), void* library, const char* name,
+          Bindings& bindings) {
+  entry = library != nullptr ? reinterpret_cast<decltype(ours)>(dlsym(library, name)) : nullptr;
+  // The search goes on into the library's dependencies, and we can be one of them.
+  if (entry == nullptr || entry == ours) {
+    entry = unsupported<Result, Parameters...>;
+  } else {
+    bindings.emplace(reinterpret_cast<void*>(ours), reinterpret_cast<void*>(entry));
+  }
+}
+
+void bind_real_table(void* library) {
+  Bindings bindings;
+#define ENTRY(name, count, version) bind(real_table.name, name, library, #name, bindings);
+#include "stand_in/entries.def"
+#undef ENTRY
+  if (bindings.count(reinterpret_cast<void*>(clGetPlatformIDs)) == 0) real_table.clGetPlatformIDs = no_platforms;
+  rebind_own_calls(bindings);
+}
+
+std::string real_library_path() {
+  if (const char* named = secure_getenv(opencl_library_variable); named != nullptr && named[0] != '\0') {
+    const auto library = named[0] == '/' ? examine_opencl_library(named) : find_opencl_library(named);
+    if (library) return library->path;
+    throw std::runtime_error(std::string(opencl_library_variable) + " is '" + named +
+                             "', which is not a driver or loader for this program; give the full path of one");
+  }
+  // The name that the program asked for comes first, since on a board the two can lead to different libraries.
+  if (const auto library = find_opencl_library(own_path().filename())) return library->path;
+  for (const char* name : opencl_library_names) {
+    if (const auto library = find_opencl_library(name)) return library->path;
+  }
+  throw std::runtime_error(
+      std::string("there is no libOpenCL but clslice's stand-in; install an OpenCL driver, or set ") +
+      opencl_library_variable + " to its path");
+}
+
+void load_real_library(const std::string& path) {
+  // The real library may go by one of our names. Claim both first, or a later dlopen would get it and pass us by.
+  for (const char* name : opencl_library_names) dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) throw std::runtime_error(dlerror());
+  bind_real_table(library);
+  if (real_table.clGetPlatformIDs == no_platforms) throw std::runtime_error(path + " is not an OpenCL library");
+}
+
+void add_layer() {
+  // A program that links libclslice keeps its own copy. Its need for libOpenCL.so.1 is met by us.
+  void* library = dlopen(CLSLICE_SONAME, RTLD_NOW | RTLD_NOLOAD);
+  if (library == nullptr) {
+    const auto path = std::filesystem::canonical(own_path()).parent_path().parent_path() / CLSLICE_SONAME;
+    library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  }
+  const auto init = library != nullptr ? reinterpret_cast<pfn_clInitLayer>(dlsym(library, "clInitLayer")) : nullptr;
+  if (init == nullptr) throw std::runtime_error(dlerror());
+
+  const cl_icd_dispatch* layer = nullptr;
+  cl_uint entries = 0;
+  if (init(sizeof real_table / sizeof(void*), &real_table, &entries, &layer) != CL_SUCCESS) {
+    throw std::runtime_error("the layer did not start");
+  }
+#define ENTRY(name, count, version) \
+  if (offsetof(cl_icd_dispatch, name) / sizeof(void*) < entries && layer->name) layered_table.name = layer->name;
+#include "stand_in/entries.def"
+#undef ENTRY
+}
+
+void start() {
+  const char* consequence = "OpenCL is not available";
+  try {
+    bind_real_table(nullptr);
+    layered_table = real_table;
+    const std::string path = real_library_path();
+    library_being_loaded = path.c_str();
+    load_real_library(path);
+    layered_table = real_table;
+    consequence = "nothing is sliced";
+    add_layer();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "clslice: warning: %s: %s\n", consequence, error.what());
+  }
+  library_being_loaded = nullptr;
+  dlerror();  // The program must not find the errors of our look-ups there.
+  has_started.store(true, std::memory_order_release);
+}
+
+}  // namespace
+
+const cl_icd_dispatch& dispatch() noexcept {
+  if (has_started.load(std::memory_order_acquire)) return layered_table;
+  if (library_being_loaded != nullptr) {
+    bind_real_table(dlopen(library_being_loaded, RTLD_NOW | RTLD_NOLOAD));
+    return real_table;
+  }
+  static std::once_flag once;
+  std::call_once(once, start);
+  return layered_table;
+}
+
+}  // namespace clslice::stand_in
