@@ -1,6 +1,6 @@
 # Everything, with internal symbols in reach. The shared library is made of it, and the tests link it directly.
 add_library(clslice_objects OBJECT)
-clslice_add_folders(clslice_objects api core driver engine layer platform policy program slicing)
+clslice_add_folders(clslice_objects api arbiter core driver engine layer platform policy program report slicing)
 target_include_directories(clslice_objects PUBLIC "${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(clslice_objects PUBLIC OpenCL::OpenCL fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 # The newest declarations, to know every entry point. Which of them are called is decided per device.
@@ -14,6 +14,8 @@ clslice_embed_all(clslice_objects "${PROJECT_SOURCE_DIR}/platforms/*.toml" profi
 # As headers only, so that the library brings no second one into its host.
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 target_include_directories(clslice_objects SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(clslice_objects PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(clslice SHARED)
 add_library(clslice::clslice ALIAS clslice)

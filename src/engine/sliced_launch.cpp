@@ -114,7 +114,7 @@ std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
   }
 
   if (slicer == nullptr) {
-    job_->record_whole(run.slicer ? run.slicer->obstacle() : "it is no larger than one slice");
+    job_->record_whole(run.slicer ? run.slicer->obstacle() : fits_one_slice);
     if (run.slicer) kernel.warn_once(Kernel::Warning::runs_whole, "runs whole: " + run.slicer->obstacle());
   }
   if (run.submitted == 0) run.may_be_compiling = kernel.is_first_run(slicer, whole.local);

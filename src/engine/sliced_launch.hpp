@@ -10,6 +10,9 @@
 
 namespace clslice {
 
+/// The one reason for running whole that is no obstacle.
+inline constexpr const char* fits_one_slice = "it is no larger than one slice";
+
 /// Keeps alive what a launch's arguments name. It is destroyed just before the job ends.
 class LaunchOwner {
  public:

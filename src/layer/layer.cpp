@@ -2,6 +2,8 @@
 
 #include <cstdio>
 
+#include "arbiter/status_folder.hpp"
+
 namespace clslice::layer {
 namespace {
 
@@ -33,6 +35,7 @@ const DriverTable* install(const DriverTable& next) {
   tables = new Tables{next, next, tables};
   if (forever<Shared>().is_installed.exchange(true)) return &tables->next;
 
+  note_layer_reached();
   use_driver(&tables->next);
   for (const auto part :
        {hook_devices, hook_events, hook_kernels, hook_launches, hook_pins, hook_programs, hook_queues}) {

@@ -1,7 +1,55 @@
+// The process's status file, and the report, summary and trace that the variables ask for.
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "arbiter/status_folder.hpp"
 #include "layer/layer.hpp"
+#include "report/outputs.hpp"
+#include "report/report.hpp"
+#include "report/status_observer.hpp"
+#include "report/trace.hpp"
 
 namespace clslice::layer {
+namespace {
 
-Observers make_observers(const Options& /*options*/) { return {}; }
+struct Records {
+  const pid_t pid = getpid();
+  const Outputs outputs = Outputs().resolved();
+  const std::filesystem::path run_folder = enclosing_run_folder();
+  const std::shared_ptr<StatusObserver> status =
+      std::make_shared<StatusObserver>(run_folder.empty() ? prepare_runtime_folder() : run_folder);
+  const std::shared_ptr<TraceObserver> trace =
+      outputs.trace ? std::make_shared<TraceObserver>(*outputs.trace, warn) : nullptr;
+};
+
+void finish_records() {
+  const Records& records = forever<Records>();
+  if (records.pid != getpid()) return;  // A forked child inherits the handler.
+  if (records.run_folder.empty()) records.status->remove_file();
+  try {
+    if (records.trace) records.trace->flush();
+    if (!records.outputs.report && !records.outputs.summary) return;
+    Report report;
+    report.add(records.status->copy());
+    if (records.outputs.summary && report.has_kernels()) std::fputs(report.table().c_str(), stderr);
+    if (records.outputs.report) report.merge_into(*records.outputs.report);
+  } catch (const std::exception& error) {
+    warn(error.what());
+  }
+}
+
+}  // namespace
+
+Observers make_observers(const Options& /*options*/) {
+  const Records& records = forever<Records>();
+  // Before any launch, so it runs after the runtime has been parked.
+  [[maybe_unused]] static const int registered = std::atexit(finish_records);
+  Observers observers{records.status};
+  if (records.trace) observers.push_back(records.trace);
+  return observers;
+}
 
 }  // namespace clslice::layer

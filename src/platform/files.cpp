@@ -1,6 +1,8 @@
 #include "platform/files.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,6 +45,21 @@ std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folde
   }
   std::sort(entries.begin(), entries.end());
   return entries;
+}
+
+bool is_private_folder(const std::filesystem::path& folder) {
+  struct stat found {};
+  return lstat(folder.c_str(), &found) == 0 && S_ISDIR(found.st_mode) && found.st_uid == geteuid() &&
+         (found.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+}
+
+bool may_write(std::uintmax_t bytes) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
 }
 
 }  // namespace clslice

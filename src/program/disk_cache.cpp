@@ -1,7 +1,6 @@
 #include "program/disk_cache.hpp"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 
 #include "core/fields.hpp"
 #include "core/text.hpp"
+#include "platform/files.hpp"
 #include "platform/user_folders.hpp"
 
 namespace clslice {
@@ -21,24 +21,12 @@ namespace fs = std::filesystem;
 // A new format gets a new folder, so that two versions of clslice never read each other's entries.
 constexpr const char* format_folder = "clslice-cache-v1";
 
-// Writing past the process's limit would raise SIGXFSZ in our host.
-bool may_write(std::size_t bytes) {
-  rlimit limit{};
-  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;
-}
-
 }  // namespace
 
 DiskCache::DiskCache(const std::optional<std::string>& setting, std::uintmax_t capacity) : capacity_(capacity) {
   const fs::path base = setting ? fs::path(*setting) : user_folder("XDG_CACHE_HOME", ".cache");
   std::error_code ignored;
   if (!base.empty() && lower_case(base.native()) != "off") folder_ = fs::absolute(base / format_folder, ignored);
-}
-
-bool DiskCache::is_private() const {
-  struct stat folder {};
-  return lstat(folder_.c_str(), &folder) == 0 && S_ISDIR(folder.st_mode) && folder.st_uid == geteuid() &&
-         (folder.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }
 
 // An entry holds its whole key, so a collision is only a miss.
@@ -48,7 +36,7 @@ std::optional<std::string> DiskCache::get(const std::string& key) const {
   const fs::path file = file_of(key);
   std::error_code error;
   const std::uintmax_t size = fs::file_size(file, error);
-  if (error || size > capacity_ || !is_private()) return std::nullopt;
+  if (error || size > capacity_ || !is_private_folder(folder_)) return std::nullopt;
 
   std::string bytes(static_cast<std::size_t>(size), '\0');
   std::ifstream(file, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size));
@@ -64,7 +52,7 @@ void DiskCache::put(const std::string& key, const std::string& value) const {
   std::error_code error;
   fs::create_directories(folder_.parent_path(), error);
   mkdir(folder_.c_str(), S_IRWXU);
-  if (bytes.size() > capacity_ / 2 || !may_write(bytes.size()) || !is_private()) return;
+  if (bytes.size() > capacity_ / 2 || !may_write(bytes.size()) || !is_private_folder(folder_)) return;
 
   std::string draft = folder_ / "draft-XXXXXX";
   const int descriptor = mkostemp(draft.data(), O_CLOEXEC);

@@ -23,7 +23,6 @@ class DiskCache {
   void put(const std::string& key, const std::string& value) const;
 
  private:
-  bool is_private() const;
   std::filesystem::path file_of(const std::string& key) const;
   void evict() const;
 

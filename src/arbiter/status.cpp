@@ -1,0 +1,62 @@
+#include "arbiter/status.hpp"
+
+#include <cmath>
+
+namespace clslice {
+namespace {
+
+constexpr Duration first_bucket_start = std::chrono::microseconds(1);
+constexpr double buckets_per_doubling = 8;
+
+}  // namespace
+
+std::size_t SliceTimes::bucket_of(Duration time) {
+  const double bucket = std::log2(time / first_bucket_start) * buckets_per_doubling;
+  return bucket > 0 ? static_cast<std::size_t>(std::min<double>(bucket, bucket_count - 1)) : 0;
+}
+
+Duration SliceTimes::end_of_bucket(std::size_t bucket) {
+  return first_bucket_start * std::exp2(static_cast<double>(bucket + 1) / buckets_per_doubling);
+}
+
+void SliceTimes::add(Duration time) {
+  shortest = count++ == 0 ? time : std::min(shortest, time);
+  longest = std::max(longest, time);
+  total += time;
+  ++buckets[bucket_of(time)];
+}
+
+void SliceTimes::add(const SliceTimes& others) {
+  if (others.count == 0) return;
+  shortest = count == 0 ? others.shortest : std::min(shortest, others.shortest);
+  longest = std::max(longest, others.longest);
+  count += others.count;
+  total += others.total;
+  for (std::size_t bucket = 0; bucket < bucket_count; ++bucket) buckets[bucket] += others.buckets[bucket];
+}
+
+Duration SliceTimes::quantile(double fraction) const {
+  std::uint64_t seen = 0;
+  for (std::size_t bucket = 0; bucket + 1 < bucket_count; ++bucket) {
+    seen += buckets[bucket];
+    if (static_cast<double>(seen) >= fraction * static_cast<double>(count)) {
+      return std::min(end_of_bucket(bucket), longest);
+    }
+  }
+  return longest;
+}
+
+void KernelTotals::add(const KernelTotals& later) {
+  sliced_launches += later.sliced_launches;
+  whole_launches += later.whole_launches;
+  direct_launches += later.direct_launches;
+  failed_slices += later.failed_slices;
+  slices.add(later.slices);
+  if (later.wave_groups != 0) {
+    group_latency = later.group_latency;
+    wave_groups = later.wave_groups;
+  }
+  if (!later.whole_reason.text().empty()) whole_reason = later.whole_reason;
+}
+
+}  // namespace clslice

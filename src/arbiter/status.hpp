@@ -1,0 +1,118 @@
+// What a process tells the user's other processes about its launches: the layout of its status file.
+//
+// The file is a ProcessStatus, then `kernel_count` KernelTotals. Its owner writes it in place through a mapping, so it
+// is current even if the owner is killed. Readers copy it with no lock, and may get numbers from neighbouring moments.
+// The layout is the same for 32-bit and 64-bit processes. Any change to it needs a new `status_version`.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/time.hpp"
+
+namespace clslice {
+
+inline constexpr std::uint64_t status_version = 1;
+
+/// Text of at most `Size` bytes; the rest is cut off.
+template <std::size_t Size>
+struct FixedText {
+  std::array<char, Size> bytes{};
+
+  void assign(std::string_view text) {
+    bytes = {};
+    text.copy(bytes.data(), Size);
+  }
+
+  /// On one line, and safe to show in a terminal.
+  std::string text() const {
+    std::string line(bytes.begin(), std::find(bytes.begin(), bytes.end(), '\0'));
+    const auto is_control = [](unsigned char byte) { return byte < ' '; };
+    std::replace_if(line.begin(), line.end(), is_control, ' ');
+    return line;
+  }
+};
+
+/// Slice times, counted in buckets that are each 9% wider than the last, from 1 us to 17 s.
+struct SliceTimes {
+  static constexpr std::size_t bucket_count = 192;
+  static std::size_t bucket_of(Duration time);
+  static Duration end_of_bucket(std::size_t bucket);
+
+  std::uint64_t count = 0;
+  Duration total{};
+  Duration shortest{};
+  Duration longest{};
+  std::array<std::uint64_t, bucket_count> buckets{};
+
+  void add(Duration time);
+  void add(const SliceTimes& others);
+  Duration mean() const { return count == 0 ? Duration{} : total / static_cast<double>(count); }
+
+  /// The time that this fraction of the slices did not exceed, rounded up to the end of its bucket.
+  Duration quantile(double fraction) const;
+};
+
+/// All launches so far of the kernels of one name on one device.
+struct KernelTotals {
+  FixedText<256> name;
+  std::uint64_t device = 0;  ///< An index into ProcessStatus::devices.
+
+  std::uint64_t sliced_launches = 0;
+  std::uint64_t whole_launches = 0;
+  std::uint64_t direct_launches = 0;  ///< Known to be short, and so passed on to the driver untimed.
+  std::uint64_t failed_slices = 0;
+  SliceTimes slices;  ///< A whole launch counts as one.
+
+  // As last learnt.
+  Duration group_latency{};
+  std::uint64_t wave_groups = 0;
+
+  FixedText<256> whole_reason;  ///< What kept it from being sliced. Empty if only its small size ever did.
+
+  std::uint64_t launches() const { return sliced_launches + whole_launches + direct_launches; }
+  void add(const KernelTotals& later);
+};
+
+/// The oldest of the turns that are on a device, which is the one that is running.
+struct TurnStatus {
+  static constexpr std::uint64_t batch = UINT64_MAX;
+
+  std::uint64_t kernel = batch;  ///< An index among the KernelTotals, or `batch` for several short launches.
+  std::uint64_t first_group = 0;
+  std::uint64_t groups = 0;
+  std::uint64_t total_groups = 0;  ///< Of its launch, which has come as far as `first_group`.
+  Time since{};                    ///< Its submission, or the end of the turn before it.
+  Duration expected{};
+};
+
+struct DeviceStatus {
+  FixedText<128> name;
+  std::uint64_t turns_begun = 0;
+  std::uint64_t turns_ended = 0;
+  Duration busy_time{};
+  Duration last_turn_time{};
+  TurnStatus turn;  ///< While the device is not busy, the last one that it had.
+
+  bool is_busy() const { return turns_begun > turns_ended; }
+};
+
+struct ProcessStatus {
+  static constexpr std::size_t most_devices = 16;
+  static constexpr std::size_t most_kernels = 1024;  ///< The last one stands for all that come later.
+
+  std::array<char, 8> signature{'c', 'l', 's', 'l', 'i', 'c', 'e', '\n'};
+  std::uint64_t version = status_version;
+  std::uint64_t pid = 0;
+  FixedText<64> program;
+  std::uint64_t device_count = 0;
+  std::uint64_t kernel_count = 0;
+  std::array<DeviceStatus, most_devices> devices;
+};
+
+static_assert(sizeof(ProcessStatus) == 3432 && sizeof(KernelTotals) == 2136, "a new layout needs a new version");
+
+}  // namespace clslice

@@ -1,0 +1,122 @@
+#include "arbiter/status_file.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <new>
+
+namespace clslice {
+namespace {
+
+constexpr const char* status_extension = ".status";
+
+constexpr std::size_t status_bytes(std::size_t kernels) {
+  return sizeof(ProcessStatus) + kernels * sizeof(KernelTotals);
+}
+
+struct flock whole_file_lock() {
+  struct flock lock {};
+  lock.l_type = F_WRLCK;
+  return lock;
+}
+
+}  // namespace
+
+StatusFile::StatusFile(const std::filesystem::path& folder) {
+  // It takes its real name only once it is locked, or a reader would think it left behind.
+  std::string draft = folder / (std::to_string(getpid()) + "-XXXXXX");
+  if (!folder.empty()) file_ = Descriptor(mkostemp(draft.data(), O_CLOEXEC));
+
+  void* memory = MAP_FAILED;
+  if (file_) {
+    const struct flock lock = whole_file_lock();
+    if (fcntl(file_.get(), F_SETLK, &lock) == 0 && make_room(1)) {
+      memory = mmap(nullptr, sizeof(Mapping), PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
+    }
+    if (memory == MAP_FAILED) unlink(draft.c_str());
+  }
+  if (memory == MAP_FAILED) {
+    file_ = Descriptor();
+    memory = mmap(nullptr, sizeof(Mapping), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) throw std::bad_alloc();
+  }
+
+  mapping_ = static_cast<Mapping*>(memory);
+  process() = {};
+  process().pid = getpid();
+  process().program.assign(program_invocation_short_name);
+  if (file_) {
+    path_ = draft + status_extension;
+    rename(draft.c_str(), path_.c_str());
+  }
+}
+
+StatusFile::~StatusFile() { munmap(mapping_, sizeof(Mapping)); }
+
+// Allocated, not just extended: a write through the mapping to a full disk would raise SIGBUS.
+bool StatusFile::make_room(std::size_t kernels) {
+  const std::size_t bytes = status_bytes(kernels);
+  return !file_ || (may_write(bytes) && posix_fallocate(file_.get(), 0, static_cast<off_t>(bytes)) == 0);
+}
+
+std::size_t StatusFile::add_kernel(std::string_view name, std::size_t device) {
+  const auto index = static_cast<std::size_t>(process().kernel_count);
+  if (index == ProcessStatus::most_kernels || !make_room(index + 1)) {
+    kernel(index - 1).name.assign("(other kernels)");
+    return index - 1;
+  }
+  kernel(index).name.assign(name);
+  kernel(index).device = device;
+  process().kernel_count = index + 1;
+  return index;
+}
+
+StatusCopy StatusFile::copy() const {
+  const KernelTotals* first = mapping_->kernels.data();
+  return {mapping_->process, {first, first + mapping_->process.kernel_count}};
+}
+
+void StatusFile::remove() { unlink(path_.c_str()); }
+
+bool is_status_file(const std::filesystem::path& file) { return file.extension() == status_extension; }
+
+std::optional<pid_t> status_owner(const std::filesystem::path& file) {
+  const Descriptor opened(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct flock lock = whole_file_lock();
+  if (fcntl(opened.get(), F_GETLK, &lock) != 0 || lock.l_type == F_UNLCK) return std::nullopt;
+  return std::max(lock.l_pid, 0);
+}
+
+std::optional<ProcessStatus> read_process_status(const std::filesystem::path& file) {
+  const auto bytes = read_start(file, sizeof(ProcessStatus));
+  if (!bytes || bytes->size() != sizeof(ProcessStatus)) return std::nullopt;
+  ProcessStatus process;
+  const auto signature = process.signature;
+  std::memcpy(&process, bytes->data(), sizeof process);
+  if (process.signature != signature || process.version != status_version ||
+      process.device_count > ProcessStatus::most_devices || process.kernel_count > ProcessStatus::most_kernels) {
+    return std::nullopt;
+  }
+  for (DeviceStatus& device : process.devices) {
+    if (device.turn.kernel >= process.kernel_count) device.turn.kernel = TurnStatus::batch;
+  }
+  return process;
+}
+
+std::optional<StatusCopy> read_status(const std::filesystem::path& file) {
+  const auto process = read_process_status(file);
+  if (!process) return std::nullopt;
+  StatusCopy status{*process, std::vector<KernelTotals>(static_cast<std::size_t>(process->kernel_count))};
+  const auto bytes = read_start(file, status_bytes(status.kernels.size()));
+  if (!bytes || bytes->size() != status_bytes(status.kernels.size())) return std::nullopt;
+  for (std::size_t index = 0; index < status.kernels.size(); ++index) {
+    std::memcpy(&status.kernels[index], bytes->data() + status_bytes(index), sizeof(KernelTotals));
+    if (status.kernels[index].device >= ProcessStatus::most_devices) return std::nullopt;
+  }
+  return status;
+}
+
+}  // namespace clslice

@@ -1,0 +1,70 @@
+// A status file's two ends: its owner's mapping, and a reader's copy.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "arbiter/status.hpp"
+#include "platform/files.hpp"
+
+namespace clslice {
+
+struct StatusCopy {
+  ProcessStatus process;
+  std::vector<KernelTotals> kernels;
+};
+
+/// This process's status. It holds a lock on the file, which the system drops however the process ends, and which a
+/// forked child does not inherit. Not thread-safe.
+class StatusFile {
+ public:
+  /// Where no file can be made in `folder`, the status is kept in memory alone. Throws std::bad_alloc.
+  explicit StatusFile(const std::filesystem::path& folder);
+  StatusFile(const StatusFile&) = delete;
+  StatusFile& operator=(const StatusFile&) = delete;
+
+  /// Leaves the file for a reader to collect.
+  ~StatusFile();
+
+  ProcessStatus& process() { return mapping_->process; }
+  KernelTotals& kernel(std::size_t index) { return mapping_->kernels[index]; }
+
+  /// Returns its index. When no more fit, that of the last, which then stands for all the others.
+  std::size_t add_kernel(std::string_view name, std::size_t device);
+
+  StatusCopy copy() const;
+
+  /// Takes the file out of its folder. The status can still be written.
+  void remove();
+
+ private:
+  struct Mapping {
+    ProcessStatus process;
+    std::array<KernelTotals, ProcessStatus::most_kernels> kernels;
+  };
+
+  bool make_room(std::size_t kernels);
+
+  std::filesystem::path path_;
+  Descriptor file_;
+  Mapping* mapping_ = nullptr;
+};
+
+/// Whether the name is that of a status file that is ready to be read.
+bool is_status_file(const std::filesystem::path& file);
+
+// A process must not call these on its own file: closing any descriptor of a file drops the lock.
+
+/// The owner's id in this process's namespace, or 0 where it has none there. Empty if the owner has ended.
+std::optional<pid_t> status_owner(const std::filesystem::path& file);
+
+/// Empty if the file is gone, damaged or of another version. Every index in the copy is in range.
+std::optional<StatusCopy> read_status(const std::filesystem::path& file);
+
+/// The same, for a reader that comes often and has no use for the totals.
+std::optional<ProcessStatus> read_process_status(const std::filesystem::path& file);
+
+}  // namespace clslice

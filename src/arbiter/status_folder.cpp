@@ -1,0 +1,94 @@
+#include "arbiter/status_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "arbiter/status_file.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace clslice {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* runtime_folder_variable = "CLSLICE_RUNTIME_DIR";
+constexpr const char* run_folder_prefix = "clslice-run-";
+constexpr const char* reached_mark = "reached";
+
+// Far longer than it takes to lock a folder that was just made.
+constexpr std::chrono::minutes least_abandoned_age{1};
+
+fs::path runtime_folder_name() {
+  std::error_code ignored;
+  const char* named = secure_getenv(runtime_folder_variable);
+  if (named != nullptr && named[0] != '\0') return fs::absolute(named, ignored);
+  return fmt::format("{}/clslice-{}", access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp", geteuid());
+}
+
+/// Not valid if another process has the lock.
+Descriptor lock_folder(const fs::path& folder) {
+  Descriptor opened(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  return opened && flock(opened.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(opened) : Descriptor();
+}
+
+bool is_abandoned(const fs::path& entry) {
+  const std::string name = entry.filename();
+  if (starts_with(name, run_folder_prefix)) {
+    std::error_code error;
+    const auto changed = fs::last_write_time(entry, error);
+    return !error && changed + least_abandoned_age < fs::file_time_type::clock::now() && lock_folder(entry);
+  }
+  const bool may_be_ours = starts_with(name, std::to_string(getpid()) + '-');
+  return is_status_file(entry) && !may_be_ours && !status_owner(entry) && read_process_status(entry);
+}
+
+}  // namespace
+
+fs::path prepare_runtime_folder() {
+  fs::path folder = runtime_folder_name();
+  mkdir(folder.c_str(), S_IRWXU);
+  if (!is_private_folder(folder)) return {};
+  std::error_code ignored;
+  for (const fs::path& entry : entries_of(folder)) {
+    if (is_abandoned(entry)) fs::remove_all(entry, ignored);
+  }
+  return folder;
+}
+
+fs::path enclosing_run_folder() {
+  const char* named = secure_getenv(run_folder_variable);
+  return named != nullptr && is_private_folder(named) ? named : "";
+}
+
+void note_layer_reached() {
+  const fs::path folder = enclosing_run_folder();
+  if (!folder.empty()) mkdir((folder / reached_mark).c_str(), S_IRWXU);
+}
+
+bool RunFolder::was_layer_reached() const { return exists(path_ / reached_mark); }
+
+RunFolder::RunFolder() {
+  const fs::path parent = prepare_runtime_folder();
+  if (parent.empty()) {
+    throw failure(0, "cannot have {} as a folder of yours that is closed to others; set {} to one that can be",
+                  runtime_folder_name().native(), runtime_folder_variable);
+  }
+  std::string name = parent / (std::string(run_folder_prefix) + "XXXXXX");
+  if (mkdtemp(name.data()) == nullptr) {
+    throw failure(0, "cannot make a folder in {}: {}", parent.native(), std::strerror(errno));
+  }
+  path_ = name;
+  lock_ = lock_folder(path_);
+}
+
+RunFolder::~RunFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace clslice

@@ -1,0 +1,42 @@
+// Where status files are. A process's own is in the user's runtime folder. Under `clslice run` it is one level down, in
+// a folder for that run, and is left there for the command to collect.
+#pragma once
+
+#include <filesystem>
+
+#include "platform/files.hpp"
+
+namespace clslice {
+
+/// Set by `clslice run` to its folder.
+inline constexpr const char* run_folder_variable = "CLSLICE_RUN";
+
+/// /dev/shm/clslice-UID, or what CLSLICE_RUNTIME_DIR names. It does not follow HOME or XDG_RUNTIME_DIR, so that a
+/// service and a shell find the same one. Made if need be, and rid of what killed processes left behind.
+/// Empty if it cannot be had for this user alone.
+std::filesystem::path prepare_runtime_folder();
+
+/// The folder of the `clslice run` that this process is under. Empty if there is none, or it has ended.
+std::filesystem::path enclosing_run_folder();
+
+/// Tells that run, if there is one, that its program has got as far as the layer.
+void note_layer_reached();
+
+/// A new folder for one run, which goes with this object.
+class RunFolder {
+ public:
+  /// Throws Error.
+  RunFolder();
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+  ~RunFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+  bool was_layer_reached() const;
+
+ private:
+  std::filesystem::path path_;
+  Descriptor lock_;
+};
+
+}  // namespace clslice

@@ -1,0 +1,50 @@
+#include "report/shared_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "core/errors.hpp"
+
+namespace clslice {
+
+SharedFile::SharedFile(std::string path)
+    : path_(std::move(path)), file_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, DEFFILEMODE)) {
+  if (!file_) fail(errno);
+  // Not flock, which a child that the host forks meanwhile would go on holding.
+  while (lockf(file_.get(), F_LOCK, 0) != 0 && errno == EINTR) {
+  }
+}
+
+std::uint64_t SharedFile::size() const {
+  struct stat file {};
+  if (fstat(file_.get(), &file) != 0) fail(errno);
+  return S_ISREG(file.st_mode) ? file.st_size : 0;
+}
+
+std::string SharedFile::read(std::uint64_t offset, std::size_t most_bytes) const {
+  std::string bytes(most_bytes, '\0');
+  const ssize_t count = pread(file_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+  if (count < 0) fail(errno);
+  bytes.resize(static_cast<std::size_t>(count));
+  return bytes;
+}
+
+void SharedFile::write(std::uint64_t offset, std::string_view bytes) {
+  const std::uint64_t end = offset + bytes.size();
+  if (!may_write(end)) fail(EFBIG);
+  lseek(file_.get(), static_cast<off_t>(offset), SEEK_SET);
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(file_.get(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) fail(errno);
+    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  if (size() > end && ftruncate(file_.get(), static_cast<off_t>(end)) != 0) fail(errno);
+}
+
+void SharedFile::fail(int error) const { throw failure(0, "cannot write '{}': {}", path_, std::strerror(error)); }
+
+}  // namespace clslice
