@@ -39,7 +39,13 @@ void Command::options(Options& options, const std::vector<std::string>& only, st
 
 void Command::rest(const std::string& name, std::vector<std::string>& words, const std::string& help) {
   app_.positionals_at_end();
-  app_.add_option(name, words, help)->type_name("");
+  const auto store = [&words](const CLI::results_t& given) {
+    words = given;
+    return true;
+  };
+  // In a list of open length, the parser takes a word such as "[a,b]" for two. So this one is merely never full.
+  constexpr int beyond_any_command_line = 1 << 24;
+  app_.add_option(name, store, help)->take_all()->expected(beyond_any_command_line, -1);
 }
 
 void Command::on_run(Action action) {

@@ -4,6 +4,7 @@ int main(int argc, char** argv) {
   using namespace clslice::cli;
   return run_command_line(argc, argv, [](Command& root) {
     // In the order of the help.
+    add_run(root);
     add_doctor(root);
     add_tune(root);
     add_profile(root);

@@ -40,6 +40,8 @@ void reserve_stdout() {
   dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
+void print_aside(const std::string& text) { write_text(stderr, text); }
+
 void print_warning(const std::string& text) { write_text(stderr, "clslice: warning: " + text + '\n'); }
 
 void print_error(const std::string& text) { write_text(stderr, "clslice: error: " + text + '\n'); }

@@ -21,6 +21,9 @@ std::string json_text(const Json& json);
 /// From now on, whatever else writes to stdout goes to stderr. Some drivers print a banner, which would spoil a report.
 void reserve_stdout();
 
+/// To stderr, for when stdout is another program's.
+void print_aside(const std::string& text);
+
 void print_warning(const std::string& text);
 void print_error(const std::string& text);
 

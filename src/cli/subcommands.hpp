@@ -7,6 +7,7 @@ namespace clslice::cli {
 
 void add_doctor(Command& root);
 void add_profile(Command& root);
+void add_run(Command& root);
 void add_tune(Command& root);
 
 }  // namespace clslice::cli

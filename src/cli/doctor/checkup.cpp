@@ -6,6 +6,7 @@
 
 #include "cli/devices.hpp"
 #include "cli/doctor/remedies.hpp"
+#include "cli/route.hpp"
 #include "cli/spinner.hpp"
 #include "core/errors.hpp"
 #include "driver/query.hpp"
@@ -137,11 +138,19 @@ Json check_up(const std::filesystem::path& root, const Options& options) {
   if (devices.empty()) {
     problems.emplace_back("there is no OpenCL device; install your GPU's driver, or pocl-opencl-icd to run on the CPU");
   }
+  Json route;
+  try {
+    const Route chosen = choose_route();
+    route = {{"name", chosen.name()}, {"reason", chosen.reason}};
+  } catch (const Error& error) {
+    problems.push_back(std::string("clslice run cannot work: ") + error.what());
+  }
   return {{"format", 1},
           {"sysroot", root.native()},
           {"board", board},
           {"gpus", gpus},
           {"limits", limits_of(kernel_gpus, root)},
+          {"route", route},
           {"devices", devices},
           {"problems", problems}};
 }

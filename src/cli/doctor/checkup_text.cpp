@@ -99,6 +99,9 @@ std::string checkup_as_text(const Json& checkup) {
   }
   if (!checkup["board"].empty()) text += paragraph("Board", listed(checkup["board"]));
   if (checkup["gpus"].empty()) text += paragraph("GPUs", "none found in sysfs");
+  if (const Json& route = checkup["route"]; !route.is_null()) {
+    text += paragraph("Route", text_at(route, "name") + ", since " + text_at(route, "reason"));
+  }
   text += paragraphs("Problem", checkup["problems"]);
   for (const Json& gpu : checkup["gpus"]) text += gpu_as_text(gpu, checkup["limits"]);
   for (std::size_t index = 0; index < checkup["devices"].size(); ++index) {

@@ -1,0 +1,81 @@
+#include "cli/run/watch.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/output.hpp"
+#include "cli/run/child.hpp"
+
+namespace clslice::cli {
+
+void Watch::look(Time now) {
+  const Duration elapsed = std::min(now - std::exchange(last_look_, now), 4 * interval);
+  running_.clear();
+  for (const std::filesystem::path& file : entries_of(folder_)) {
+    if (!is_status_file(file)) continue;
+    if (const auto owner = status_owner(file)) {
+      live_[file].pid = *owner;
+      follow(file, live_[file], elapsed);
+    } else {
+      collect(file);
+    }
+  }
+}
+
+void Watch::follow(const std::filesystem::path& file, Process& process, Duration elapsed) {
+  const auto status = read_process_status(file);
+  for (std::size_t index = 0; status && index < status->device_count; ++index) {
+    const DeviceStatus& device = status->devices[index];
+    if (!device.is_busy()) continue;
+    Sighting& seen = process.devices[index];
+    if (seen.turns_ended != device.turns_ended) {
+      seen = {device.turns_ended, {}};
+    } else if (!is_stopped(process.pid)) {
+      seen.age += elapsed;
+    }
+    running_.push_back({file, process.pid, index, device.turn, seen.age});
+  }
+}
+
+void Watch::collect(const std::filesystem::path& file) {
+  if (const auto status = read_status(file)) {
+    report_.add(*status);
+  } else {
+    print_warning("a process's status is damaged or from another version of clslice, and is left out");
+  }
+  live_.erase(file);
+  std::error_code ignored;
+  if (!outer_folder_.empty()) std::filesystem::rename(file, outer_folder_ / file.filename(), ignored);
+  std::filesystem::remove(file, ignored);
+}
+
+std::vector<pid_t> Watch::live_processes() const {
+  std::vector<pid_t> pids;
+  for (const auto& [file, process] : live_) {
+    if (process.pid != 0) pids.push_back(process.pid);
+  }
+  return pids;
+}
+
+std::string Watch::describe(const Running& running) {
+  const auto status = read_status(running.file);
+  if (!status) return "a kernel";
+  const TurnStatus& turn = running.turn;
+  const std::string place =
+      fmt::format("on {}, in process {} ({})", status->process.devices[running.device].name.text(), running.pid,
+                  status->process.program.text());
+  if (turn.kernel >= status->kernels.size()) return "a batch of short launches, " + place;
+  const std::string groups =
+      turn.groups == 1 ? fmt::format("work-group {}", turn.first_group)
+                       : fmt::format("work-groups {} to {}", turn.first_group, turn.first_group + turn.groups - 1);
+  return fmt::format("kernel '{}', {} of {}, {}", status->kernels[static_cast<std::size_t>(turn.kernel)].name.text(),
+                     groups, turn.total_groups, place);
+}
+
+const Report& Watch::finish() {
+  for (const std::filesystem::path& file : entries_of(folder_)) {
+    if (is_status_file(file)) collect(file);
+  }
+  return report_;
+}
+
+}  // namespace clslice::cli

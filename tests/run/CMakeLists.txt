@@ -1,0 +1,42 @@
+# clslice run, the stand-in library, and what they report. Most tests start real processes.
+find_package(nlohmann_json REQUIRED)
+set(oclgrind_library "${CMAKE_SYSROOT}/usr/lib/oclgrind/liboclgrind-rt.so")
+
+# A board's driver: Oclgrind's loader-less library, with libmali's name in place of its own, which is as long.
+set(board "${CMAKE_CURRENT_BINARY_DIR}/board")
+add_custom_command(OUTPUT "${board}/libmali.so.1"
+  COMMAND "${CMAKE_COMMAND}" -E make_directory "${board}"
+  COMMAND env LC_ALL=C sed "s/libOpenCL[.]so/libmali.so.1/" "${oclgrind_library}" > "${board}/libmali.so.1"
+  COMMAND "${CMAKE_COMMAND}" -E create_symlink libmali.so.1 "${board}/libOpenCL.so"
+  DEPENDS "${oclgrind_library}" VERBATIM)
+add_custom_target(board_driver DEPENDS "${board}/libmali.so.1")
+
+add_library(old_driver MODULE programs/old_driver.cpp)
+target_link_libraries(old_driver PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(old_driver PRIVATE CL_TARGET_OPENCL_VERSION=120)
+set_target_properties(old_driver PROPERTIES CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY .)
+
+# One program, linked in the three ways that programs are.
+add_library(subject_code OBJECT programs/subject.cpp)
+target_compile_definitions(subject_code PRIVATE CL_TARGET_OPENCL_VERSION=120)
+function(clslice_add_subject name library)
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE subject_code "${library}" ${CMAKE_DL_LIBS})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY . SKIP_BUILD_RPATH ON)
+endfunction()
+clslice_add_subject(subject OpenCL::OpenCL)
+clslice_add_subject(unversioned_subject "${oclgrind_library}")
+clslice_add_subject(board_subject -l:libmali.so.1)
+target_link_directories(board_subject PRIVATE "${board}")
+add_dependencies(board_subject board_driver)
+
+add_executable(run_tests)
+clslice_add_folders(run_tests .)
+target_include_directories(run_tests PRIVATE ..)
+target_link_libraries(run_tests PRIVATE clslice_objects GTest::gmock_main nlohmann_json::nlohmann_json util)
+target_compile_definitions(run_tests PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+  TEST_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" OCLGRIND_LIBRARY="${oclgrind_library}" LOADER_LIBRARY="${OpenCL_LIBRARY}")
+add_dependencies(run_tests clslice_command old_driver subject unversioned_subject board_subject)
+
+add_test(NAME run COMMAND run_tests)
+set_tests_properties(run PROPERTIES TIMEOUT 300 ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/pocl")

@@ -1,0 +1,116 @@
+// An OpenCL program that knows nothing of clslice. Each argument is a step, and they are taken in order.
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+namespace {
+
+constexpr std::size_t group_size = 4;
+constexpr std::size_t items = 64;
+
+const char* source = R"(
+  kernel void ids(global uint* out) { out[get_global_id(0)] = get_group_id(0) * 1000 + get_num_groups(0); }
+  kernel void task(global uint* out) { out[0] = 16; }
+  kernel void spin(volatile global uint* out) { while (get_group_id(0) == 5 && out[0] == 0) {} })";
+
+void check(cl_int status, const char* call) {
+  if (status == CL_SUCCESS) return;
+  std::printf("%s: %d\n", call, status);
+  std::exit(3);
+}
+
+class Session {
+ public:
+  Session() {
+    cl_platform_id platform = nullptr;
+    cl_device_id device = nullptr;
+    check(clGetPlatformIDs(1, &platform, nullptr), "clGetPlatformIDs");
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr), "clGetDeviceIDs");
+    cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+    queue_ = clCreateCommandQueue(context, device, 0, nullptr);
+    buffer_ = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof out_, out_.data(), nullptr);
+    program_ = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
+    check(clBuildProgram(program_, 0, nullptr, "", nullptr, nullptr), "clBuildProgram");
+  }
+
+  void launch(const char* name, int times = 1) {
+    cl_kernel kernel = clCreateKernel(program_, name, nullptr);
+    check(clSetKernelArg(kernel, 0, sizeof buffer_, &buffer_), "clSetKernelArg");
+    for (int time = 0; time < times; ++time) {
+      check(std::string_view(name) == "task"
+                ? clEnqueueTask(queue_, kernel, 0, nullptr, nullptr)
+                : clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &items, &group_size, 0, nullptr, nullptr),
+            name);
+      check(clEnqueueReadBuffer(queue_, buffer_, CL_TRUE, 0, sizeof out_, out_.data(), 0, nullptr, nullptr), "read");
+    }
+    clReleaseKernel(kernel);
+  }
+
+  bool has_right_ids() const {
+    for (std::size_t item = 0; item < items; ++item) {
+      if (out_[item] != item / group_size * 1000 + items / group_size) return false;
+    }
+    return true;
+  }
+
+ private:
+  std::array<cl_uint, items> out_{};
+  cl_command_queue queue_ = nullptr;
+  cl_mem buffer_ = nullptr;
+  cl_program program_ = nullptr;
+};
+
+Session& session() {
+  static Session one;
+  return one;
+}
+
+void try_newer_functions() {
+  using Create = cl_mem (*)(cl_context, const cl_ulong*, cl_mem_flags, std::size_t, void*, cl_int*);
+  const auto create = reinterpret_cast<Create>(dlsym(RTLD_DEFAULT, "clCreateBufferWithProperties"));
+  cl_int status = CL_SUCCESS;
+  const bool is_null = create(nullptr, nullptr, 0, 1, nullptr, &status) == nullptr;
+  std::printf("create: %d %d; retain: %d\n", is_null, status, clRetainDevice(nullptr));
+}
+
+void compare_names() {
+  const auto is_linked = [](const char* name) {
+    return dlsym(dlopen(name, RTLD_NOW), "clFinish") == dlsym(RTLD_DEFAULT, "clFinish");
+  };
+  std::puts(is_linked("libOpenCL.so") && is_linked("libOpenCL.so.1") ? "one library" : "two libraries");
+}
+
+void take_step(std::string_view step) {
+  cl_uint count = 0;
+  if (step == "ids") {
+    session().launch("ids");
+    std::puts(session().has_right_ids() ? "correct" : "wrong");
+  }
+  if (step == "task") session().launch("task");
+  if (step == "tasks") session().launch("task", 100);
+  if (step == "spin") session().launch("spin");
+  if (step == "forever") session().launch("ids", 1 << 30);
+  if (step == "platforms") check(clGetPlatformIDs(0, nullptr, &count), "clGetPlatformIDs");
+  if (step == "finish") clFinish(nullptr);
+  if (step == "newer") try_newer_functions();
+  if (step == "dlopen") compare_names();
+  if (step == "stubborn") std::signal(SIGTERM, SIG_IGN), std::signal(SIGINT, SIG_IGN);
+  if (step == "child") check(std::system("subject ids"), "system");
+  if (step == "fork") fork() == 0 ? std::exit(0) : void(wait(nullptr));
+  if (step == "chdir") check(chdir("/"), "chdir");
+  if (step == "die") raise(SIGKILL);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  for (int index = 1; index < argc; ++index) take_step(argv[index]);
+}
