@@ -20,6 +20,11 @@ cl_int run_range(cl_command_queue queue, cl_kernel kernel, const Geometry& range
   return status != CL_SUCCESS ? status : driver().clFlush(queue);
 }
 
+void flush_queue_of(cl_event event) {
+  const auto queue = try_query<cl_command_queue>(driver().clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
+  if (queue && *queue != nullptr) driver().clFlush(*queue);
+}
+
 cl_int execution_status(cl_event event) {
   cl_int execution = CL_COMPLETE;
   const cl_int status =

@@ -14,6 +14,9 @@ namespace clslice {
 cl_int run_range(cl_command_queue queue, cl_kernel kernel, const Geometry& range, bool has_local_size,
                  EventHandle& event);
 
+/// Flushes the queue that the event's command is in. A failure shows in the event's status.
+void flush_queue_of(cl_event event);
+
 /// CL_COMPLETE or below once the command has ended. A failed query counts as a failed command.
 cl_int execution_status(cl_event event);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "driver/commands.hpp"
+
 namespace clslice {
 namespace {
 
@@ -141,6 +143,8 @@ void Engine::poll_lane(Lane& lane, const Terms& terms) {
     lane.has_callback = false;
     if (lane.works.empty()) return;
   }
+  if (lane.state == Work::State::waiting && profile_.flush_skips_waiting)
+    flush_queue_of(lane.works.front()->awaited_event());
   if (lane.state == Work::State::waiting && profile_.waiting == Profile::Waiting::callback &&
       !std::exchange(lane.has_callback, true)) {
     link_->wakeup->ring_after(lane.works.front()->awaited_event());

@@ -65,6 +65,9 @@ struct Profile {
   /// clFlush runs the queue on the calling thread, and so blocks behind a gate.
   bool flush_blocks = false;
 
+  /// clFlush passes over commands that are waiting for an event, and they then need another flush to complete.
+  bool flush_skips_waiting = false;
+
   /// CL_KERNEL_WORK_GROUP_SIZE can be lower than what the kernel can really be launched with.
   bool understates_group_size = false;
 
