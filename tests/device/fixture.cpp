@@ -47,7 +47,7 @@ Options DeviceTest::forcing_options() {
   options.cache = cache.path();
   options.on_warning = [this](const std::string& text) {
     const std::lock_guard lock(warnings_mutex_);
-    warnings_.push_back(text);
+    if (text.rfind("kernel ", 0) == 0) warnings_.push_back(text);
   };
   return options;
 }

@@ -48,7 +48,8 @@ class DeviceTest : public ::testing::Test, private ReferenceCheck, protected Rig
   static constexpr std::size_t group_items = 4;
   static constexpr std::uint64_t slice_groups = 3;
 
-  /// Forces slices of `slice_groups`, and collects the warnings. The budget is out of reach of a busy machine.
+  /// Forces slices of `slice_groups`, and collects the warnings about kernels. The budget is out of reach of a busy
+  /// machine.
   Options forcing_options();
 
   /// The test's dispatcher, made from forcing_options() unless restart() came first.

@@ -16,9 +16,12 @@ class Order : public DeviceTest {
   }
 
   void append_plain(cl_uint digit) {
-    append.setArg(0, out);
-    append.setArg(1, digit);
-    queue.enqueueNDRangeKernel(append, cl::NullRange, groups * group_items, group_items);
+    // A kernel object of its own, since Clover reads a waiting launch's arguments only when it starts.
+    cl::Kernel plain = basic_kernel("append");
+    plain.setArg(0, out);
+    plain.setArg(1, digit);
+    plain_kernels_.push_back(plain);
+    queue.enqueueNDRangeKernel(plain, cl::NullRange, groups * group_items, group_items);
   }
 
   /// Runs a job on a queue of its own, which shows that the dispatcher has had time to start whatever it could.
@@ -27,8 +30,11 @@ class Order : public DeviceTest {
     expect_sliced(dispatcher().submit(other, append, {}, groups * group_items, group_items, {zeros(groups), 0U}));
   }
 
-  cl::Kernel append = basic_kernel("append");
+  const cl::Kernel append = basic_kernel("append");
   const cl::Buffer out = zeros(groups);
+
+ private:
+  std::vector<cl::Kernel> plain_kernels_;  // Nor does Clover retain them.
 };
 
 TEST_F(Order, IsKeptWithTheQueuesOtherCommands) {
