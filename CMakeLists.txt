@@ -4,6 +4,7 @@ project(clslice VERSION 0.1.0 DESCRIPTION "Runs long OpenCL launches as short sl
 option(CLSLICE_COMMAND "Build the clslice command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
 option(CLSLICE_BENCHMARKS "Build the benchmarks (needs CLBlast)" ${PROJECT_IS_TOP_LEVEL})
 option(CLSLICE_TESTS "Build the tests and examples (needs GoogleTest and RapidCheck)" OFF)
+option(CLSLICE_STATIC_RUNTIME "Link the C++ runtime and fmt statically and hidden, for old system images" OFF)
 option(CLSLICE_WERROR "Treat warnings as errors" OFF)
 set(CLSLICE_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 
@@ -35,6 +36,15 @@ find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
+add_library(clslice_fmt INTERFACE)
+if(CLSLICE_STATIC_RUNTIME)
+  # Hidden, because the library and the layer are guests in programs that bring a C++ runtime of their own.
+  add_link_options(-static-libstdc++ -static-libgcc LINKER:--exclude-libs,libstdc++.a:libgcc.a:libgcc_eh.a)
+  target_link_libraries(clslice_fmt INTERFACE fmt::fmt-header-only)
+else()
+  target_link_libraries(clslice_fmt INTERFACE fmt::fmt)
+endif()
+
 # OpenCL-CLHPP as the benchmarks, tests and examples use it. The library itself needs only the C headers.
 add_library(clslice_clhpp INTERFACE)
 target_link_libraries(clslice_clhpp INTERFACE OpenCL::OpenCL)
@@ -57,6 +67,11 @@ if(CLSLICE_BENCHMARKS)
 endif()
 if(CLSLICE_TESTS)
   enable_testing()
-  add_subdirectory(tests)
-  add_subdirectory(examples)
+  # Most suites need the host's drivers. A cross build gets the rest through the target arm_suites.
+  set(scope "")
+  if(CMAKE_CROSSCOMPILING)
+    set(scope EXCLUDE_FROM_ALL)
+  endif()
+  add_subdirectory(tests ${scope})
+  add_subdirectory(examples ${scope})
 endif()

@@ -6,7 +6,7 @@ add_library(clslice_bench STATIC)
 clslice_add_folders(clslice_bench .)
 target_include_directories(clslice_bench PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(clslice_bench
-  PUBLIC clslice::clslice clslice_clhpp clslice_probe fmt::fmt Threads::Threads
+  PUBLIC clslice::clslice clslice_clhpp clslice_probe clslice_fmt Threads::Threads
   PRIVATE clblast nlohmann_json::nlohmann_json)
 foreach(kernel arithmetic matmult probe)
   clslice_embed(clslice_bench "${PROJECT_SOURCE_DIR}/cl/${kernel}.cl" ${kernel}_source)

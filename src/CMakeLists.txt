@@ -2,7 +2,7 @@
 add_library(clslice_objects OBJECT)
 clslice_add_folders(clslice_objects api arbiter core driver engine layer platform policy program report slicing)
 target_include_directories(clslice_objects PUBLIC "${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(clslice_objects PUBLIC OpenCL::OpenCL fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(clslice_objects PUBLIC OpenCL::OpenCL clslice_fmt Threads::Threads ${CMAKE_DL_LIBS})
 # The newest declarations, to know every entry point. Which of them are called is decided per device.
 target_compile_definitions(clslice_objects PUBLIC CL_TARGET_OPENCL_VERSION=300 _FILE_OFFSET_BITS=64
   CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS

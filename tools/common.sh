@@ -7,9 +7,19 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # A folder that was configured with another generator keeps it.
 export CMAKE_GENERATOR=Ninja
 
+library_packages=(ocl-icd-opencl-dev opencl-c-headers opencl-clhpp-headers libclblast-dev libcli11-dev
+  libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libegl-dev libgles-dev)
 # shellcheck disable=SC2034
-build_packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-c-headers opencl-clhpp-headers libclblast-dev
-  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libegl-dev libgles-dev)
+build_packages=(g++ cmake ninja-build "${library_packages[@]}")
+# shellcheck disable=SC2034
+test_library_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
+
+# exit_with_usage ARGUMENT. Prints the comment at the top of the script; that is a success if ARGUMENT asked for it.
+exit_with_usage() {
+  sed -n '2,/^$/s/^# //p' "tools/${0##*/}" >&2
+  [[ $1 == -h || $1 == --help ]] && exit 0
+  exit 2
+}
 
 # Installs those of the given Debian packages that are missing.
 install_packages() {
@@ -43,13 +53,13 @@ configure() {
   cmake -S . -B "$@" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 }
 
-# compile FOLDER [TARGET]. A compiler takes up to a gigabyte, which on a board runs out before the cores do.
+# compile FOLDER TARGET... A compiler takes up to a gigabyte, which on a board runs out before the cores do.
 compile() {
   local jobs gigabytes
   jobs=$(nproc)
   gigabytes=$(awk '/^MemTotal/ { print int($2 / 2^20) }' /proc/meminfo)
   ((jobs <= gigabytes)) || jobs=$((gigabytes > 0 ? gigabytes : 1))
-  cmake --build "$1" --target "${2:-all}" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$jobs}"
+  cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$jobs}" --target "${@:2}"
 }
 
 # run_tests FOLDER [CTEST_OPTION...]

@@ -2,7 +2,7 @@
 add_library(clslice_probe STATIC)
 clslice_add_folders(clslice_probe .)
 target_include_directories(clslice_probe PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(clslice_probe PUBLIC fmt::fmt Threads::Threads)
+target_link_libraries(clslice_probe PUBLIC clslice_fmt Threads::Threads)
 
 # A program of its own, so that nothing else needs EGL in order to start.
 find_path(EGL_INCLUDE_DIR EGL/egl.h)

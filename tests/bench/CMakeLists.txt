@@ -1,3 +1,6 @@
+if(NOT CLSLICE_BENCHMARKS)
+  return()
+endif()
 find_package(nlohmann_json REQUIRED)
 
 add_executable(bench_tests frame_waits_test.cpp measurement_test.cpp programs_test.cpp)

@@ -5,10 +5,20 @@ target_link_libraries(device_tests PRIVATE clslice::clslice clslice_clhpp GTest:
 # One process a driver, since loading its compiler takes longer than most tests.
 function(clslice_add_device_test driver)
   add_test(NAME device.${driver} COMMAND device_tests --gtest_brief=1)
+  # The file and not its folder, which a 32-bit loader cannot list under qemu-user.
   set_tests_properties(device.${driver} PROPERTIES TIMEOUT 400
-    ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/${driver};${ARGN}")
+    ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/${driver}/${driver}.icd;${ARGN}")
 endfunction()
 clslice_add_device_test(pocl)
 clslice_add_device_test(rusticl RUSTICL_ENABLE=llvmpipe LP_CL=1)
 clslice_add_device_test(oclgrind)
+# On llvmpipe, Clover aborts on barriers and atomics. What is its own is how it orders commands.
+clslice_add_device_test(clover LP_CL=1 GTEST_FILTER=Order.*:Jobs.Go*:Sources.IdsInHelpers*)
 clslice_label_test(device.pocl device_tests sanitize)
+
+# An emulated compiler is slow, so only the tests in which the width of size_t matters.
+if(CMAKE_CROSSCOMPILING)
+  set_property(TEST device.oclgrind APPEND PROPERTY ENVIRONMENT
+    GTEST_FILTER=WorkItems.*:BadInput.Ranges:KernelFeatures.Values*:Sources.AnOffsetSafe*)
+  clslice_label_test(device.oclgrind device_tests arm)
+endif()

@@ -15,7 +15,7 @@ endfunction()
 clslice_add_test_vendor(pocl libpocl.so.2)
 clslice_add_test_vendor(rusticl libRusticlOpenCL.so.1)
 clslice_add_test_vendor(clover libMesaOpenCL.so.1)
-clslice_add_test_vendor(oclgrind "${CMAKE_SYSROOT}/usr/lib/oclgrind/liboclgrind-rt-icd.so")
+clslice_add_test_vendor(oclgrind /usr/lib/oclgrind/liboclgrind-rt-icd.so)
 
 set(CLSLICE_TEST_CACHE "${CMAKE_CURRENT_BINARY_DIR}/cache" CACHE PATH "Where drivers keep what they compile for tests")
 configure_file("${CMAKE_CURRENT_LIST_DIR}/environment.cmake.in" environment.cmake @ONLY)
