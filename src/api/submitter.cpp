@@ -35,8 +35,9 @@ void check_memory_argument(const Argument& argument, cl_kernel kernel, cl_uint i
   // A value of a handle's size would be followed as one. Not every driver says what a kernel declares.
   if (argument.kind() != Argument::Kind::value || argument.bytes().size() != sizeof(cl_mem) || device.version < 12)
     return;
-  const auto space = try_query<cl_uint>(driver().clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
-  if (space == cl_uint{CL_KERNEL_ARG_ADDRESS_GLOBAL} || space == cl_uint{CL_KERNEL_ARG_ADDRESS_CONSTANT}) {
+  const auto space =
+      try_query<cl_uint>(driver().clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER).value_or(0);
+  if (space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT) {
     throw bad_input(CL_INVALID_ARG_VALUE, "argument {} is a plain value; pass a buffer or image, or nullptr", index);
   }
 }

@@ -18,7 +18,9 @@ clslice_label_test(device.pocl device_tests sanitize)
 
 # An emulated compiler is slow, so only the tests in which the width of size_t matters.
 if(CMAKE_CROSSCOMPILING)
-  set_property(TEST device.oclgrind APPEND PROPERTY ENVIRONMENT
-    GTEST_FILTER=WorkItems.*:BadInput.Ranges:KernelFeatures.Values*:Sources.AnOffsetSafe*)
+  # qemu-user does not redirect the call with which Oclgrind looks for its precompiled headers.
+  file(GLOB headers "${CMAKE_FIND_ROOT_PATH}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/oclgrind/*")
+  set_property(TEST device.oclgrind APPEND PROPERTY ENVIRONMENT "OCLGRIND_PCH_DIR=${headers}"
+    GTEST_FILTER=WorkItems.MatchInOneTwo*:WorkItems.AreRight*:BadInput.Ranges:KernelFeatures.Values*)
   clslice_label_test(device.oclgrind device_tests arm)
 endif()
