@@ -172,6 +172,16 @@ void add_commands(DriverTable& table) {
   };
   table.clEnqueueMarkerWithWaitList = enqueue_wait<false>;
   table.clEnqueueBarrierWithWaitList = enqueue_wait<true>;
+  // The engine uses a transfer only as a wait, so it moves nothing.
+  table.clEnqueueWriteBuffer = [](cl_command_queue queue, cl_mem, cl_bool, std::size_t, std::size_t, const void*,
+                                  cl_uint count, const cl_event* events, cl_event* event) {
+    return entry_point([&](Driver& sim) {
+      auto& unfinished = sim.objects.find<Queue>(queue)->unfinished;
+      const auto earlier = std::exchange(unfinished, {});  // Unlike a marker, it does not wait for these.
+      enqueue(sim, {queue, count, events, event}, nullptr, false);
+      unfinished.insert(unfinished.begin(), earlier.begin(), earlier.end());
+    });
+  };
   table.clEnqueueMarker = [](cl_command_queue queue, cl_event* event) {
     return enqueue_wait<false>(queue, 0, nullptr, event);
   };

@@ -5,37 +5,27 @@
 namespace clslice {
 namespace {
 
-EventHandle make_user_event(cl_context context) {
-  return EventHandle::create("creating a user event", driver().clCreateUserEvent, context);
-}
-
 /// Enqueues a command that does nothing but wait, and holds up later commands if `is_barrier`.
 /// The event is always asked for: PoCL aborts when a failure reaches a command that has none.
-EventHandle enqueue_wait(cl_command_queue queue, EventList list, QueueHold::Method method, bool is_barrier) {
+EventHandle enqueue_wait(const QueueInfo& queue, EventList list, QueueHold::Method method, bool is_barrier) {
   EventHandle event;
-  if (method.has_wait_list_calls) {
+  if (queue.is_out_of_order) {
+    // A marker would wait for every earlier command if its list is empty, and on PoCL whatever its list. A transfer
+    // waits for just what a kernel in its place would.
+    static const cl_uint word = 0;
+    const MemoryHandle scratch = MemoryHandle::create("creating a buffer", driver().clCreateBuffer, queue.context,
+                                                      cl_mem_flags{CL_MEM_READ_WRITE}, sizeof word, nullptr);
+    check(driver().clEnqueueWriteBuffer(queue.id, scratch.get(), CL_FALSE, 0, sizeof word, &word, list.size,
+                                        list.events, event.out()),
+          "enqueueing a wait for events");
+  } else if (method.has_wait_list_calls) {
     const auto enqueue = is_barrier ? driver().clEnqueueBarrierWithWaitList : driver().clEnqueueMarkerWithWaitList;
-    check(enqueue(queue, list.size, list.events, event.out()), "enqueueing a wait for events");
+    check(enqueue(queue.id, list.size, list.events, event.out()), "enqueueing a wait for events");
   } else {
-    if (list.size != 0) check(driver().clEnqueueWaitForEvents(queue, list.size, list.events), "enqueueing a wait");
-    check(driver().clEnqueueMarker(queue, event.out()), "enqueueing a marker");
+    if (list.size != 0) check(driver().clEnqueueWaitForEvents(queue.id, list.size, list.events), "enqueueing a wait");
+    check(driver().clEnqueueMarker(queue.id, event.out()), "enqueueing a marker");
   }
   return event;
-}
-
-EventHandle enqueue_marker(const QueueInfo& queue, EventList wait_list, QueueHold::Method method) {
-  // A marker with an empty list would wait for every earlier command, which on this queue a kernel would not.
-  EventHandle nothing;
-  if (queue.is_out_of_order && wait_list.size == 0) {
-    nothing = make_user_event(queue.context);
-    check(driver().clSetUserEventStatus(nothing.get(), CL_COMPLETE), "completing a user event");
-  }
-  cl_event stand_in = nothing.get();
-  EventHandle marker = enqueue_wait(queue.id, nothing ? EventList{1, &stand_in} : wait_list, method, false);
-
-  // Before the barrier: rusticl completes the commands of one flush together.
-  if (method.flushes) check(driver().clFlush(queue.id), "flushing the queue");
-  return marker;
 }
 
 }  // namespace
@@ -49,10 +39,14 @@ QueueInfo describe_queue(cl_command_queue queue) {
 
 // Delegating makes the destructor open the gate if a later step throws.
 QueueHold::QueueHold(const QueueInfo& queue, EventList wait_list, Method method) : QueueHold() {
-  gate_ = make_user_event(queue.context);
-  if (method.marks) marker_ = enqueue_marker(queue, wait_list, method);
+  gate_ = EventHandle::create("creating a user event", driver().clCreateUserEvent, queue.context);
+  if (method.marks) {
+    marker_ = enqueue_wait(queue, wait_list, method, false);
+    // Before the barrier: rusticl completes the commands of one flush together.
+    if (method.flushes) check(driver().clFlush(queue.id), "flushing the queue");
+  }
   cl_event gate = gate_.get();
-  barrier_ = enqueue_wait(queue.id, {1, &gate}, method, !queue.is_out_of_order);
+  barrier_ = enqueue_wait(queue, {1, &gate}, method, true);
 }
 
 void QueueHold::open() {

@@ -23,6 +23,7 @@ constexpr DriverTable link_table() {
   table.clEnqueueNDRangeKernel = clEnqueueNDRangeKernel;
   table.clEnqueueReadBuffer = clEnqueueReadBuffer;
   table.clEnqueueWaitForEvents = clEnqueueWaitForEvents;
+  table.clEnqueueWriteBuffer = clEnqueueWriteBuffer;
   table.clFinish = clFinish;
   table.clFlush = clFlush;
   table.clGetCommandQueueInfo = clGetCommandQueueInfo;

@@ -1,0 +1,109 @@
+// The ways in which a program comes by its kernels.
+
+#include <future>
+
+#include "fixture.hpp"
+
+namespace {
+
+class Origins : public LayerTest {
+ protected:
+  cl::Program reloaded(const cl::Program::Binaries& binaries) const {
+    cl::Program loaded(context, {device}, binaries);
+    loaded.build();
+    return loaded;
+  }
+
+  /// As if it had been saved without clslice: the driver's own table is asked, below every layer.
+  cl::Program::Binaries unseen_binary(const std::string& text) const {
+    const cl::Program built(context, text, true);
+    cl::Program::Binaries binaries{std::vector<unsigned char>(built.getInfo<CL_PROGRAM_BINARY_SIZES>().at(0))};
+    unsigned char* bytes = binaries[0].data();
+    constexpr std::size_t place_of_get_program_info = 32;
+    const auto get_info =
+        (*reinterpret_cast<decltype(&clGetProgramInfo) const* const*>(built()))[place_of_get_program_info];
+    EXPECT_EQ(get_info(built(), CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr), CL_SUCCESS);
+    return binaries;
+  }
+
+  void expect_mixes(const cl::Program& built) {
+    kernel = kernel_of(built);
+    launch(1);
+    EXPECT_EQ(read(), mixed(zeros, 1));
+    expect_sliced();
+  }
+};
+
+TEST_F(Origins, CompiledAndLinked) {
+  const cl::Program header(context, "uint extra(void);");
+  const cl::Program first(context, R"(#include "extra.h"
+    kernel void mix_in(global uint* data, uint salt) { data[get_global_id(0)] = salt + extra(); })");
+  const char* name = "extra.h";
+  ASSERT_EQ(clCompileProgram(first(), 0, nullptr, "", 1, &header(), &name, nullptr, nullptr), CL_SUCCESS);
+  const cl::Program second(context, "uint extra(void) { return get_group_id(0) * get_num_groups(0) * FACTOR; }");
+  second.compile("-DFACTOR=1");
+  expect_mixes(cl::linkProgram(first, second));
+}
+
+TEST_F(Origins, ReloadedFromABinaryThatWasSaved) {
+  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  program = {};
+  kernel = {};
+  expect_mixes(reloaded(binaries));
+}
+
+TEST_F(Origins, BuiltWithACallbackFromTextThatCountsItsTerminator) {
+  const char* text = source;
+  const std::size_t length = std::strlen(source) + 1;
+  const cl::Program late(clCreateProgramWithSource(context(), 1, &text, &length, nullptr));
+  std::promise<void> built;
+  late.build(
+      "", [](cl_program, void* promise) { static_cast<std::promise<void>*>(promise)->set_value(); }, &built);
+  built.get_future().wait();
+  expect_mixes(late);
+}
+
+TEST_F(Origins, BuiltAgainWithOtherOptions) {
+  const cl::Program twice(context, "kernel void mix_in(global uint* d, uint s) { d[get_global_id(0)] = VALUE; }");
+  for (const cl_uint value : {3, 4}) {
+    twice.build(("-DVALUE=" + std::to_string(value)).c_str());
+    kernel = kernel_of(twice);
+    launch(0);
+    EXPECT_EQ(read(), Words(items, value));
+    kernel = {};
+  }
+  expect_sliced(2);
+}
+
+TEST_F(Origins, AnUnknownBinaryRunsWholeWithOneWarning) {
+  kernel = kernel_of(reloaded(unseen_binary(std::string(source) + "kernel void unknown() {}")));
+  launch(1);
+  launch(2);
+  EXPECT_EQ(read(), mixed(mixed(zeros, 1), 2));
+  EXPECT_EQ(seen().slices, 2U);
+  ASSERT_EQ(seen().warnings.size(), 1U);
+  EXPECT_NE(seen().warnings[0].find("Clear the program's kernel cache"), std::string::npos);
+}
+
+TEST_F(Origins, AnUnknownBinaryIsSlicedIfDeclaredOffsetSafe) {
+  kernel = {reloaded(unseen_binary("kernel void by_offset(global uint* d, uint s) { d[get_global_id(0)] += s; }")),
+            "by_offset"};
+  launch(6);
+  EXPECT_EQ(read(), Words(items, 6));
+  expect_sliced();
+}
+
+TEST_F(Origins, AnExemptKernelRunsWhole) {
+  kernel = {cl::Program(context, "kernel void together(global uint* d, uint s) { d[get_global_id(0)] += s; }", true),
+            "together"};
+  launch(6);
+  EXPECT_EQ(read(), Words(items, 6));
+  EXPECT_EQ(seen().slices, 1U);
+}
+
+TEST_F(Origins, TheDriversVersionHasASuffix) {
+  const std::string version = device.getInfo<CL_DRIVER_VERSION>();
+  EXPECT_EQ(version.substr(version.rfind('+')), "+clslice");
+}
+
+}  // namespace
