@@ -1,6 +1,6 @@
 // Goes in front of a program's source to make its twin, in which a slice sees the whole launch. OpenCL C 1.1.
 //
-// A slice is a run of consecutive groups, enqueued in three dimensions. Its global offsets carry the launch's geometry,
+// A slice is a run of positions, enqueued in three dimensions. Its global offsets carry the launch's geometry,
 // and the host defines the CLSLICE_* macros that pick each field out of them (src/slicing/layout.hpp). In a uniform
 // launch EDGES and SHORT_SIZE are constant zeros, and all that depends on them folds away.
 //
@@ -13,6 +13,7 @@
 #define clslice_num_groups CLSLICE_IN_UNIT(clslice_num_groups)
 #define clslice_global_size CLSLICE_IN_UNIT(clslice_global_size)
 #define clslice_global_offset CLSLICE_IN_UNIT(clslice_global_offset)
+#define clslice_sampled_index CLSLICE_IN_UNIT(clslice_sampled_index)
 #define clslice_group_id CLSLICE_IN_UNIT(clslice_group_id)
 #define clslice_global_id CLSLICE_IN_UNIT(clslice_global_id)
 
@@ -50,6 +51,16 @@ CLSLICE_FUNCTION size_t clslice_global_offset(uint clslice_d) {
   return clslice_d > 2 ? get_global_offset(clslice_d) : (size_t)CLSLICE_ALONG(CLSLICE_OFFSET);
 }
 
+// As in src/slicing/sampling.cpp. It has no branch or loop, so that repeated calls fold into one.
+CLSLICE_FUNCTION uint clslice_sampled_index(void) {
+  uint clslice_position = (uint)CLSLICE_FIRST + (uint)get_group_id(0) * (uint)get_num_groups(1) + (uint)get_group_id(1);
+  uint clslice_length = (uint)(CLSLICE_FULL_GROUPS_0 * CLSLICE_FULL_GROUPS_1 * CLSLICE_FULL_GROUPS_2) / 128u;
+  uint clslice_stripe = clslice_position * 79u % 128u;
+  uint clslice_place = mul_hi(clslice_stripe * 0x9E3779B9u, clslice_length) + clslice_position / 128u;
+  clslice_place -= clslice_place < clslice_length ? 0u : clslice_length;
+  return clslice_position / 128u < clslice_length ? clslice_stripe * clslice_length + clslice_place : clslice_position;
+}
+
 CLSLICE_FUNCTION size_t clslice_group_id(uint clslice_d) {
   if (clslice_d > 2) return get_group_id(clslice_d);
   if (CLSLICE_IS_SHORT(clslice_d)) return (size_t)CLSLICE_ALONG(CLSLICE_FULL_GROUPS);
@@ -57,6 +68,7 @@ CLSLICE_FUNCTION size_t clslice_group_id(uint clslice_d) {
   // Groups that are short in x line up along y or z instead.
   CLSLICE_COUNT clslice_index =
       CLSLICE_FIRST + (uint)(CLSLICE_IS_SHORT(0) ? get_group_id(1) + get_group_id(2) : get_group_id(0));
+  clslice_index = CLSLICE_SAMPLED != 0 ? clslice_sampled_index() : clslice_index;
   if (!CLSLICE_IS_SHORT(0) && clslice_d > 0) clslice_index /= CLSLICE_FULL_GROUPS_0;
   if (!CLSLICE_IS_SHORT(1) && clslice_d > 1) clslice_index /= CLSLICE_FULL_GROUPS_1;
   // The last dimension needs no remainder, which spares a one-dimensional kernel any division.

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "core/text.hpp"
+#include "slicing/sampling.hpp"
 
 namespace clslice::sim {
 namespace {
@@ -14,6 +15,7 @@ Triple grid_position(const Geometry& enqueue, Count index) {
 
 std::string macro_name(unsigned field) {
   if (field == Layout::first) return "FIRST";
+  if (field == Layout::sampled) return "SAMPLED";
   if (field == Layout::edges) return "EDGES";
   if (field == Layout::dimensions) return "DIMENSIONS";
   constexpr std::array<const char*, 4> stems = {"FULL_GROUPS_", "OFFSET_", "SHORT_SIZE_", "LOCAL_SIZE_"};
@@ -49,6 +51,10 @@ Group twin_group(const Layout::Values& fields, const Geometry& enqueue, Count in
   const auto is_short = [&](unsigned d) { return (fields[Layout::edges] >> d & 1U) != 0; };
   const Triple real = grid_position(enqueue, index);
   Count rest = fields[Layout::first] + (is_short(0) ? real[1] + real[2] : real[0]);
+  if (fields[Layout::sampled] != 0) {
+    const Count total = fields[Layout::full_groups] * fields[Layout::full_groups + 1] * fields[Layout::full_groups + 2];
+    rest = sampled_index(fields[Layout::first] + real[0] * enqueue.groups(1) + real[1], total);
+  }
 
   Group group{};
   for (unsigned d = 0; d < 3; ++d) {

@@ -31,6 +31,11 @@ struct Options {
   /// They are sliced by global offset, which needs no source.
   std::optional<std::vector<std::string>> offset_safe;
 
+  /// Each slice samples the whole range, so that it costs as much as the last, unless the program's text suggests that
+  /// its groups may wait for lower-numbered ones. These name kernels that need ascending order, or that do not.
+  std::optional<std::vector<std::string>> ascending;
+  std::optional<std::vector<std::string>> any_order;
+
   /// The folder of the disk cache, or "off". The default is clslice in the user's cache folder.
   std::optional<std::string> cache;
 

@@ -55,6 +55,10 @@ const std::vector<OptionSpec>& option_table() {
       declare<&Options::exempt, parse_names>("exempt", "KERNELS", "Kernels that always run whole, comma-separated"),
       declare<&Options::offset_safe, parse_names>("offset_safe", "KERNELS",
                                                   "Kernels that may be sliced by global offset, without source"),
+      declare<&Options::ascending, parse_names>("ascending", "KERNELS",
+                                                "Kernels whose groups must start in ascending order"),
+      declare<&Options::any_order, parse_names>("any_order", "KERNELS",
+                                                "Kernels whose groups never wait for one another, despite atomics"),
       declare<&Options::cache, parse_path>("cache", "DIR", "The folder of the disk cache, or off"),
       declare<&Options::profile, parse_path>("profile", "NAME|FILE", "The profile to use, in place of the best match"),
       declare<&Options::driver_suffix, parse_switch>(

@@ -24,7 +24,13 @@ std::optional<Triple> query_required_size(cl_kernel kernel, const Device& device
 }
 
 bool is_listed(const std::optional<std::vector<std::string>>& names, const std::string& name) {
-  return names && std::find(names->begin(), names->end(), name) != names->end();
+  return names && std::any_of(names->begin(), names->end(),
+                              [&](const std::string& listed) { return listed == name || listed == "*"; });
+}
+
+bool allows_any_order(const Options& options, const Program& program, const std::string& name) {
+  if (is_listed(options.ascending, name) || is_listed(options.offset_safe, name)) return false;
+  return is_listed(options.any_order, name) || !program.may_wait_across_groups();
 }
 
 }  // namespace
@@ -38,7 +44,8 @@ Kernel::Kernel(Device& owner, std::shared_ptr<Program> its_program, cl_kernel sa
       most_group_items(query_group<std::size_t>(sample, owner, CL_KERNEL_WORK_GROUP_SIZE)),
       preferred_multiple(
           std::max<Count>(query_group<std::size_t>(sample, owner, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE), 1)),
-      required_local_size(query_required_size(sample, owner)) {}
+      required_local_size(query_required_size(sample, owner)),
+      takes_any_order(allows_any_order(owner.options, *program, name)) {}
 
 std::shared_ptr<Slicer> Kernel::slicer_for(const Geometry& launch) const {
   if (is_listed(device.options.exempt, name)) return no_slicer("the exempt option names it");

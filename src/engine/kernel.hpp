@@ -34,6 +34,9 @@ class Kernel {
   const Count preferred_multiple;
   const std::optional<Triple> required_local_size;
 
+  /// Whether its groups may run in any order, so that each slice can sample the whole range.
+  const bool takes_any_order;
+
   /// Does not block. Null never: a launch that must run whole gets a slicer that says why.
   std::shared_ptr<Slicer> slicer_for(const Geometry& launch) const;
 

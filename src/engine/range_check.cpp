@@ -7,6 +7,7 @@
 #include "driver/query.hpp"
 #include "engine/device.hpp"
 #include "slicing/local_size.hpp"
+#include "slicing/sampling.hpp"
 
 namespace clslice {
 namespace {
@@ -98,6 +99,7 @@ Geometry checked_geometry(const Kernel& kernel, const RawRange& range) {
     throw bad_input(CL_INVALID_GLOBAL_WORK_SIZE, "the range {} has more than 2^62 work-groups; reduce it",
                     size_text(launch.global, launch.dimensions));
   }
+  launch.is_sampled = kernel.takes_any_order && can_sample(launch);
   return launch;
 }
 

@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "driver/commands.hpp"
 #include "engine/device.hpp"
+#include "slicing/sampling.hpp"
 
 namespace clslice {
 namespace {
@@ -65,7 +66,14 @@ void SlicedLaunch::start_run() {
 
 SlicePlan SlicedLaunch::plan(const Terms& terms) const {
   const Count remaining = job_->geometry().total_groups() - run_->submitted;
-  return run_->model.plan(std::min(remaining, terms.max_groups), terms.limits);
+  SlicePlan slice = run_->model.plan(std::min(remaining, terms.max_groups), terms.limits);
+  // Whole rounds of the stripes keep neighbours together, and among so many waves a part one costs little.
+  const Count least_for_rounds = std::max(4 * stripes, 32 * run_->model.wave_groups());
+  if (job_->geometry().is_sampled && slice.groups >= least_for_rounds && slice.groups < remaining &&
+      slice.purpose != SlicePlan::Purpose::survey) {
+    slice.groups -= slice.groups % stripes;
+  }
+  return slice;
 }
 
 std::optional<Turn> SlicedLaunch::take_turn(const Terms& terms) {

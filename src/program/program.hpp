@@ -29,9 +29,13 @@ class Program : public std::enable_shared_from_this<Program> {
   static constexpr std::size_t most_twins = 16;
 
   Program(Toolchain& toolchain, ContextHandle context, Origin origin)
-      : toolchain_(toolchain), context_(std::move(context)), origin_(std::move(origin)) {}
+      : toolchain_(toolchain),
+        context_(std::move(context)),
+        origin_(std::move(origin)),
+        may_wait_across_groups_(!origin_.recipe || origin_.recipe->may_wait_across_groups()) {}
 
   const Origin& origin() const { return origin_; }
+  bool may_wait_across_groups() const { return may_wait_across_groups_; }
 
   /// Does not block: a new slicer settles later, on the build thread.
   std::shared_ptr<Slicer> slicer_for(const Geometry& launch, bool is_offset_safe);
@@ -43,6 +47,7 @@ class Program : public std::enable_shared_from_this<Program> {
   Toolchain& toolchain_;
   const ContextHandle context_;
   const Origin origin_;
+  const bool may_wait_across_groups_;
 
   std::mutex mutex_;  // Guards the list, and is never held during a build.
   std::vector<std::shared_ptr<Slicer>> slicers_;

@@ -79,6 +79,10 @@ std::optional<std::string> Recipe::raw_id_access() const {
                            "__builtin_amdgcn_dispatch_ptr", "__ockl_get_", "__spirv_BuiltIn"});
 }
 
+bool Recipe::may_wait_across_groups() const {
+  return may_change() || find_word(*this, {"atom_", "atomic", "volatile", "_fence", "GLOBAL_MEM_FENCE", "asm"});
+}
+
 std::string Recipe::serialize() const {
   std::vector<std::string> fields = {link_options ? "link" : "build", link_options.value_or("")};
   for (const Unit& unit : units) {

@@ -4,6 +4,7 @@
 #include "driver/programs.hpp"
 #include "embedded/self_test.hpp"
 #include "program/twin_source.hpp"
+#include "slicing/sampling.hpp"
 
 namespace clslice {
 namespace {
@@ -28,6 +29,7 @@ Seen run_reporter(cl_context context, cl_command_queue queue, cl_kernel kernel, 
 
 Seen expected_of_twin(const Geometry& launch, Count position) {
   Seen seen{};
+  if (launch.is_sampled) position = sampled_index(position, launch.total_groups());
   for (unsigned d = 0; d < 3; ++d) {
     const Count group = position % launch.groups(d);
     position /= launch.groups(d);
@@ -56,10 +58,11 @@ SelfTestResult run_self_test(cl_context context, cl_device_id device) {
   const QueueHandle queue = QueueHandle::create("creating a queue", driver().clCreateCommandQueue, context, device,
                                                 cl_command_queue_properties{0});
 
-  const Geometry launch{3, {0, 0, 0}, {Count{16} * 70001, Count{2} * 113, 127}, {16, 2, 1}};
+  Geometry launch{3, {0, 0, 0}, {Count{16} * 70001, Count{2} * 113, 127}, {16, 2, 1}};
   const Count position = 987'654'321;
   SelfTestResult result{true, true};
   for (const Count groups : {Count{3}, Count{4100}}) {
+    launch.is_sampled = !launch.is_sampled;
     Geometry slice = Layout::general().slice(launch, position, groups);
     result.twins_work &=
         run_reporter(context, queue.get(), by_twin.get(), slice) == expected_of_twin(launch, position + groups - 1);

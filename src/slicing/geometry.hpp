@@ -24,12 +24,14 @@ struct Region {
 
 /// An NDRange. Unused dimensions have size 1 and offset 0.
 ///
-/// Its groups run in order of *position*: region by region, and within one by ascending x, then y, then z.
+/// Its groups run in order of *position*: region by region, and within one by ascending x, then y, then z,
+/// unless it is sampled (slicing/sampling.hpp).
 struct Geometry {
   unsigned dimensions = 1;
   Triple offset{0, 0, 0};
   Triple global{1, 1, 1};
   Triple local{1, 1, 1};
+  bool is_sampled = false;
 
   Count full_groups(unsigned dimension) const { return global[dimension] / local[dimension]; }
   Count short_size(unsigned dimension) const { return global[dimension] % local[dimension]; }

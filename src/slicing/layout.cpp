@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "slicing/sampling.hpp"
+
 namespace clslice {
 namespace {
 
@@ -27,6 +29,7 @@ Layout::Values values_of(const Geometry& launch) {
   Layout::Values values{};
   values[Layout::first] = launch.total_groups() - 1;
   values[Layout::dimensions] = launch.dimensions;
+  values[Layout::sampled] = launch.is_sampled ? 1 : 0;
   for (unsigned d = 0; d < 3; ++d) {
     values[Layout::full_groups + d] = launch.full_groups(d);
     values[Layout::offset + d] = launch.offset[d];
@@ -57,7 +60,8 @@ Layout Layout::general() {
   layout.fields_[full_groups] = {0, 30, 28};
   layout.fields_[dimensions] = {0, 58, 2};
   layout.fields_[full_groups + 1] = {0, 60, 17};
-  layout.fields_[full_groups + 2] = {0, 77, 13};
+  layout.fields_[full_groups + 2] = {0, 77, 12};
+  layout.fields_[sampled] = {0, 89, 1};
   return layout;
 }
 
@@ -69,6 +73,7 @@ Layout Layout::for_launch(const Geometry& launch) {
   for (unsigned id = 0; id < field_count; ++id) layout.fields_[id].width = bits_in(values[id]);
   layout.fields_[dimensions] = {launch.dimensions, 0, 0};
   for (unsigned d = launch.dimensions; d < 3; ++d) layout.fields_[full_groups + d] = {1, 0, 0};
+  layout.fields_[sampled].width = launch.is_uniform() && launch.total_groups() <= low_bits(word_bits) + 1 ? 1 : 0;
   layout.narrow(values);
   layout.widen(launch);
 
@@ -143,7 +148,11 @@ Geometry Layout::slice(const Geometry& launch, Count position, Count limit) cons
   // The groups line up along the first dimension in which they are full. A corner is one group, so any will do.
   const unsigned axis = !region.is_short(0) ? 0 : !region.is_short(1) ? 1 : 2;
   const Count room = axis == 0 ? low_bits(word_bits) / launch.local[0] : most_stacked_groups;
-  slice.global[axis] *= std::min({limit, room, region.size() - values[first]});
+  const Count groups = std::min({limit, room, region.size() - values[first]});
+  // With a row for each stripe, groups that start one after another are neighbours in the launch too.
+  const Count rows = launch.is_sampled && groups % stripes == 0 ? stripes : 1;
+  slice.global[axis] *= groups / rows;
+  slice.global[1] *= rows;
   return slice;
 }
 
@@ -161,9 +170,9 @@ Layout::Values Layout::decode(const Triple& words) const {
 
 std::string Layout::definitions() const {
   constexpr std::array<const char*, field_count> names = {
-      "FIRST",        "FULL_GROUPS_0", "FULL_GROUPS_1", "FULL_GROUPS_2", "OFFSET_0",
-      "OFFSET_1",     "OFFSET_2",      "SHORT_SIZE_0",  "SHORT_SIZE_1",  "SHORT_SIZE_2",
-      "LOCAL_SIZE_0", "LOCAL_SIZE_1",  "LOCAL_SIZE_2",  "EDGES",         "DIMENSIONS"};
+      "FIRST",        "FULL_GROUPS_0", "FULL_GROUPS_1", "FULL_GROUPS_2", "OFFSET_0",     "OFFSET_1",
+      "OFFSET_2",     "SHORT_SIZE_0",  "SHORT_SIZE_1",  "SHORT_SIZE_2",  "LOCAL_SIZE_0", "LOCAL_SIZE_1",
+      "LOCAL_SIZE_2", "EDGES",         "DIMENSIONS",    "SAMPLED"};
 
   // 64-bit division is slow on every GPU, and an embedded profile may have no 64-bit type at all.
   const bool is_wide = std::any_of(fields_.begin(), fields_.end(),

@@ -37,7 +37,8 @@ class Layout {
     local_size = 10,  ///< Zero in a dimension without short groups, where get_local_size already says it.
     edges = 13,
     dimensions = 14,
-    field_count = 15,
+    sampled = 15,
+    field_count = 16,
   };
   using Values = std::array<Count, field_count>;
 

@@ -127,6 +127,11 @@ cl_event clCreateUserEvent(cl_context context, cl_int* status) {
   return created(events, LOADER(clCreateUserEvent)(context, status));
 }
 
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
+                            const void* from, cl_uint size, const cl_event* list, cl_event* event) {
+  return enqueued(LOADER(clEnqueueWriteBuffer)(queue, buffer, blocks, offset, bytes, from, size, list, event), event);
+}
+
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint size, const cl_event* list, cl_event* event) {
   return enqueued(LOADER(clEnqueueMarkerWithWaitList)(queue, size, list, event), event);
 }

@@ -19,6 +19,7 @@ TEST(Watchdog, AKilledSliceFailsItsJobWhateverTheDriverSays) {
     for (const bool is_silent : {false, true}) {
       sim::Setup setup = with_silent_watchdog(clock);
       setup.hardware.kills_silently = is_silent;
+      setup.options.ascending = {{"k"}};
       Machine machine(setup);
       const Launched launch = machine.run(machine.add_kernel("k", one_endless_group), lasting(50));
       ASSERT_EQ(launch.job->status(), JobStatus::failed);

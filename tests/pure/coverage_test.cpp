@@ -6,6 +6,7 @@
 #include "property.hpp"
 #include "sim/prelude.hpp"
 #include "slicing/layout.hpp"
+#include "slicing/sampling.hpp"
 
 namespace clslice {
 namespace {
@@ -99,6 +100,29 @@ TEST(Coverage, TwinSlicesRunEachItemOnce) {
     expect_exact_cover(
         launch, [&](Count position, Count limit) { return layout.slice(launch, position, limit); },
         [&](const Geometry& slice, Count index) { return twin_box(layout, slice, index); });
+  });
+}
+
+TEST(Coverage, SampledSlicesRunEachItemOnce) {
+  for_all(60, [] {
+    Geometry launch{2, {draw(0, 1) * 5, 0, 0}, {4 * draw(16, 90), draw(8, 20), 1}, {4, 1, 1}, true};
+    const Layout layout = Layout::for_launch(launch);
+    const Count rounds = draw(0, 1) * stripes;
+    expect_exact_cover(
+        launch,
+        [&](Count position, Count limit) {
+          return layout.slice(launch, position, rounds != 0 && limit > rounds ? limit / rounds * rounds : limit);
+        },
+        [&](const Geometry& slice, Count index) { return twin_box(layout, slice, index); });
+  });
+}
+
+TEST(Coverage, ASampledPositionIsFoundAgain) {
+  for_all(2000, [] {
+    const Count total = stripes + draw_magnitude((Count{1} << 30U) - stripes);
+    const Count position = draw(0, 1) == 0 ? draw(0, total - 1) : total - draw(1, stripes);
+    ASSERT_LT(sampled_index(position, total), total);
+    EXPECT_EQ(sampled_position(sampled_index(position, total), total), position);
   });
 }
 
