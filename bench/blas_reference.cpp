@@ -17,12 +17,14 @@ namespace {
 void check_clblast(clblast::StatusCode status) {
   if (status == clblast::StatusCode::kSuccess) return;
   const int code = static_cast<int>(status);
-  throw Error(Error::Kind::failure, fmt::format("cannot verify the result: CLBlast failed with status {}", code), code);
+  throw Error(Error::Kind::failure, fmt::format("CLBlast failed with status {}", code), code);
 }
 
 // PoCL compiles every kernel of a program, and spends most of half a minute on CLBlast's four for small matrices. So
 // make those trivial and never use them. The kernel for large matrices keeps CLBlast's own tuning.
-void skip_small_matrix_kernels(const cl::Device& device, Precision precision) {
+void skip_small_matrix_kernels(const Rig& rig, Precision precision) {
+  if (rig.is_gpu()) return;
+  const cl::Device& device = rig.device;
   const auto which = precision == Precision::fp32 ? clblast::Precision::kSingle : clblast::Precision::kDouble;
   std::unordered_map<std::string, std::size_t> parameters;
   check_clblast(clblast::RetrieveParameters(device(), "XgemmDirect", which, parameters));
@@ -33,6 +35,33 @@ void skip_small_matrix_kernels(const cl::Device& device, Precision precision) {
 
 // CLBlast is fastest on whole tiles of its own.
 std::size_t round_block(std::size_t edge) { return round_up(edge, edge > 512 ? 128 : edge > 64 ? 64 : 32); }
+
+// As Matrices lays them out.
+constexpr auto row_major = clblast::Layout::kRowMajor;
+constexpr auto transposed = clblast::Transpose::kYes;
+constexpr auto as_stored = clblast::Transpose::kNo;
+
+template <class Real>
+std::size_t workspace_bytes(const Rig& rig, const Matrices& matrices) {
+  const std::size_t size = matrices.size;
+  const std::size_t stride = matrices.stride;
+  cl_command_queue queue = rig.whole_queue();
+  std::size_t bytes = 0;
+  check_clblast(clblast::GemmTempBufferSize<Real>(row_major, transposed, as_stored, size, size, size, 0, stride, 0,
+                                                  stride, 0, stride, &queue, bytes));
+  return bytes;
+}
+
+template <class Real>
+cl::Event enqueue_gemm(cl_command_queue queue, const Matrices& matrices, const cl::Buffer& workspace) {
+  const std::size_t size = matrices.size;
+  const std::size_t stride = matrices.stride;
+  cl::Event event;
+  check_clblast(clblast::Gemm<Real>(row_major, transposed, as_stored, size, size, size, 1, matrices.a(), 0, stride,
+                                    matrices.b(), 0, stride, 0, matrices.c(), 0, stride, &queue, &event(),
+                                    workspace()));
+  return event;
+}
 
 template <class Real>
 class BlasProduct {
@@ -59,7 +88,7 @@ class BlasProduct {
     const std::size_t stride = matrices_.stride;
     cl_command_queue queue = rig_.whole_queue();
     const Clock::time_point start = Clock::now();
-    check_clblast(clblast::Gemm<Real>(clblast::Layout::kRowMajor, clblast::Transpose::kYes, clblast::Transpose::kNo,
+    check_clblast(clblast::Gemm<Real>(row_major, transposed, as_stored,                //
                                       extent(row), extent(column), extent(depth), 1,   //
                                       matrices_.a(), depth * stride + row, stride,     //
                                       matrices_.b(), depth * stride + column, stride,  //
@@ -126,8 +155,29 @@ class BlasProduct {
 
 }  // namespace
 
+BlasMultiply::BlasMultiply(const Rig& rig, Precision precision, std::size_t size)
+    : Product(make_matrices(rig, precision, size, 1)) {
+  require_precision(rig, precision);
+  skip_small_matrix_kernels(rig, precision);
+  const auto bytes = (precision == Precision::fp32 ? workspace_bytes<float> : workspace_bytes<double>)(rig, matrices());
+  if (bytes != 0) workspace_ = cl::Buffer(rig.context, CL_MEM_READ_WRITE, bytes);
+}
+
+std::size_t BlasMultiply::size_lasting(const Rig& rig, const Options& options, Precision precision, Duration time,
+                                       std::size_t largest) {
+  constexpr std::size_t tile = 128;
+  const auto make = [&](std::size_t size) { return std::make_unique<BlasMultiply>(rig, precision, round_block(size)); };
+  largest = std::min(largest / tile * tile, largest_matrix_size(rig, precision, tile));
+  return round_block(calibrate(rig, options, {make, 3, tile, largest, Route::layer}, time));
+}
+
+void BlasMultiply::enqueue(Launcher& launcher) const {
+  const auto gemm = matrices().precision == Precision::fp32 ? enqueue_gemm<float> : enqueue_gemm<double>;
+  launcher.launch([&](const cl::CommandQueue& queue) { return gemm(queue(), matrices(), workspace_); });
+}
+
 Verification verify(const Rig& rig, const Matrices& matrices, Duration longest_call) {
-  if (!rig.is_gpu()) skip_small_matrix_kernels(rig.device, matrices.precision);
+  skip_small_matrix_kernels(rig, matrices.precision);
   return matrices.precision == Precision::fp32 ? BlasProduct<float>(rig, matrices).verify(longest_call)
                                                : BlasProduct<double>(rig, matrices).verify(longest_call);
 }

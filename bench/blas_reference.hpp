@@ -1,8 +1,27 @@
+// CLBlast, as a workload and as the reference for any product.
 #pragma once
 
-#include "bench/matmult.hpp"
+#include "bench/calibration.hpp"
+#include "bench/matrices.hpp"
 
 namespace clslice::bench {
+
+/// One call of CLBlast's GEMM, which only the layer can slice.
+class BlasMultiply final : public Product {
+ public:
+  /// Throws Error if the device lacks the precision, or cannot hold the matrices.
+  BlasMultiply(const Rig& rig, Precision precision, std::size_t size);
+
+  /// The size, up to `largest` and in whole tiles of CLBlast's, at which a call takes about `time`.
+  static std::size_t size_lasting(const Rig& rig, const Options& options, Precision precision, Duration time,
+                                  std::size_t largest);
+
+  void warm_up(Launcher& launcher) const override { enqueue(launcher); }
+  void enqueue(Launcher& launcher) const override;
+
+ private:
+  cl::Buffer workspace_;  // Or CLBlast would allocate one in every call.
+};
 
 struct Verification {
   std::size_t wrong_elements = 0;

@@ -1,51 +1,41 @@
 // What measure() finds.
 #pragma once
 
-#include <algorithm>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "bench/cpu_time.hpp"
+#include "bench/launcher.hpp"
+#include "bench/spread.hpp"
 #include "clslice/statistics.hpp"
 #include "probe/frame_waits.hpp"
 
 namespace clslice::bench {
 
-struct Spread {
-  /// `values` is not empty.
-  explicit Spread(std::vector<double> values) {
-    std::sort(values.begin(), values.end());
-    least = values.front();
-    median = (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-    most = values.back();
-  }
-
-  double least;
-  double median;
-  double most;
-};
-
 /// All the repeats of one mode.
 struct Runs {
   std::vector<double> seconds;
-  double cpu_seconds = 0;
+  std::vector<double> enqueue_seconds;  ///< The part of each run that the caller spent in Workload::enqueue.
+  CpuTime cpu;
   FrameWaits probe;
   Statistics slices;
 
   double median_seconds() const { return Spread(seconds).median; }
 
-  /// Of one core.
-  double host_cpu_percent() const {
-    double wall_seconds = 0;
-    for (const double run : seconds) wall_seconds += run;
-    return 100 * cpu_seconds / wall_seconds;
-  }
+  double all_seconds() const { return std::accumulate(seconds.begin(), seconds.end(), 0.0); }
+
+  // Of one core.
+  double host_cpu_percent() const { return 100 * cpu.process / all_seconds(); }
+  double clslice_cpu_percent() const { return 100 * cpu.clslice / all_seconds(); }
 };
 
 struct Comparison {
   std::optional<Runs> whole;
   std::optional<Runs> sliced;
   Duration budget{};
+  Route route = Route::library;
   bool identical = true;  ///< Every run, of either mode, left the same bits.
   std::vector<std::string> warnings;
 

@@ -25,7 +25,8 @@ Json json_of(const Runs& runs) {
           {"probe_max_ms", runs.probe.longest().count()},
           {"frames", runs.probe.frames()},
           {"missed_frames", runs.probe.missed()},
-          {"host_cpu_percent", runs.host_cpu_percent()}};
+          {"host_cpu_percent", runs.host_cpu_percent()},
+          {"clslice_cpu_percent", runs.clslice_cpu_percent()}};
 }
 
 Json json_of(const Comparison& comparison) {
@@ -33,6 +34,7 @@ Json json_of(const Comparison& comparison) {
   if (comparison.whole) json["whole"] = json_of(*comparison.whole);
   if (comparison.sliced) {
     json["sliced"] = json_of(*comparison.sliced);
+    json["sliced"]["route"] = name_of(comparison.route);
     json["sliced"]["slices"] = json_of(comparison.sliced->slices);
   }
   if (comparison.whole && comparison.sliced) {
@@ -52,6 +54,7 @@ std::string as_json(const MatmultReport& report) {
   const Comparison& comparison = report.comparison;
   Json json{
       {"device", report.device},
+      {"kernel", report.kernel},
       {"precision", name_of(report.precision)},
       {"size", report.size},
       {"iterations", report.iterations},
@@ -68,7 +71,9 @@ std::string as_json(const std::string& device, const std::string& probe, const s
   Json json{{"device", device}, {"probe", probe}};
   for (const CaseReport& report : reports) {
     Json& entry = json["cases"][report.name] = json_of(report.comparison);
+    entry["size"] = report.size;
     for (const Figure& figure : report.figures) {
+      entry["figures"][figure.key] = figure.value;
       if (!figure.target) continue;
       entry["targets"][figure.key] = {{"value", figure.value}, {"target", *figure.target}, {"met", figure.met()}};
     }

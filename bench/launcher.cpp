@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "bench/interrupt.hpp"
+#include "bench/layer_launcher.hpp"
 #include "bench/slice_totals.hpp"
 
 namespace clslice::bench {
@@ -31,10 +32,17 @@ void Launcher::launch(const cl::Kernel& kernel, const cl::NDRange& global, const
   ++started_;
 }
 
+void Launcher::launch(const Call& call) {
+  if (started_ - retired_ == most_outstanding_launches) retire_oldest();
+  start_call(call);
+  ++started_;
+}
+
 Statistics Launcher::finish() {
   while (retired_ < started_) retire_oldest();
   queue_.finish();
   started_ = retired_ = 0;
+  accumulate(slices_, take_other_slices());
   return std::exchange(slices_, {});
 }
 
@@ -49,14 +57,22 @@ void Launcher::retire_oldest() {
   report_progress(0);
 }
 
-void WholeLauncher::start(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,
+void PlainLauncher::start(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,
                           const std::vector<Argument>& arguments) {
   for (cl_uint index = 0; index < arguments.size(); ++index) set_argument(kernel, index, arguments[index]);
-  queue().enqueueNDRangeKernel(kernel, cl::NullRange, global, local, nullptr, &events_.emplace_back());
+  start_call([&](const cl::CommandQueue& into) {
+    cl::Event event;
+    into.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, nullptr, &event);
+    return event;
+  });
+}
+
+void PlainLauncher::start_call(const Call& call) {
+  events_.push_back(call(queue()));
   queue().flush();
 }
 
-Statistics WholeLauncher::wait_for_oldest() {
+Statistics PlainLauncher::wait_for_oldest() {
   events_.front().wait();
   events_.pop_front();
   return {};
@@ -73,11 +89,20 @@ void SlicedLauncher::start(const cl::Kernel& kernel, const cl::NDRange& global, 
   cancel_on_interrupt(jobs_.back());
 }
 
+void SlicedLauncher::start_call(const Call& /*call*/) {
+  throw Error(Error::Kind::failure, "only the layer can slice the kernels that a library enqueues");
+}
+
 Statistics SlicedLauncher::wait_for_oldest() {
   const Job job = jobs_.front();
   while (!job.wait_for(progress_interval)) report_progress(job.progress().fraction());
   jobs_.pop_front();
   return job.statistics();
+}
+
+std::unique_ptr<Launcher> make_sliced_launcher(const Rig& rig, const Options& options, Route route) {
+  if (route == Route::layer) return std::make_unique<LayerLauncher>(rig, options);
+  return std::make_unique<SlicedLauncher>(rig, options);
 }
 
 }  // namespace clslice::bench

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "bench/calibration.hpp"
+#include "bench/matrices.hpp"
 #include "bench/tiling.hpp"
-#include "bench/workload.hpp"
 
 namespace clslice::bench {
 
@@ -19,19 +19,7 @@ struct MatmultKernel {
   cl::Kernel kernel;
 };
 
-/// Square matrices as cl/matmult.cl lays them out. The elements of A and B lie in [-1, 1).
-struct Matrices {
-  Precision precision;
-  std::size_t size;
-  std::size_t stride;
-  cl::Buffer a;
-  cl::Buffer b;
-  cl::Buffer c;
-
-  double gigaflop() const;
-};
-
-class Matmult final : public Workload {
+class Matmult final : public Product {
  public:
   /// Throws Error if the device cannot hold the matrices.
   Matmult(const Rig& rig, MatmultKernel kernel, std::size_t size);
@@ -41,15 +29,11 @@ class Matmult final : public Workload {
 
   void warm_up(Launcher& launcher) const override;
   void enqueue(Launcher& launcher) const override;
-  const cl::Buffer& output() const override { return matrices_.c; }
-
-  const Matrices& matrices() const { return matrices_; }
 
  private:
   void multiply(Launcher& launcher, const Matrices& matrices, std::size_t depth) const;
 
   MatmultKernel kernel_;
-  Matrices matrices_;
   Matrices warm_up_matrices_;
 };
 

@@ -1,6 +1,5 @@
 #include "bench/measurement.hpp"
 
-#include <ctime>
 #include <mutex>
 
 #include "bench/clock.hpp"
@@ -8,30 +7,31 @@
 #include "bench/transfer.hpp"
 
 namespace clslice::bench {
-namespace {
 
-// std::clock wraps after 36 minutes on 32-bit systems.
-double process_cpu_seconds() {
-  timespec time{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
-
-void time_one_run(const Workload& workload, std::uint64_t iterations, Launcher& launcher, Probe& probe, Runs& runs) {
+void time_run(const Rig& rig, const Workload& workload, const RunShape& shape, Launcher& launcher, Probe& probe,
+              Runs& runs) {
+  poison(rig, workload.output());
+  const CpuTime cpu_before = CpuTime::now();
   FrameLoop frames(probe, runs.probe);
-  const double cpu_before = process_cpu_seconds();
   const Clock::time_point start = Clock::now();
-  for (std::uint64_t i = 0; i < iterations; ++i) workload.enqueue(launcher);
-  accumulate(runs.slices, launcher.finish());
+  Duration enqueueing{};
+  for (std::uint64_t i = 1; i <= shape.iterations; ++i) {
+    const Clock::time_point before = Clock::now();
+    workload.enqueue(launcher);
+    enqueueing += since(before);
+    if (shape.waits_after_each || i == shape.iterations) accumulate(runs.slices, launcher.finish());
+  }
   runs.seconds.push_back(in_seconds(since(start)));
-  runs.cpu_seconds += process_cpu_seconds() - cpu_before;
+  runs.enqueue_seconds.push_back(in_seconds(enqueueing));
   frames.stop();
+  const CpuTime cpu_after = CpuTime::now();
+  runs.cpu.process += cpu_after.process - cpu_before.process;
+  runs.cpu.clslice += cpu_after.clslice - cpu_before.clslice;
 }
-
-}  // namespace
 
 Comparison measure(const Rig& rig, const Workload& workload, Probe& probe, const Plan& plan) {
   Comparison result;
+  result.route = plan.route;
   result.budget = Dispatcher(plan.options).budget(rig.device);
 
   std::mutex warnings_mutex;
@@ -43,10 +43,10 @@ Comparison measure(const Rig& rig, const Workload& workload, Probe& probe, const
   };
 
   WholeLauncher whole(rig);
-  SlicedLauncher sliced(rig, options);
+  const std::unique_ptr<Launcher> sliced = make_sliced_launcher(rig, options, plan.route);
   std::vector<std::pair<Launcher*, Runs*>> modes;
   if (plan.mode != Mode::sliced) modes.emplace_back(&whole, &result.whole.emplace());
-  if (plan.mode != Mode::whole) modes.emplace_back(&sliced, &result.sliced.emplace());
+  if (plan.mode != Mode::whole) modes.emplace_back(sliced.get(), &result.sliced.emplace());
 
   probe.draw_frame();
   const auto all_runs = static_cast<double>(modes.size()) * plan.repeats;
@@ -63,8 +63,7 @@ Comparison measure(const Rig& rig, const Workload& workload, Probe& probe, const
   std::optional<std::size_t> first_digest;
   for (unsigned repeat = 0; repeat < plan.repeats; ++repeat) {
     for (const auto& [launcher, runs] : modes) {
-      poison(rig, workload.output());
-      time_one_run(workload, plan.iterations, *launcher, probe, *runs);
+      time_run(rig, workload, plan, *launcher, probe, *runs);
       ++runs_done;
       if (all_runs == 1) break;
       const std::size_t this_digest = digest(rig, workload.output());

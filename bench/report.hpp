@@ -14,6 +14,7 @@ namespace clslice::bench {
 struct MatmultReport {
   std::string device;
   std::string probe;
+  std::string kernel;
   Precision precision;
   std::size_t size;
   std::uint64_t iterations;

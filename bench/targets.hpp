@@ -1,29 +1,28 @@
 // The cases of clslice-bench, and what each is held to.
 #pragma once
 
-#include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "bench/comparison.hpp"
-#include "bench/workload.hpp"
+#include "bench/tasks.hpp"
 
 namespace clslice::bench {
 
 /// Upper limits. A figure without one is only reported.
 struct Targets {
-  std::optional<double> added_percent;
-  std::optional<double> probe_p99_budgets;
-  std::optional<double> longest_slice_budgets;
-  std::optional<double> host_cpu_percent;
+  std::optional<double> added_percent = {};
+  std::optional<double> probe_p99_budgets = {};
+  std::optional<double> longest_slice_budgets = {};
+  std::optional<double> clslice_cpu_percent = {};
+  std::optional<double> added_enqueue_us = {};
 };
 
 struct Case {
   std::string name;
   Duration budget;
-  std::function<std::unique_ptr<Workload>(const Rig&, const Options&)> make_workload;
+  MakeTask make_task;
   Targets on_gpu;
   Targets on_cpu;
   bool expects_warning = false;
@@ -42,12 +41,13 @@ struct Figure {
 };
 
 struct CaseReport {
-  CaseReport(const Case& measured, bool is_gpu, Comparison result);
+  CaseReport(const Case& measured, const Task& task, bool is_gpu, Comparison result);
 
   /// The output was right, and the warning came where it was due. Unlike a target, this does not depend on luck.
   bool sound() const { return comparison.identical && !warning_missing; }
 
   std::string name;
+  std::string size;
   Comparison comparison;
   std::vector<Figure> figures;
   bool warning_missing;

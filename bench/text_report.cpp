@@ -8,8 +8,10 @@ namespace {
 std::string describe_slices(const Comparison& comparison) {
   const Statistics& slices = comparison.sliced->slices;
   if (!slices.whole_reason.empty()) return fmt::format("ran whole: {}", slices.whole_reason);
-  return fmt::format("{} in all, mean {:.2f} ms, longest {:.2f} ms; a wave is {} work-groups and takes {:.2f} ms",
-                     slices.slices, slices.mean_slice().count(), slices.longest_slice.count(), slices.wave_groups,
+  const std::string times = fmt::format("{} in all, mean {:.2f} ms, longest {:.2f} ms", slices.slices,
+                                        slices.mean_slice().count(), slices.longest_slice.count());
+  if (comparison.route == Route::layer) return times + "; through the layer, where a batch of short launches is one";
+  return fmt::format("{}; a wave is {} work-groups and takes {:.2f} ms", times, slices.wave_groups,
                      slices.group_latency.count());
 }
 
@@ -45,6 +47,7 @@ std::string side_by_side(const MatmultReport& report) {
   add_row("Frames", 0, [](const Runs& runs) { return static_cast<double>(runs.probe.frames()); });
   add_row("Missed frames", 0, [](const Runs& runs) { return static_cast<double>(runs.probe.missed()); });
   add_row("Host CPU, % of a core", 0, &Runs::host_cpu_percent);
+  add_row("  in clslice's thread", 0, &Runs::clslice_cpu_percent);
   return text + '\n';
 }
 
@@ -70,9 +73,10 @@ std::string as_timing_lines(const MatmultReport& report) {
 std::string as_text(const CaseReport& report) {
   const Comparison& comparison = report.comparison;
   const Spread whole(comparison.whole->seconds);
-  std::string text = fmt::format("\n{}, budget {:g} ms\n", report.name, comparison.budget.count());
+  std::string text = fmt::format("\n{}, budget {:g} ms{}{}\n", report.name, comparison.budget.count(),
+                                 report.size.empty() ? "" : "; ", report.size);
   for (const Figure& figure : report.figures) {
-    text += fmt::format("  {:20}{:8.2f} {}", figure.label, figure.value, figure.unit);
+    text += fmt::format("  {:22}{:8.2f} {}", figure.label, figure.value, figure.unit);
     if (figure.target) {
       text += fmt::format("{:{}}target {:g} {}: {}", "", 6 - figure.unit.size(), *figure.target, figure.unit,
                           figure.met() ? "met" : "MISSED");

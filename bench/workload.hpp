@@ -11,7 +11,7 @@ class Workload {
 
   /// Enqueues enough to make the driver and clslice compile all that enqueue() needs, and no more: it may run whole.
   /// It has more work-groups than compute units, and scalar arguments of its own, so it teaches the dispatcher nothing
-  /// about the real launch.
+  /// about the real launch. Work that only the layer runs may simply run once.
   virtual void warm_up(Launcher& launcher) const = 0;
 
   /// Enqueues one iteration.
@@ -19,6 +19,13 @@ class Workload {
 
   /// Given the same contents before, it has the same bits after every run.
   virtual const cl::Buffer& output() const = 0;
+};
+
+/// How one timed run uses a workload.
+struct RunShape {
+  Route route = Route::library;  ///< If it is sliced.
+  std::uint64_t iterations = 1;
+  bool waits_after_each = false;
 };
 
 }  // namespace clslice::bench

@@ -4,13 +4,16 @@
 #include <algorithm>
 
 #include "bench/command_line.hpp"
+#include "bench/layer_launcher.hpp"
 #include "bench/measurement.hpp"
 #include "bench/report.hpp"
 
 namespace clslice::bench {
 namespace {
 
-int run_cases(const std::vector<Case>& cases, const std::string& device, unsigned repeats, bool json) {
+int run_cases(const std::vector<Case>& cases, const std::string& device, Duration run_time, unsigned repeats,
+              bool json) {
+  start_layer({});  // Where it cannot start, the first case that needs it says why.
   const Rig rig = open_device(device);
   KernelProbe probe(rig);
   if (!json) {
@@ -23,7 +26,9 @@ int run_cases(const std::vector<Case>& cases, const std::string& device, unsigne
     plan.options.budget = next.budget;
     plan.repeats = repeats;
     plan.on_progress = progress_bar();
-    reports.emplace_back(next, rig.is_gpu(), measure(rig, *next.make_workload(rig, plan.options), probe, plan));
+    const Task task = next.make_task({rig, plan.options, run_time});
+    static_cast<RunShape&>(plan) = task.shape;
+    reports.emplace_back(next, task, rig.is_gpu(), measure(rig, *task.workload, probe, plan));
     if (!json) print_now(as_text(reports.back()));
   }
   if (json) print_now(as_json(rig.device_name(), probe.description(), reports));
@@ -32,25 +37,21 @@ int run_cases(const std::vector<Case>& cases, const std::string& device, unsigne
 
 int bench_main(int argc, char** argv) {
   std::vector<Case> cases = all_cases();
-  std::vector<std::string> names(cases.size());
-  std::transform(cases.begin(), cases.end(), names.begin(), std::mem_fn(&Case::name));
-  std::vector<std::string> only;
+  // The targets are for launches of 400 ms or more, and calibration is not exact.
+  Duration run_time{500};
   std::string device;
   unsigned repeats = 5;
   bool json = false;
 
   CLI::App app("Measures what slicing costs and what it gains, and prints each figure beside its target.");
-  app.add_option("--only", only, "The cases to run (default: all)")->check(CLI::IsMember(names));
+  add_only_option(app, cases, "The cases to run (default: all)");
+  add_run_time_option(app, run_time);
   app.add_option("--repeats", repeats, "Timed runs of each case, whole and sliced (default: 5)")->check(at_least_one());
   add_device_option(app, device);
   app.add_flag("--json", json, "Print the report as JSON");
   if (const std::optional<int> status = parse_or_explain(app, argc, argv)) return *status;
 
-  const auto is_left_out = [&](const Case& candidate) {
-    return !only.empty() && std::count(only.begin(), only.end(), candidate.name) == 0;
-  };
-  cases.erase(std::remove_if(cases.begin(), cases.end(), is_left_out), cases.end());
-  return run_cases(cases, device, repeats, json);
+  return run_cases(cases, device, run_time, repeats, json);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include "bench/command_line.hpp"
+#include "bench/layer_launcher.hpp"
+#include "bench/matmult.hpp"
 #include "bench/measurement.hpp"
 #include "bench/report.hpp"
 
@@ -14,6 +16,7 @@ constexpr Duration default_launch_time{400};
 struct MatmultRequest {
   Plan plan;
   std::size_t size = 0;  // Zero if it is to be chosen.
+  std::string kernel = "own";
   Precision precision = Precision::fp32;
   std::string device;
   ProbeKind probe = ProbeKind::automatic;
@@ -21,6 +24,27 @@ struct MatmultRequest {
   bool timing = false;
   bool json = false;
 };
+
+// A Dispatcher waits for a marker before each launch, whereas the layer lets short launches through in batches.
+Route choose_route(const MatmultRequest& request) {
+  if (request.kernel == "clblast") {
+    start_layer(request.plan.options);  // Where it cannot start, the launcher says why.
+    return Route::layer;
+  }
+  return request.plan.iterations > 1 && start_layer(request.plan.options) ? Route::layer : Route::library;
+}
+
+std::unique_ptr<Product> make_product(const Rig& rig, const MatmultRequest& request) {
+  const Options& options = request.plan.options;
+  std::size_t size = request.size;
+  if (request.kernel == "clblast") {
+    if (size == 0) size = BlasMultiply::size_lasting(rig, options, request.precision, default_launch_time, SIZE_MAX);
+    return std::make_unique<BlasMultiply>(rig, request.precision, size);
+  }
+  const MatmultKernel kernel(rig, request.precision);
+  if (size == 0) size = calibrate(rig, options, Matmult::scalable(rig, kernel), default_launch_time);
+  return std::make_unique<Matmult>(rig, kernel, size);
+}
 
 int run_matmult(const MatmultRequest& request) {
   const Plan& plan = request.plan;
@@ -30,26 +54,25 @@ int run_matmult(const MatmultRequest& request) {
   if (prints_text) print_now(fmt::format("Device:   {}\n", rig.device_name()));
 
   const std::unique_ptr<Probe> probe = make_probe(rig, request.probe);
-  const MatmultKernel kernel(rig, request.precision);
-  const std::size_t size = request.size != 0
-                               ? request.size
-                               : calibrate(rig, plan.options, Matmult::scalable(rig, kernel), default_launch_time);
-  const Matmult matmult(rig, kernel, size);
+  const std::unique_ptr<Product> product = make_product(rig, request);
+  const Matrices& matrices = product->matrices();
+  const std::size_t size = matrices.size;
   if (prints_text) {
-    print_now(fmt::format("Multiply: {0} x {0}, {1} precision; iterations: {2}, repeats: {3}\n", size,
-                          name_of(request.precision), plan.iterations, plan.repeats));
+    print_now(fmt::format("Multiply: {0} x {0}, {1} precision, {4} kernel; iterations: {2}, repeats: {3}\n", size,
+                          name_of(request.precision), plan.iterations, plan.repeats, request.kernel));
     if (plan.mode != Mode::whole) print_now(fmt::format("Budget:   {:g} ms\n", budget.count()));
     print_now(fmt::format("Probe:    {}\n", probe->description()));
   }
 
   const MatmultReport report{rig.device_name(),
                              probe->description(),
+                             request.kernel,
                              request.precision,
                              size,
                              plan.iterations,
-                             matmult.matrices().gigaflop() * static_cast<double>(plan.iterations),
-                             measure(rig, matmult, *probe, plan),
-                             verify(rig, matmult.matrices(), plan.mode == Mode::sliced ? budget : default_launch_time)};
+                             matrices.gigaflop() * static_cast<double>(plan.iterations),
+                             measure(rig, *product, *probe, plan),
+                             verify(rig, matrices, plan.mode == Mode::sliced ? budget : default_launch_time)};
   if (prints_text) print_now(as_text(report));
   if (request.timing) print_now(as_timing_lines(report));
   if (request.json) print_now(as_json(report));
@@ -86,6 +109,8 @@ int matmult_main(int argc, char** argv) {
   app.add_option_function<std::string>(
       "--share", [&](const std::string& text) { plan.options.set("share", text); },
       "The part of the time for which the device is kept busy, such as 50%");
+  app.add_option("--kernel", request.kernel, "Default: own. clblast is unmodified, and sliced by the layer")
+      ->check(CLI::IsMember({"own", "clblast"}));
   app.add_option("--precision", precision, "Default: single")->check(CLI::IsMember({"single", "double"}));
   app.add_option("--probe", probe, "Default: auto, which is gles (real frames) if the GPU drives a display")
       ->check(CLI::IsMember(probes));
@@ -99,6 +124,7 @@ int matmult_main(int argc, char** argv) {
   if (repeats->empty() && plan.mode == Mode::compare) plan.repeats = 3;
   plan.options.on_warning = print_warning;
   if (!request.quiet) plan.on_progress = progress_bar();
+  plan.route = choose_route(request);
   return run_matmult(request);
 }
 

@@ -38,6 +38,26 @@ TEST(MatmultProgram, JsonHasTheKeysThatScriptsUse) {
   }
 }
 
+TEST(MatmultProgram, SlicesClblastThroughTheLayer) {
+  const Outcome outcome =
+      run_shell("CLSLICE_MAX_GROUPS=1 '" MATMULT_PROGRAM "' -x 256 --kernel clblast --mode compare --repeats 1 --json");
+  ASSERT_EQ(outcome.status, 0);
+  const auto json = nlohmann::json::parse(outcome.output);
+  EXPECT_EQ(json.at("bit_identical"), true);
+  EXPECT_EQ(json.at("sliced").at("route"), "layer");
+  EXPECT_GT(json.at("sliced").at("slices").at("count"), 3);
+}
+
+TEST(BenchProgram, ReportsTheCostOfATinyLaunch) {
+  const Outcome outcome = run_shell("'" BENCH_PROGRAM "' --only tiny,stream --run-time '20 ms' --repeats 1 --json");
+  ASSERT_EQ(outcome.status, 0);
+  const auto cases = nlohmann::json::parse(outcome.output).at("cases");
+  EXPECT_EQ(cases.size(), 2U);
+  EXPECT_EQ(cases.at("tiny").at("targets").at("added_enqueue_us").at("target"), 3);
+  EXPECT_EQ(cases.at("stream").at("sliced").at("route"), "layer");
+  EXPECT_GT(cases.at("stream").at("sliced").at("clslice_cpu_percent"), 0);
+}
+
 TEST(MatmultProgram, DrawsRealFramesOnRequest) {
   const Outcome outcome = run_matmult("-x 97 --probe gles --device cpu --json");
   ASSERT_EQ(outcome.status, 0);

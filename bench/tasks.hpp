@@ -1,0 +1,46 @@
+// The workloads of the benchmarks, each sized to the device.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "bench/workload.hpp"
+
+namespace clslice::bench {
+
+struct Task {
+  std::unique_ptr<Workload> workload;
+  RunShape shape = {};
+  std::string size = {};  ///< For people, if there is anything to say.
+
+  /// Set if the point is the cost of one launch to the host.
+  std::uint64_t tiny_launches = 0;
+};
+
+/// What a task is sized by: a run should take about `run_time`, and trials are sliced under `options`.
+struct Sizing {
+  const Rig& rig;
+  Options options;
+  Duration run_time;
+};
+
+using MakeTask = std::function<Task(const Sizing&)>;
+
+Task matmult_task(const Sizing& sizing);
+Task arithmetic_task(const Sizing& sizing);
+
+/// One work-group takes twice the budget.
+Task long_wave_task(const Sizing& sizing);
+
+/// CLBlast's SGEMM of size 12288, or of the size that takes the run's time if that is smaller.
+Task sgemm_task(const Sizing& sizing);
+
+/// Kernels of 100 us.
+Task stream_task(const Sizing& sizing);
+
+MakeTask burst_task(bool asks_for_events);
+
+/// With fewer iterations if they would outlast the run's time.
+MakeTask matmult_stream_task(std::size_t size, std::uint64_t iterations);
+
+}  // namespace clslice::bench
