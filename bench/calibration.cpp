@@ -11,12 +11,12 @@ namespace {
 // Speed changes with size, so only a trial of at least this part of the target is extrapolated from.
 constexpr double trusted_part_of_target = 0.4;
 constexpr double most_growth_per_trial = 16;
-constexpr int runs_per_trial = 2;
 
-// The first run pays for compiling, for the first touch of memory, and for the dispatcher's cold start.
+// The first run pays for compiling, for the first touch of memory, and for the dispatcher's cold start. A library's
+// kernels may need their twins only in a later run.
 Duration best_time(const Workload& workload, Launcher& launcher, Route route) {
   Duration best = Duration::max();
-  for (int run = 0; run < runs_per_trial; ++run) {
+  for (int run = 0; run < (route == Route::layer ? 4 : 2); ++run) {
     const Clock::time_point start = Clock::now();
     workload.enqueue(launcher);
     const Duration device_time = launcher.finish().device_time;
