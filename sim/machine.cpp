@@ -58,6 +58,7 @@ Machine::Machine(const Setup& setup) : driver(setup.hardware), noise_(setup.hard
   options.on_warning = [this](const std::string& text) { warnings.push_back(text); };
   Runtime::Environment environment;
   environment.has_threads = false;
+  environment.is_real_time = false;
   environment.choose_profile = [profile = setup.profile](const DeviceInfo&) { return profile; };
   // No OpenCL C runs here, so there is nothing for the self-test to try.
   environment.self_test = [](cl_context, cl_device_id) { return SelfTestResult{true, true}; };
@@ -108,13 +109,13 @@ MemoryHandle Machine::make_buffer() const {
 }
 
 Launched Machine::submit(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars,
-                         cl_command_queue on, const WaitList& wait_list) {
+                         cl_command_queue on, const WaitList& wait_list, const Claim& claim) {
   const MemoryHandle buffer = make_buffer();
   std::vector<Argument> arguments = {buffer.get()};
   arguments.insert(arguments.end(), scalars.begin(), scalars.end());
   const auto extent = [&](const Triple& sizes) { return extent_of(sizes, range.dimensions); };
   const auto job = submitter_->submit(on != nullptr ? on : queue(), kernel, extent(range.offset), extent(range.global),
-                                      extent(range.local), arguments, wait_list);
+                                      extent(range.local), arguments, wait_list, claim);
   jobs_.push_back(job);
   return {range, driver.objects.find<Buffer>(buffer.get()), job};
 }

@@ -72,7 +72,7 @@ class Machine {
 
   /// Through clslice, on queue() unless another is given. Throws Error.
   Launched submit(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars = {},
-                  cl_command_queue on = nullptr, const WaitList& wait_list = {});
+                  cl_command_queue on = nullptr, const WaitList& wait_list = {}, const Claim& claim = {});
 
   /// On queue(), by the routes that the layer takes. A short launch of known cost gets no job.
   /// A queue takes either these or the other kinds of launch, since its Stream must see every command.

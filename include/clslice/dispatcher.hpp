@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -10,12 +11,17 @@
 
 namespace clslice {
 
+enum class Threading {
+  own_threads,
+  none,  ///< The program calls Dispatcher::schedule from its loop. Twins are then built inside submit.
+};
+
 /// Runs launches as short slices. All its jobs on one device share one budget, whatever their queue or context, so a
-/// program wants one dispatcher. Every member is thread-safe.
+/// program wants one dispatcher. Every member is thread-safe, and in a forked child throws Error.
 class CLSLICE_API Dispatcher {
  public:
   /// Throws Error if an option or a CLSLICE_* variable is bad.
-  explicit Dispatcher(const Options& options = {});
+  explicit Dispatcher(const Options& options = {}, Threading threading = Threading::own_threads);
 
   /// Waits for its jobs. Those that are paused are cancelled.
   ~Dispatcher();
@@ -27,14 +33,37 @@ class CLSLICE_API Dispatcher {
   /// OpenCL cannot read back what setArg stored, so `arguments` lists them all; `kernel` itself is left untouched.
   /// Anything passed here may be changed or released at once. Throws Error if the launch cannot run.
   Job submit(Borrowed<cl_command_queue> queue, Borrowed<cl_kernel> kernel, const Extent& offset, const Extent& global,
-             const Extent& local, const std::vector<Argument>& arguments, const WaitList& wait_list = {});
+             const Extent& local, const std::vector<Argument>& arguments, const WaitList& wait_list = {},
+             const Urgency& urgency = {});
 
   /// These apply from the next slice on. They throw Error if the value is out of range.
   void set_budget(Duration budget);
   void set_share(double share);
+  void set_policy(Policy policy);
 
   /// The budget in force on `device`.
   Duration budget(Borrowed<cl_device_id> device) const;
+
+  /// Calls `release` once a period, on the dispatcher's thread, for as long as the Task is kept. The jobs that it
+  /// submits have the task's priority and deadline, and less urgent slices on `device` are cut to end before it. It
+  /// must not block. If it throws, the task ends with a warning. Throws Error.
+  [[nodiscard]] Task every(Borrowed<cl_device_id> device, const TaskSpec& spec, std::function<void()> release);
+
+  /// Whether the tasks on `device`, and `candidate` with them, are sure to meet their deadlines at their measured
+  /// costs.
+  Admission admission(Borrowed<cl_device_id> device, const std::optional<TaskSpec>& candidate = {}) const;
+
+  /// Keeps `device` free for `frame_time` from the start of each frame. Throws Error.
+  [[nodiscard]] Reservation reserve(Borrowed<cl_device_id> device, Duration period, Duration frame_time);
+
+  /// Submits no more slices and releases no tasks until start(); jobs are kept. With threads, it waits for the slices
+  /// on the device, and returns false if they have not ended within `timeout`.
+  bool stop(Duration timeout = std::chrono::seconds(10));
+  void start();
+
+  /// With Threading::none: does what can be done without waiting for the device, and returns how soon to call again.
+  /// Callbacks run inside it. Waiting for a job, and the destructor, call it too.
+  Duration schedule();
 
  private:
   class Impl;

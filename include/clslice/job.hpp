@@ -79,6 +79,7 @@ class CLSLICE_API Job {
  private:
   friend class Dispatcher;
   explicit Job(std::shared_ptr<JobState> state) : state_(std::move(state)) {}
+  JobState& state() const;
 
   std::shared_ptr<JobState> state_;
 };

@@ -9,6 +9,7 @@
 
 #include "clslice/duration.hpp"
 #include "clslice/export.hpp"
+#include "clslice/schedule.hpp"
 #include "clslice/statistics.hpp"
 
 namespace clslice {
@@ -20,6 +21,9 @@ struct Options {
 
   /// The fraction of wall time for which the device is kept busy, above 0 and at most 1.
   std::optional<double> share;
+
+  /// Who goes first among the jobs of this process. The default is Policy::priority.
+  std::optional<Policy> policy;
 
   /// A cap on the work-groups in one slice. It forces slicing of launches that fit the budget, for tests.
   std::optional<std::uint64_t> max_groups;

@@ -84,7 +84,8 @@ RawRange raw_range(const Extent& offset, const Extent& global, const Extent& loc
 
 std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel kernel, const Extent& offset,
                                             const Extent& global, const Extent& local,
-                                            const std::vector<Argument>& arguments, const WaitList& wait_list) {
+                                            const std::vector<Argument>& arguments, const WaitList& wait_list,
+                                            const Claim& claim) {
   if (queue == nullptr)
     throw bad_input(CL_INVALID_COMMAND_QUEUE, "the queue is empty; create one for the device first");
   if (kernel == nullptr) {
@@ -112,9 +113,14 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel ke
     throw Error(error.kind(), fmt::format("kernel '{}' cannot run: {}", launch.kernel->name, error.what()),
                 error.code());
   }
+  // With no thread to build on, the twin is built here, where it does not hold up the program's loop.
+  const Count first_slice =
+      std::min(launch.kernel->device.info.compute_units, launch.kernel->device.engine.terms().max_groups);
+  if (runtime_.is_threadless() && geometry.total_groups() > first_slice) launch.kernel->slicer_for(geometry);
+
   const layer::OtherCommand command(queue);  // Our calls pass below the layer, which must know of them all the same.
-  const bool is_synchronous = launch.kernel->device.profile.flush_blocks;
-  auto job = runtime_.submit(queue_info, std::move(launch), geometry, waits);
+  const bool is_synchronous = launch.kernel->device.profile.flush_blocks && runtime_.may_wait();
+  auto job = runtime_.submit(queue_info, std::move(launch), geometry, waits, claim);
   // Such a driver has no thread of its own and no locks, so the caller's next call must not overlap our slices.
   if (is_synchronous) job->wait_until(std::nullopt);
   return job;

@@ -16,7 +16,7 @@ class Submitter {
   /// Throws Error.
   std::shared_ptr<JobState> submit(cl_command_queue queue, cl_kernel kernel, const Extent& offset, const Extent& global,
                                    const Extent& local, const std::vector<Argument>& arguments,
-                                   const WaitList& wait_list);
+                                   const WaitList& wait_list, const Claim& claim);
 
  private:
   Runtime& runtime_;

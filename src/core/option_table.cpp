@@ -17,6 +17,15 @@ std::vector<std::string> parse_names(std::string_view text) { return split(text,
 
 std::string parse_path(std::string_view text) { return std::string(trim(text)); }
 
+Policy parse_policy(std::string_view text) {
+  const std::string word = lower_case(trim(text));
+  if (word == "fair") return Policy::fair;
+  if (word == "priority") return Policy::priority;
+  if (word == "strict") return Policy::strict_priority;
+  if (word == "edf") return Policy::earliest_deadline;
+  throw bad_input("'{}' is not a policy; give fair, priority, strict or edf", text);
+}
+
 template <auto Member, auto Parse>
 OptionSpec declare(std::string_view name, std::string_view value_name, std::string_view help) {
   return {name, value_name, help, [](Options& options, std::string_view text) { options.*Member = Parse(text); },
@@ -50,6 +59,8 @@ const std::vector<OptionSpec>& option_table() {
       declare<&Options::budget, parse_duration>("budget", "TIME",
                                                 "The longest that others should wait for the device, such as 4ms"),
       declare<&Options::share, parse_fraction>("share", "PERCENT", "The share of time to keep the device busy"),
+      declare<&Options::policy, parse_policy>("policy", "NAME",
+                                              "Who goes first within a process: fair, priority, strict or edf"),
       declare<&Options::max_groups, parse_count>("max_groups", "COUNT",
                                                  "Force slices of at most this many work-groups, for tests"),
       declare<&Options::exempt, parse_names>("exempt", "KERNELS", "Kernels that always run whole, comma-separated"),

@@ -36,6 +36,11 @@ Work::State Batch::poll(const Terms& /*terms*/) {
   return is_ready ? State::ready : State::waiting;
 }
 
+Duration Batch::next_turn_time(const Terms& /*terms*/) const {
+  const std::lock_guard lock(mutex_);
+  return expected_time({});
+}
+
 std::optional<Turn> Batch::take_turn(const Terms& /*terms*/) {
   {
     const std::lock_guard lock(mutex_);

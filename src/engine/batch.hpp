@@ -46,6 +46,7 @@ class Batch final : public Work {
 
   State poll(const Terms& terms) override;
   cl_event awaited_event() const override { return hold_.marker(); }
+  Duration next_turn_time(const Terms& terms) const override;
   std::optional<Turn> take_turn(const Terms& terms) override;
   Duration expected_time(const Turn& turn) const override;
   double spread() const override;
@@ -59,7 +60,7 @@ class Batch final : public Work {
   const std::shared_ptr<Pace> pace_;
   bool is_next_in_queue_ = false;
 
-  std::mutex mutex_;  // A leaf. It guards the rest, which no longer change once the gate is open.
+  mutable std::mutex mutex_;  // A leaf. It guards the rest, which no longer change once the gate is open.
   bool is_open_ = false;
   Duration cost_;
   Count launches_ = 1;

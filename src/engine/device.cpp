@@ -22,7 +22,7 @@ Device::Device(DeviceInfo its_info, Profile its_profile, const Options& given, c
       options(resolve_options(given, profile)),
       observers(its_observers),
       toolchain(info, profile, cache, std::move(post), std::move(self_test)),
-      engine(info, profile, observers, wakeup) {
+      engine(info, profile, observers, wakeup, [this](const std::string& text) { warn(text); }) {
   engine.configure(options);
 }
 

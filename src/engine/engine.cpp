@@ -2,34 +2,34 @@
 
 #include <algorithm>
 
-#include "driver/commands.hpp"
-
 namespace clslice {
 namespace {
 
 // What a compositor needs for a frame. It is left free between turns that have to exceed the budget.
 constexpr Duration frame_room{4};
 
-// An out-of-order queue can have thousands of launches waiting, each in a lane of its own. A step polls the oldest
-// few, and a window of as many that moves through the rest.
-constexpr std::size_t polls_per_step = 32;
+constexpr double stand_back_decay = 0.99;
 
 }  // namespace
 
 Engine::Engine(const DeviceInfo& device, const Profile& profile, const Observers& observers,
-               const std::shared_ptr<Wakeup>& wakeup)
-    : device_(device),
+               const std::shared_ptr<Wakeup>& wakeup, Calendar::Warn warn)
+    : calendar(wakeup, std::move(warn)),
+      device_(device),
       profile_(profile),
       observers_(observers),
       link_(std::make_shared<EngineLink>()),
+      lanes_(profile, *wakeup),
       timeline_(profile, *wakeup) {
   link_->wakeup = wakeup;
 }
 
-void Engine::submit(const void* order, std::shared_ptr<Work> work) {
+void Engine::submit(const void* order, std::shared_ptr<Work> work, const Claim& claim) {
+  const std::shared_ptr<Release>& current = Release::current();
+  const std::shared_ptr<Release> release = current && &current->runtime == link_->wakeup.get() ? current : nullptr;
   {
     const std::lock_guard lock(mutex_);
-    arrivals_.emplace_back(order, std::move(work));
+    arrivals_.emplace_back(order, Entrant{std::move(work), release ? release->claim : claim, release});
   }
   link_->wakeup->ring();
 }
@@ -40,7 +40,8 @@ void Engine::configure(const Options& options) {
   const Limits limits{target, profile_.watchdog.value_or(Duration::max()) / 2};
   {
     const std::lock_guard lock(mutex_);
-    terms_ = {budget, *options.share, options.max_groups.value_or(most_groups), limits};
+    terms_ = {budget, *options.share, options.max_groups.value_or(most_groups), limits,
+              options.policy.value_or(Policy::priority)};
   }
   link_->wakeup->ring();
 }
@@ -50,59 +51,59 @@ Terms Engine::terms() const {
   return terms_;
 }
 
+Admission Engine::admission(const std::optional<TaskSpec>& candidate) const {
+  std::unique_lock lock(mutex_);
+  const Terms terms = terms_;
+  const Duration overhead = profile_.lead + longest_stand_back_;
+  lock.unlock();
+  const Hindrance hindrance{terms.budget, terms.limits.target + profile_.lead, terms.share};
+  return calendar.admission(candidate, terms.policy, hindrance, overhead);
+}
+
 bool Engine::is_idle() const {
   const std::lock_guard lock(mutex_);
-  return arrivals_.empty() && lanes_.empty() && timeline_.is_empty();
+  return arrivals_.empty() && lanes_.is_empty() && timeline_.is_empty();
 }
 
 Time Engine::step(Time now, Mode mode) {
-  const Terms terms = admit(now, mode == Mode::closing);
+  const Terms terms = this->terms();
   finish_turns(now, terms);
+  const Time next_release = mode == Mode::running ? calendar.release_due(now) : never;
+  admit(now, mode == Mode::closing);
+  if (mode != Mode::running) calendar.suspend();
   if (mode == Mode::stopped) {
     bypass.publish(now, {});
     return timeline_.next_look(now, terms, false);
   }
 
-  Lane* next = poll_lanes(terms);
-  const bool is_free = next == nullptr && terms.share >= 1;
+  lanes_.poll(terms);
+  const Offer offer = make_offer(now, terms);
+  const bool is_free = offer.lane == nullptr && terms.share >= 1 && calendar.is_empty();
   bypass.publish(std::max(timeline_.expected_end(), pacer_.rests_until(1)), is_free ? terms.limits.target : Duration{});
-  const Time feed =
-      std::max({timeline_.feed_time(terms), pacer_.rests_until(terms.share), bypass.busy_until() - profile_.lead});
-  if (next != nullptr && feed <= now) {
-    give_turn(*next, now, terms);
+  if (offer.from <= now) {
+    give_turn(offer, now);
     return now;  // The driver may have taken a while, so the caller should read its clock again.
   }
 
-  Time wake = timeline_.next_look(now, terms, next != nullptr);
-  if (next != nullptr) wake = std::min(wake, feed);
-  if (waiting_lanes_ != 0) wake = std::min(wake, now + timeline_.poll_interval(now - last_change_));
-  return wake;
+  const Time wake = std::min({timeline_.next_look(now, terms, offer.lane != nullptr), offer.from, next_release});
+  return lanes_.has_waiting() ? std::min(wake, now + timeline_.poll_interval(now - last_change_)) : wake;
 }
 
-Terms Engine::admit(Time now, bool is_closing) {
+void Engine::admit(Time now, bool is_closing) {
   // Read first: a job that is cancelled by now has arrived by now.
   const bool has_cancellation = link_->has_cancellation.exchange(false);
   std::unique_lock lock(mutex_);
   auto arrivals = std::exchange(arrivals_, {});
-  const Terms terms = terms_;
   lock.unlock();
 
-  for (auto& [order, work] : arrivals) {
-    const auto known = ordered_lanes_.find(order);
-    Lane& lane = known != ordered_lanes_.end() ? *known->second : lanes_.emplace_back();
-    lane.order = order;
-    if (order != nullptr) ordered_lanes_[order] = &lane;
-    if (lane.works.empty()) last_change_ = now;
-    lane.works.push_back(std::move(work));
-  }
-  if (has_cancellation || is_closing) {
-    for (Lane& lane : lanes_) {
-      // A paused job further back is seen to when it comes to the front.
-      const auto end = has_cancellation ? lane.works.end() : lane.works.begin() + 1;
-      std::for_each(lane.works.begin(), end, [&](const auto& work) { work->honour_cancellation(is_closing); });
+  for (auto& [order, entrant] : arrivals) {
+    if (Lane* opened = lanes_.add(order, std::move(entrant))) {
+      last_change_ = now;
+      opened->expected_by = now + readying_time();
     }
   }
-  return terms;
+  // When closing, a paused job further back is seen to when it comes to the front.
+  if (has_cancellation || is_closing) lanes_.honour_cancellations(has_cancellation, is_closing);
 }
 
 void Engine::finish_turns(Time now, const Terms& terms) {
@@ -110,55 +111,72 @@ void Engine::finish_turns(Time now, const Terms& terms) {
     for (const auto& observer : observers_) observer->turn_ended(device_, flight.turn, outcome);
     const bool needs_room = flight.work->finish_turn(flight.turn, outcome, terms);
     pacer_.record(outcome.end, outcome.time, terms.share, needs_room ? std::min(frame_room, terms.budget) : Duration{});
-    FairTurns::end_turn(*flight.account, flight.charged, outcome.time);
-    if (flight.turn.is_awaited) last_change_ = now;
-  }
-}
-
-Engine::Lane* Engine::poll_lanes(const Terms& terms) {
-  poll_window_ = poll_window_ + polls_per_step < waiting_lanes_ ? poll_window_ + polls_per_step : 0;
-  waiting_lanes_ = 0;
-  Lane* next = nullptr;
-  for (auto lane = lanes_.begin(); lane != lanes_.end();) {
-    const std::size_t rank = waiting_lanes_;
-    const bool is_due = rank < polls_per_step || (rank >= poll_window_ && rank < poll_window_ + polls_per_step);
-    if (lane->state != Work::State::waiting || is_due) poll_lane(*lane, terms);
-    if (lane->works.empty()) {
-      ordered_lanes_.erase(lane->order);
-      lane = lanes_.erase(lane);
-      continue;
+    Turns::end_turn(*flight.account, flight.charged, outcome.time);
+    if (flight.release) flight.release->add_turn(outcome.time, now);
+    if (!flight.turn.is_awaited) continue;
+    last_change_ = now;
+    for (Lane& lane : lanes_) {
+      if (lane.account == flight.account) lane.expected_by = now + readying_time();
     }
-    if (lane->state == Work::State::waiting) ++waiting_lanes_;
-    if (lane->state == Work::State::ready && (next == nullptr || turns_.goes_before(*lane->account, *next->account))) {
-      next = &*lane;
-    }
-    ++lane;
-  }
-  return next;
-}
-
-void Engine::poll_lane(Lane& lane, const Terms& terms) {
-  while ((lane.state = lane.works.front()->poll(terms)) == Work::State::done) {
-    lane.works.pop_front();
-    lane.has_callback = false;
-    if (lane.works.empty()) return;
-  }
-  if (lane.state == Work::State::waiting && profile_.flush_skips_waiting)
-    flush_queue_of(lane.works.front()->awaited_event());
-  if (lane.state == Work::State::waiting && profile_.waiting == Profile::Waiting::callback &&
-      !std::exchange(lane.has_callback, true)) {
-    link_->wakeup->ring_after(lane.works.front()->awaited_event());
   }
 }
 
-void Engine::give_turn(Lane& lane, Time now, const Terms& terms) {
-  const std::shared_ptr<Work>& work = lane.works.front();
-  std::optional<Turn> turn = work->take_turn(terms);
+Engine::Offer Engine::make_offer(Time now, const Terms& terms) {
+  std::vector<Lane*> ready;
+  std::vector<Turns::Contender> contenders;
+  for (Lane& lane : lanes_) {
+    if (lane.state != Work::State::ready) continue;
+    ready.push_back(&lane);
+    contenders.push_back({lane.account.get(), lane.front().claim});
+  }
+  if (ready.empty()) return {};
+
+  const Turns::Choice choice = turns_.choose(contenders, terms.policy, terms.budget, now);
+  Offer offer{
+      ready[choice.index], choice, terms,
+      std::max({timeline_.feed_time(terms), pacer_.rests_until(terms.share), bypass.busy_until() - profile_.lead})};
+  for (const Lane& lane : lanes_) {
+    const bool is_imminent = lane.state != Work::State::ready && !choice.is_relief &&
+                             outranks(terms.policy, lane.front().claim, offer.lane->front().claim);
+    if (is_imminent) offer.from = std::max(offer.from, lane.expected_by);
+  }
+  if (offer.from <= now) keep_window_free(offer, now);
+  return offer;
+}
+
+// The turn is cut to end before the window. If not even its shortest would, it waits until the window is over.
+void Engine::keep_window_free(Offer& offer, Time now) {
+  Lane& lane = *offer.lane;
+  const Window window =
+      earlier(calendar.next_frame(now), calendar.next_release(offer.terms.policy, lane.front().claim));
+  if (window.start == never) return;
+  const Duration launch = profile_.lead / 4;
+  const Duration gap = window.start - launch - std::max(now + launch, timeline_.expected_end());
+
+  Limits& limits = offer.terms.limits;
+  limits.is_cut_short = gap < limits.target;
+  limits.target = std::clamp(gap, Duration{}, limits.target);
+  // Work that fits no gap at all would otherwise never run.
+  const bool has_waited = now > lane.stood_back_for;
+  if (gap > Duration{} && (has_waited || lane.front().work->next_turn_time(offer.terms) <= gap)) return;
+
+  offer.from = window.end;
+  lane.stood_back_for = std::min(lane.stood_back_for, window.start);
+  const std::lock_guard lock(mutex_);
+  longest_stand_back_ = std::max(longest_stand_back_ * stand_back_decay, gap);
+}
+
+void Engine::give_turn(const Offer& offer, Time now) {
+  Lane& lane = *offer.lane;
+  const Entrant& entrant = lane.front();
+  std::optional<Turn> turn = entrant.work->take_turn(offer.terms);
   if (!turn) return;
-  const Duration expected = work->expected_time(*turn);
-  turns_.begin_turn(*lane.account, expected);
+  const Duration expected = entrant.work->expected_time(*turn);
+  turns_.begin_turn(*lane.account, offer.choice, expected);
   for (const auto& observer : observers_) observer->turn_began(device_, *turn, now, expected);
-  timeline_.add({work, lane.account, std::move(*turn), now, expected});
+  timeline_.add({entrant.work, lane.account, entrant.release, std::move(*turn), now, expected});
+  lane.expected_by = timeline_.expected_end() + readying_time();
+  lane.stood_back_for = never;
 }
 
 }  // namespace clslice

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
-#include <list>
 #include <memory>
 #include <mutex>
-#include <unordered_map>
 #include <vector>
 
 #include "engine/bypass.hpp"
+#include "engine/calendar.hpp"
+#include "engine/lanes.hpp"
 #include "engine/observer.hpp"
 #include "engine/timeline.hpp"
 #include "policy/pacer.hpp"
@@ -19,6 +18,10 @@ namespace clslice {
 struct EngineLink {
   std::shared_ptr<Wakeup> wakeup;
   std::atomic<bool> has_cancellation{false};
+  const Process process{};
+
+  /// Set where there is no dispatch thread, so that whoever waits must step: once, and then sleep at most until then.
+  std::function<void(Time)> drive;
 };
 
 /// Shares one device's time among the work submitted to it: observe finished turns, pick who is next, let it submit.
@@ -27,22 +30,26 @@ class Engine {
   enum class Mode {
     running,
     stopped,  ///< Turns in flight are seen to their end, and no more are given.
-    closing,  ///< Running, until all its work has ended.
+    closing,  ///< Running, but with no more releases, until all its work has ended.
   };
 
   Engine(const DeviceInfo& device, const Profile& profile, const Observers& observers,
-         const std::shared_ptr<Wakeup>& wakeup);
+         const std::shared_ptr<Wakeup>& wakeup, Calendar::Warn warn);
 
   // These are thread-safe.
 
   Bypass bypass;
+  Calendar calendar;
 
   /// Work with the same non-null `order` becomes ready in the order given, so only the first of it is polled.
-  void submit(const void* order, std::shared_ptr<Work> work);
+  /// Inside a task's callback, it belongs to that release and has its claim.
+  void submit(const void* order, std::shared_ptr<Work> work, const Claim& claim = {});
 
   /// `options` has a budget and a share.
   void configure(const Options& options);
   Terms terms() const;
+
+  Admission admission(const std::optional<TaskSpec>& candidate) const;
 
   const std::shared_ptr<EngineLink>& link() const { return link_; }
 
@@ -55,36 +62,37 @@ class Engine {
   bool has_turns_in_flight() const { return !timeline_.is_empty(); }
 
  private:
-  struct Lane {
-    const void* order = nullptr;
-    std::deque<std::shared_ptr<Work>> works;
-    std::shared_ptr<FairTurns::Account> account = std::make_shared<FairTurns::Account>();
-    Work::State state = Work::State::waiting;
-    bool has_callback = false;
+  /// Who is next, from when, and on what terms.
+  struct Offer {
+    Lane* lane = nullptr;
+    Turns::Choice choice;
+    Terms terms;
+    Time from = never;
   };
 
-  Terms admit(Time now, bool is_closing);
+  void admit(Time now, bool is_closing);
   void finish_turns(Time now, const Terms& terms);
-  Lane* poll_lanes(const Terms& terms);
-  void poll_lane(Lane& lane, const Terms& terms);
-  void give_turn(Lane& lane, Time now, const Terms& terms);
+  Offer make_offer(Time now, const Terms& terms);
+  void keep_window_free(Offer& offer, Time now);
+  void give_turn(const Offer& offer, Time now);
+
+  /// How long a job takes to become ready once nothing is in its way.
+  Duration readying_time() const { return 2 * profile_.lead; }
 
   const DeviceInfo& device_;
   const Profile& profile_;
   const Observers& observers_;
   const std::shared_ptr<EngineLink> link_;
 
-  mutable std::mutex mutex_;  // Guards only these two, and nothing is called under it.
-  std::vector<std::pair<const void*, std::shared_ptr<Work>>> arrivals_;
+  mutable std::mutex mutex_;  // Guards only these three, and nothing is called under it.
+  std::vector<std::pair<const void*, Entrant>> arrivals_;
   Terms terms_;
+  Duration longest_stand_back_{};  // The most idle time that keeping a window free has recently cost.
 
-  std::list<Lane> lanes_;
-  std::unordered_map<const void*, Lane*> ordered_lanes_;
-  std::size_t waiting_lanes_ = 0;
-  std::size_t poll_window_ = 0;
+  Lanes lanes_;
   Time last_change_{};
   Timeline timeline_;
-  FairTurns turns_;
+  Turns turns_;
   Pacer pacer_;
 };
 

@@ -5,10 +5,18 @@
 
 namespace clslice {
 
+void JobState::check_process() const { engine_->process.check(); }
+
 bool JobState::wait_until(std::optional<std::chrono::steady_clock::time_point> deadline) const {
   std::unique_lock lock(mutex_);
   // A callback that waits for its own job must not wait for itself.
   const auto is_over = [&] { return is_settled_ || ending_thread_ == std::this_thread::get_id(); };
+  while (engine_->drive && !is_over()) {
+    lock.unlock();
+    engine_->drive(deadline ? Time(*deadline) : never);
+    lock.lock();
+    if (deadline && std::chrono::steady_clock::now() >= *deadline) return is_over();
+  }
   if (deadline) return settled_.wait_until(lock, *deadline, is_over);
   settled_.wait(lock, is_over);
   return true;

@@ -25,6 +25,9 @@ class JobState {
 
   // For the job's owner; see Job.
 
+  /// Throws Error in a forked child.
+  void check_process() const;
+
   bool wait_until(std::optional<std::chrono::steady_clock::time_point> deadline) const;
   void on_end(std::function<void()> callback);
   void set_paused(bool is_paused);

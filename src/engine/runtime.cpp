@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/errors.hpp"
 #include "core/option_table.hpp"
 
 namespace clslice {
@@ -70,6 +71,7 @@ void Runtime::start() { set_mode(Engine::Mode::running); }
 void Runtime::close() {
   set_mode(Engine::Mode::closing);
   if (dispatch_thread_.joinable()) dispatch_thread_.join();
+  if (is_threadless()) dispatch();
 }
 
 Device& Runtime::device(cl_device_id id) {
@@ -92,6 +94,13 @@ Device& Runtime::device(cl_device_id id) {
   }
   Device& added = devices_.emplace_back(std::move(info), std::move(profile), options_, cache_, environment_.observers,
                                         wakeup_, post, environment_.self_test);
+  if (is_threadless()) {
+    // Another thread may be stepping too, and take the ring that this one is waiting for.
+    added.engine.link()->drive = [this, &added](Time deadline) {
+      const Time next = schedule();
+      wakeup_->sleep_until(std::min<Time>({next, deadline, std::chrono::steady_clock::now() + added.profile.poll}));
+    };
+  }
   lock.unlock();  // Whoever is warned may call back in.
   for (const std::string& warning : added.profile.warnings) added.warn(warning);
   added.check_budget();
@@ -103,18 +112,19 @@ void Runtime::reconfigure(const Options& changes) {
   std::unique_lock lock(mutex_);
   if (changes.budget) options_.budget = changes.budget;
   if (changes.share) options_.share = changes.share;
+  if (changes.policy) options_.policy = changes.policy;
   for (Device& device : devices_) device.reconfigure(options_);
   lock.unlock();
   for (Device* device : devices()) device->check_budget();
 }
 
 std::shared_ptr<JobState> Runtime::submit(const QueueInfo& queue, Launch launch, const Geometry& geometry,
-                                          EventList wait_list) {
+                                          EventList wait_list, const Claim& claim) {
   Device& device = launch.kernel->device;
   const std::lock_guard lock(order_mutexes_[reinterpret_cast<std::uintptr_t>(queue.id) % order_mutexes_.size()]);
   const auto work = std::make_shared<SlicedLaunch>(std::move(launch), geometry,
                                                    QueueHold(queue, wait_list, {device.info.version >= 12}));
-  device.engine.submit(queue.is_out_of_order ? nullptr : queue.id, work);
+  device.engine.submit(queue.is_out_of_order ? nullptr : queue.id, work, claim);
   return work->job();
 }
 
@@ -141,16 +151,36 @@ Time Runtime::step(Time now) {
   return next;
 }
 
+Time Runtime::schedule() {
+  if (stepping_thread_ == std::this_thread::get_id())
+    throw bad_input("a callback must not wait for a job, or call schedule");
+  const std::lock_guard lock(step_mutex_);
+  stepping_thread_ = std::this_thread::get_id();
+  struct Done {
+    std::atomic<std::thread::id>& thread;
+    ~Done() { thread = std::thread::id(); }
+  } const done{stepping_thread_};
+
+  // Bounded, so that work which ends as fast as it is submitted cannot keep the caller.
+  constexpr int most_steps = 16;
+  Time next = never;
+  for (int count = 0; count < most_steps; ++count) {
+    const Time now = std::chrono::steady_clock::now();
+    next = step(now);
+    if (next > now) break;
+  }
+  return next;
+}
+
 void Runtime::dispatch() {
   const auto is_idle = [](const Device* device) { return device->engine.is_idle(); };
   for (;;) {
-    const Time now = std::chrono::steady_clock::now();
-    const Time next = step(now);
+    const Time next = schedule();
     if (mode_ == Engine::Mode::closing) {
       const std::vector<Device*> all = devices();
       if (std::all_of(all.begin(), all.end(), is_idle)) return;
     }
-    if (next > now) wakeup_->sleep_until(next);
+    wakeup_->sleep_until(next);
   }
 }
 

@@ -18,7 +18,9 @@ class Runtime {
  public:
   /// What its owner may replace, as a simulation in virtual time does.
   struct Environment {
-    bool has_threads = true;  ///< If not, the owner calls step(), and builds happen inside it.
+    bool has_threads =
+        true;  ///< If not, the owner calls step() or schedule(), and builds happen where they are asked for.
+    bool is_real_time = true;  ///< If not, only the owner's step() moves anything, and nothing may wait.
     std::function<Profile(const DeviceInfo&)> choose_profile = clslice::choose_profile;
     Toolchain::SelfTest self_test = run_self_test;
     Observers observers{};
@@ -36,12 +38,12 @@ class Runtime {
 
   Device& device(cl_device_id id);
 
-  /// Overrides the budget and the share with those that are set in `changes`.
+  /// Overrides the budget, the share and the policy with those that are set in `changes`.
   void reconfigure(const Options& changes);
 
   /// Holds the launch's place in `queue` and hands it to the engine.
-  std::shared_ptr<JobState> submit(const QueueInfo& queue, Launch launch, const Geometry& geometry,
-                                   EventList wait_list);
+  std::shared_ptr<JobState> submit(const QueueInfo& queue, Launch launch, const Geometry& geometry, EventList wait_list,
+                                   const Claim& claim = {});
 
   /// As given at the start, with what the variables added.
   Options options();
@@ -56,11 +58,21 @@ class Runtime {
   /// While held, no build starts. Holding waits for the one in progress.
   void hold_builds(bool is_held) { build_thread_.set_held(is_held); }
 
-  /// With threads, waits for the jobs, and cancels those that are paused.
+  /// In real time, waits for the jobs, and cancels those that are paused.
   void close();
 
   /// Steps every engine. For one thread at a time.
   Time step(Time now);
+
+  /// Steps, by the real clock, until nothing more can be done at once. Returns when to call again. Thread-safe.
+  /// Throws Error inside a step.
+  Time schedule();
+
+  /// Whether it has no threads, and yet runs in real time.
+  bool is_threadless() const { return !environment_.has_threads && environment_.is_real_time; }
+
+  /// Whether this thread may wait for a job to end without being what the job waits for.
+  bool may_wait() const { return stepping_thread_ != std::this_thread::get_id() && mode_ != Engine::Mode::stopped; }
 
  private:
   std::vector<Device*> devices();
@@ -70,6 +82,9 @@ class Runtime {
   Environment environment_;
   const std::shared_ptr<Wakeup> wakeup_ = std::make_shared<Wakeup>();
   std::atomic<Engine::Mode> mode_{Engine::Mode::running};
+
+  std::mutex step_mutex_;  // Held by schedule(), and so around every callback.
+  std::atomic<std::thread::id> stepping_thread_{};
 
   std::mutex quiet_mutex_;  // A leaf. Changes of the mode are made under it too.
   std::condition_variable became_quiet_;

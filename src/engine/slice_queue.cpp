@@ -10,10 +10,15 @@ constexpr cl_device_info arm_scheduling_capabilities = 0x41E4;
 constexpr cl_bitfield arm_can_unbatch = 1;
 constexpr cl_queue_properties arm_kernel_batching = 0x41E7;
 
-using CreateQueue = cl_command_queue(CL_API_CALL*)(cl_context, cl_device_id, const cl_queue_properties*, cl_int*);
+bool can_unbatch(const DeviceInfo& device) {
+  if (!device.has_extension("cl_arm_scheduling_controls")) return false;
+  const auto capabilities = try_query<cl_bitfield>(driver().clGetDeviceInfo, device.id, arm_scheduling_capabilities);
+  return (capabilities.value_or(0) & arm_can_unbatch) != 0;
+}
 
-/// Null if there is none. The call is from OpenCL 2.0, so it cannot be linked; the extension gives it by address.
-CreateQueue creator_with_properties(const DeviceInfo& device) {
+}  // namespace
+
+CreateQueue queue_creator(const DeviceInfo& device) {
   const DriverTable& table = driver();
   if (device.version >= 20 && table.clCreateCommandQueueWithProperties != nullptr) {
     return table.clCreateCommandQueueWithProperties;
@@ -24,14 +29,6 @@ CreateQueue creator_with_properties(const DeviceInfo& device) {
       "clCreateCommandQueueWithPropertiesKHR"));
 }
 
-bool can_unbatch(const DeviceInfo& device) {
-  if (!device.has_extension("cl_arm_scheduling_controls")) return false;
-  const auto capabilities = try_query<cl_bitfield>(driver().clGetDeviceInfo, device.id, arm_scheduling_capabilities);
-  return (capabilities.value_or(0) & arm_can_unbatch) != 0;
-}
-
-}  // namespace
-
 std::vector<QueueControl> queue_controls(const DeviceInfo& device, const Profile& profile) {
   std::vector<QueueControl> controls;
   if (profile.low_priority && device.has_extension("cl_khr_priority_hints")) {
@@ -40,7 +37,7 @@ std::vector<QueueControl> queue_controls(const DeviceInfo& device, const Profile
   if (!profile.kernel_batching && can_unbatch(device)) {
     controls.push_back({"no kernel batching", arm_kernel_batching, CL_FALSE});
   }
-  if (!controls.empty() && creator_with_properties(device) == nullptr) controls.clear();
+  if (!controls.empty() && queue_creator(device) == nullptr) controls.clear();
   return controls;
 }
 
@@ -64,7 +61,7 @@ QueueHandle SliceQueue::create_with_controls(cl_command_queue_properties flags) 
   if (properties.empty()) return {};
   properties.insert(properties.end(), {CL_QUEUE_PROPERTIES, flags, 0});
   cl_int ignored = CL_SUCCESS;
-  return QueueHandle::adopt(creator_with_properties(device_)(context_.get(), device_.id, properties.data(), &ignored));
+  return QueueHandle::adopt(queue_creator(device_)(context_.get(), device_.id, properties.data(), &ignored));
 }
 
 }  // namespace clslice

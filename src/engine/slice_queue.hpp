@@ -7,6 +7,11 @@
 
 namespace clslice {
 
+using CreateQueue = cl_command_queue(CL_API_CALL*)(cl_context, cl_device_id, const cl_queue_properties*, cl_int*);
+
+/// Null if there is none. The call is from OpenCL 2.0, so it cannot be linked; the extension gives it by address.
+CreateQueue queue_creator(const DeviceInfo& device);
+
 /// A setting of the driver's own that helps others past our slices.
 struct QueueControl {
   const char* effect;

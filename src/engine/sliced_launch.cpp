@@ -76,6 +76,11 @@ SlicePlan SlicedLaunch::plan(const Terms& terms) const {
   return slice;
 }
 
+Duration SlicedLaunch::next_turn_time(const Terms& terms) const {
+  const bool is_cut = run_->slicer && run_->slicer->obstacle().empty();
+  return run_->model.predict(is_cut ? plan(terms).groups : job_->geometry().total_groups());
+}
+
 std::optional<Turn> SlicedLaunch::take_turn(const Terms& terms) {
   try {
     return submit(terms);

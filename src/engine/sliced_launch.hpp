@@ -50,6 +50,7 @@ class SlicedLaunch final : public Work {
 
   State poll(const Terms& terms) override;
   cl_event awaited_event() const override { return hold_.marker(); }
+  Duration next_turn_time(const Terms& terms) const override;
   std::optional<Turn> take_turn(const Terms& terms) override;
   Duration expected_time(const Turn& turn) const override;
   double spread() const override;

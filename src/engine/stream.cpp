@@ -62,7 +62,7 @@ void Stream::start_batch(Duration cost, EventList wait_list) {
     if (before.has_only_launches) previous->close(hold.marker());
   }
   const auto batch = std::make_shared<Batch>(std::move(hold), std::move(before), device.engine.bypass, pace_, cost);
-  device.engine.submit(queue.id, batch);
+  device.engine.submit(queue.id, batch, claim_);
   others_before_gate_ = others;
   held_ = {};
   batch_ = batch;
@@ -88,7 +88,7 @@ std::shared_ptr<JobState> Stream::hold(Launch launch, const Geometry& geometry, 
   if (after != nullptr) *after = place.barrier();
 
   const auto work = std::make_shared<SlicedLaunch>(std::move(launch), geometry, std::move(place), std::move(before));
-  device.engine.submit(queue.is_out_of_order ? nullptr : queue.id, work);
+  device.engine.submit(queue.is_out_of_order ? nullptr : queue.id, work, claim_);
   others_before_gate_ = others;
   if (!queue.is_out_of_order) held_ = work;
   batch_ = {};

@@ -15,7 +15,8 @@ namespace clslice {
 /// that directly follows another is submitted behind it, with no wait for a marker. Thread-safe.
 class Stream {
  public:
-  Stream(Device& its_device, const QueueInfo& its_queue) : device(its_device), queue(its_queue) {}
+  Stream(Device& its_device, const QueueInfo& its_queue, int priority = 0)
+      : device(its_device), queue(its_queue), claim_{priority} {}
 
   Device& device;
   const QueueInfo queue;
@@ -51,6 +52,7 @@ class Stream {
   /// Whether no other command can have entered the queue since the last gate did.
   bool is_undisturbed() const { return others_begun_ == others_before_gate_; }
 
+  const Claim claim_;
   const std::shared_ptr<Pace> pace_ = std::make_shared<Pace>();
   std::atomic<unsigned> others_begun_{0};
   std::atomic<unsigned> others_enqueued_{0};

@@ -5,17 +5,18 @@
 #include <vector>
 
 #include "core/time.hpp"
+#include "engine/task_state.hpp"
 #include "engine/wakeup.hpp"
 #include "engine/work.hpp"
 #include "platform/profile.hpp"
-#include "policy/fair_turns.hpp"
 
 namespace clslice {
 
 /// A turn that has been submitted and not yet seen to end.
 struct Flight {
   std::shared_ptr<Work> work;
-  std::shared_ptr<FairTurns::Account> account;
+  std::shared_ptr<Turns::Account> account;
+  std::shared_ptr<Release> release;
   Turn turn;
   Time submitted;
   Duration charged{};

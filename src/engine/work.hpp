@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "clslice/schedule.hpp"
 #include "core/time.hpp"
 #include "driver/commands.hpp"
 #include "slicing/cost_model.hpp"
@@ -16,6 +17,7 @@ struct Terms {
   double share = 1;
   Count max_groups = most_groups;
   Limits limits;
+  Policy policy = Policy::priority;
 };
 
 /// What one turn put on the device: a slice, or a batch of short launches.
@@ -60,6 +62,9 @@ class Work {
 
   /// The event that `waiting` is for.
   virtual cl_event awaited_event() const = 0;
+
+  /// Called when ready: how long the turn that it would take on these terms should last. Zero if that is not known.
+  virtual Duration next_turn_time(const Terms& /*terms*/) const { return {}; }
 
   /// Called when ready. Empty if nothing went to the device after all.
   virtual std::optional<Turn> take_turn(const Terms& terms) = 0;

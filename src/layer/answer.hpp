@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <string>
+#include <vector>
 
 namespace clslice::layer {
 
@@ -23,6 +24,11 @@ struct Answer {
   template <class T>
   cl_int give(const T& answer) const {
     return give(&answer, sizeof answer);
+  }
+
+  template <class T>
+  cl_int give(const std::vector<T>& list) const {
+    return give(list.data(), list.size() * sizeof(T));
   }
 
   cl_int give(const std::string& text) const { return give(text.c_str(), text.size() + 1); }

@@ -3,7 +3,7 @@
 #include "core/text.hpp"
 #include "driver/query.hpp"
 #include "layer/answer.hpp"
-#include "layer/layer.hpp"
+#include "layer/queues.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -13,6 +13,7 @@ std::atomic<bool> can_set_unseen{false};
 
 void* note_extension(const char* name, void* address) {
   if (address == nullptr) return address;
+  if (std::string_view(name) == "clCreateCommandQueueWithPropertiesKHR") return queue_creator_by_extension();
   if (starts_with(name, "clEnqueue")) can_enqueue_unseen = true;
   if (starts_with(name, "clSetKernel") && !can_set_unseen.exchange(true)) {
     quietly([&] {
@@ -24,9 +25,19 @@ void* note_extension(const char* name, void* address) {
 
 cl_int get_device_info(cl_device_id device, cl_device_info query, std::size_t capacity, void* value,
                        std::size_t* size) {
+  const Answer answer{capacity, value, size};
   try {
     if (query == CL_DRIVER_VERSION && runtime() != nullptr && runtime()->options().driver_suffix.value_or(true)) {
-      return Answer{capacity, value, size}.give(query_text(driver().clGetDeviceInfo, device, query) + "+clslice");
+      return answer.give(query_text(driver().clGetDeviceInfo, device, query) + "+clslice");
+    }
+    if (query == CL_DEVICE_EXTENSIONS && adds_priority_hints(device)) {
+      return answer.give(std::string(trim(query_text(driver().clGetDeviceInfo, device, query))) + ' ' + priority_hints);
+    }
+    if (query == CL_DEVICE_EXTENSIONS_WITH_VERSION && adds_priority_hints(device)) {
+      auto extensions = query_list<cl_name_version>(driver().clGetDeviceInfo, device, query);
+      cl_name_version& added = extensions.emplace_back(cl_name_version{CL_MAKE_VERSION(1, 0, 0), {}});
+      std::string_view(priority_hints).copy(added.name, sizeof added.name - 1);
+      return answer.give(extensions);
     }
   } catch (const std::exception&) {
     // The driver gives the error.

@@ -5,22 +5,55 @@
 #include <tuple>
 
 #include "core/errors.hpp"
+#include "layer/answer.hpp"
 #include "layer/exit.hpp"
 
 namespace clslice::layer {
 namespace {
 
-std::shared_ptr<QueueRecord> make_record(cl_command_queue queue) {
+std::shared_ptr<QueueRecord> make_record(cl_command_queue queue, QueueRequest request = {}) {
   if (runtime() == nullptr) throw failure(0, "clslice is off in this process");
   const QueueInfo info = describe_queue(queue);
-  return std::make_shared<QueueRecord>(runtime()->device(info.device), info);
+  return std::make_shared<QueueRecord>(runtime()->device(info.device), info, std::move(request));
 }
 
-template <auto Create, class... Parameters>
-cl_command_queue create_queue(Parameters... parameters) {
-  cl_command_queue queue = (driver().*Create)(parameters...);
+cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
+                              cl_int* status) {
+  cl_command_queue queue = driver().clCreateCommandQueue(context, device, flags, status);
   if (queue != nullptr) quietly([&] { Queues::get().add(queue, make_record(queue)); });
   return queue;
+}
+
+cl_command_queue create_requested_queue(CreateQueue create, cl_context context, cl_device_id device,
+                                        const cl_queue_properties* properties, cl_int* status) {
+  QueueRequest request;
+  quietly([&] { request = read_queue_request(device, properties); });
+  cl_command_queue queue =
+      create(context, device, request.given.empty() ? properties : request.for_driver.data(), status);
+  if (queue != nullptr) quietly([&] { Queues::get().add(queue, make_record(queue, std::move(request))); });
+  return queue;
+}
+
+cl_command_queue create_with_properties(cl_context context, cl_device_id device, const cl_queue_properties* properties,
+                                        cl_int* status) {
+  return create_requested_queue(driver().clCreateCommandQueueWithProperties, context, device, properties, status);
+}
+
+cl_command_queue create_by_extension(cl_context context, cl_device_id device, const cl_queue_properties* properties,
+                                     cl_int* status) {
+  CreateQueue create = nullptr;
+  quietly([&] { create = queue_creator(describe_device(device)); });
+  if (create != nullptr) return create_requested_queue(create, context, device, properties, status);
+  if (status != nullptr) *status = CL_INVALID_DEVICE;
+  return nullptr;
+}
+
+cl_int get_queue_info(cl_command_queue queue, cl_command_queue_info query, std::size_t capacity, void* value,
+                      std::size_t* size) {
+  const std::shared_ptr<QueueRecord> record = query == CL_QUEUE_PROPERTIES_ARRAY ? Queues::get().find(queue) : nullptr;
+  if (!record || record->request.given == record->request.for_driver)
+    return driver().clGetCommandQueueInfo(queue, query, capacity, value, size);
+  return Answer{capacity, value, size}.give(record->request.given);
 }
 
 cl_int release_queue(cl_command_queue queue) {
@@ -93,12 +126,15 @@ std::shared_ptr<QueueRecord> queue_record(cl_command_queue queue) {
   return record ? record : Queues::get().add_if_absent(queue, make_record(queue));
 }
 
+void* queue_creator_by_extension() { return reinterpret_cast<void*>(create_by_extension); }
+
 void hook_queues(DriverTable& table) {
   using T = DriverTable;
   Queues::hook_counting<&T::clRetainCommandQueue, &T::clReleaseCommandQueue>(table);
   hook(table.clReleaseCommandQueue, release_queue);
-  hook(table.clCreateCommandQueue, create_queue<&T::clCreateCommandQueue>);
-  hook(table.clCreateCommandQueueWithProperties, create_queue<&T::clCreateCommandQueueWithProperties>);
+  hook(table.clCreateCommandQueue, create_queue);
+  hook(table.clCreateCommandQueueWithProperties, create_with_properties);
+  hook(table.clGetCommandQueueInfo, get_queue_info);
   hook(table.clFinish, finish);
   hook(table.clFlush, flush);
   hook(table.clEnqueueMapBuffer, map<&T::clEnqueueMapBuffer>);

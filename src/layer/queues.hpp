@@ -1,14 +1,17 @@
 #pragma once
 
 #include "engine/stream.hpp"
+#include "layer/priority_hints.hpp"
 #include "layer/registry.hpp"
 
 namespace clslice::layer {
 
 /// One of the program's queues.
 struct QueueRecord {
-  QueueRecord(Device& device, const QueueInfo& queue) : stream(device, queue) {}
+  QueueRecord(Device& device, const QueueInfo& queue, QueueRequest its_request)
+      : request(std::move(its_request)), stream(device, queue, request.priority) {}
 
+  const QueueRequest request;
   Stream stream;
   std::atomic<bool> is_exempt{false};
   std::atomic<bool> has_unreported_failure{false};
@@ -18,6 +21,9 @@ using Queues = Registry<cl_command_queue, QueueRecord>;
 
 /// Made now, if the queue was created through an extension. Throws Error.
 std::shared_ptr<QueueRecord> queue_record(cl_command_queue queue);
+
+/// What the program gets in place of the platform's clCreateCommandQueueWithPropertiesKHR.
+void* queue_creator_by_extension();
 
 /// Around the enqueue of anything but a launch of the layer's.
 class OtherCommand {

@@ -35,7 +35,9 @@ SlicePlan CostModel::plan(Count remaining, const Limits& limits) const {
     if (layers > survey_.wave_layers()) layers -= layers % survey_.wave_layers();
     slice = {units_ * std::max(layers, survey_.flat_layers()), affordable > cap ? Purpose::growth : Purpose::steady};
   }
-  if (slice.groups < remaining || !is_measured()) {
+  if (limits.is_cut_short && is_measured()) {
+    if (slice.purpose == Purpose::steady) slice.purpose = Purpose::leftover;
+  } else if (slice.groups < remaining || !is_measured()) {
     if (const auto layers = survey_.next(aim, limits.ceiling)) slice = {units_ * *layers, Purpose::survey};
   }
   return slice.groups <= remaining ? slice : SlicePlan{remaining, Purpose::leftover};

@@ -10,6 +10,7 @@ namespace clslice {
 struct Limits {
   Duration target{};                   ///< To stay under.
   Duration ceiling = Duration::max();  ///< Not to be risked even where one wave exceeds the target.
+  bool is_cut_short = false;           ///< The target is lower than usual, for this slice only.
 };
 
 struct SlicePlan {
@@ -17,7 +18,7 @@ struct SlicePlan {
     survey,    ///< Sized to find the wave.
     growth,    ///< Held back by the cap on growth; the prediction is only an upper bound.
     steady,    ///< Sized to the target.
-    leftover,  ///< Cut short by the end of a launch, a row or a region.
+    leftover,  ///< Cut short by the end of a launch, a row or a region, or by a frame.
   };
 
   Count groups = 0;

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "policy/fair_turns.hpp"
 #include "policy/pacer.hpp"
+#include "policy/turns.hpp"
 #include "property.hpp"
 
 namespace clslice {
@@ -72,35 +72,37 @@ TEST(Pacer, ANewShareAppliesToTheRestInProgress) {
 struct Taker {
   Duration expected;
   Duration actual;
-  FairTurns::Account account{};
+  Turns::Account account{};
   Duration served{};
 };
 
-void take_turns(FairTurns& turns, std::vector<Taker>& takers, int count) {
+void take_turns(Turns& turns, std::vector<Taker>& takers, int count) {
   for (int i = 0; i < count; ++i) {
-    Taker& next = *std::min_element(takers.begin(), takers.end(), [&](const Taker& a, const Taker& b) {
-      return turns.goes_before(a.account, b.account);
-    });
-    turns.begin_turn(next.account, next.expected);
-    FairTurns::end_turn(next.account, next.expected, next.actual);
+    std::vector<Turns::Contender> contenders;
+    contenders.reserve(takers.size());
+    for (Taker& taker : takers) contenders.push_back({&taker.account, {}});
+    const Turns::Choice choice = turns.choose(contenders, Policy::fair, Duration(4), morning);
+    Taker& next = takers[choice.index];
+    turns.begin_turn(next.account, choice, next.expected);
+    Turns::end_turn(next.account, next.expected, next.actual);
     next.served += next.actual;
   }
 }
 
-TEST(FairTurns, EvenOutDeviceTimeWhateverWasExpected) {
+TEST(Turns, EvenOutDeviceTimeWhateverWasExpected) {
   for_all(100, [] {
     std::vector<Taker> takers;
     for (Count left = draw(2, 5); left > 0; --left) {
       takers.push_back({std::chrono::microseconds(draw(0, 4000)), std::chrono::microseconds(draw(100, 4000))});
     }
-    FairTurns turns;
+    Turns turns;
     take_turns(turns, takers, 500);
     for (const Taker& taker : takers) EXPECT_NEAR(taker.served.count(), takers[0].served.count(), 4.001);
   });
 }
 
-TEST(FairTurns, ANewcomerStartsLevel) {
-  FairTurns turns;
+TEST(Turns, ANewcomerStartsLevel) {
+  Turns turns;
   std::vector<Taker> takers = {{Duration(4), Duration(4)}};
   take_turns(turns, takers, 100);
   takers.push_back({Duration(4), Duration(4)});
