@@ -12,6 +12,7 @@
 #include <sstream>
 
 // The linker defines it as the header of the object that it is in.
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
 
 namespace clslice {
