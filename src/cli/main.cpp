@@ -1,5 +1,6 @@
 #include "cli/subcommands.hpp"
 
+// NOLINTNEXTLINE(bugprone-exception-escape): run_command_line catches what the lambda throws.
 int main(int argc, char** argv) {
   using namespace clslice::cli;
   return run_command_line(argc, argv, [](Command& root) {

@@ -186,7 +186,8 @@ TEST(KernelLog, FindsAnIncidentAfterAnyScrapsOfOthers) {
       const std::size_t start = random() % 30;
       log += message.substr(start, random() % 90) + static_cast<char>(random());
     }
-    const auto incidents = decoded(log + "\n[1.0] v3d 1.v3d: Resetting GPU for hang.\n[9999.0] " + hard_stop);
+    log += "\n[1.0] v3d 1.v3d: Resetting GPU for hang.\n[9999.0] " + hard_stop;
+    const auto incidents = decoded(log);
     ASSERT_FALSE(incidents.empty()) << log;
     EXPECT_EQ(incidents.back().limit, Duration(5000)) << log;
   }
