@@ -62,6 +62,7 @@ TEST_F(Doctor, ReadsACopiedTreeAndWarnsOfABudgetNearItsLimit) {
   add_driver("pocl", "libpocl.so.2");
   const auto report = json_of("doctor --sysroot tree --profile rk3288 --budget 1s");
   EXPECT_EQ(report.at("board").at(1), "rockchip,rk3288");
+  EXPECT_TRUE(says(report.at("route").at("reason"), "libOpenCL"));
   EXPECT_EQ(report.at("limits").at(1).at("limit_ms"), 3000);
   EXPECT_TRUE(says(report.at("devices").at(0).at("warnings").at(0), "watchdog limit of 3 s"));
   EXPECT_TRUE(says(report.at("log").at("unread_because"), "--log"));
