@@ -94,7 +94,7 @@ std::vector<std::string> library_folders() {
 std::optional<OpenclLibrary> examine_opencl_library(const std::string& path) {
   struct stat file {};
   if (stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return std::nullopt;
-  std::string bytes(std::min<std::uintmax_t>(file.st_size, examined_library_bytes), '\0');
+  std::string bytes(static_cast<std::size_t>(std::min<std::uintmax_t>(file.st_size, examined_library_bytes)), '\0');
   std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
 
   const auto mentions = [&](const char* text) { return bytes.find(text) != std::string::npos; };
