@@ -65,6 +65,11 @@ fs::path enclosing_run_folder() {
   return named != nullptr && is_private_folder(named) ? named : "";
 }
 
+bool is_run_watching_for_hangs() {
+  const char* timeout = secure_getenv(hang_timeout_variable);
+  return timeout != nullptr && !trim(timeout).empty() && !enclosing_run_folder().empty();
+}
+
 void note_layer_reached() {
   const fs::path folder = enclosing_run_folder();
   if (!folder.empty()) mkdir((folder / reached_mark).c_str(), S_IRWXU);

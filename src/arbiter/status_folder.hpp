@@ -11,6 +11,9 @@ namespace clslice {
 /// Set by `clslice run` to its folder.
 inline constexpr const char* run_folder_variable = "CLSLICE_RUN";
 
+/// Read by `clslice run`, which also sets it if it has a timeout.
+inline constexpr const char* hang_timeout_variable = "CLSLICE_HANG_TIMEOUT";
+
 /// /dev/shm/clslice-UID, or what CLSLICE_RUNTIME_DIR names. It does not follow HOME or XDG_RUNTIME_DIR, so that a
 /// service and a shell find the same one. Made if need be, and rid of what killed processes left behind.
 /// Empty if it cannot be had for this user alone.
@@ -18,6 +21,8 @@ std::filesystem::path prepare_runtime_folder();
 
 /// The folder of the `clslice run` that this process is under. Empty if there is none, or it has ended.
 std::filesystem::path enclosing_run_folder();
+
+bool is_run_watching_for_hangs();
 
 /// Tells that run, if there is one, that its program has got as far as the layer.
 void note_layer_reached();

@@ -22,7 +22,6 @@ namespace {
 constexpr int exit_cannot_run = 126;
 constexpr int exit_not_found = 127;
 
-constexpr const char* hang_timeout_variable = "CLSLICE_HANG_TIMEOUT";
 constexpr Duration least_hang_timeout = 2 * Watch::interval;
 
 struct RunRequest {
@@ -55,6 +54,7 @@ void export_options(const RunRequest& request) {
     const std::size_t equals = assignment.find('=');
     set_variable(assignment.substr(0, equals), assignment.substr(equals + 1));
   }
+  if (request.hang_timeout) set_variable(hang_timeout_variable, *request.hang_timeout);
   // The program may change its folder.
   const Options options = with_environment({});
   if (options.cache && lower_case(*options.cache) != "off") {

@@ -23,6 +23,9 @@ class Observer {
 
   /// On a thread of the program's: a launch too short to slice went straight to the driver, and gets no job.
   virtual void launched_directly(const Kernel& /*kernel*/, Duration /*expected*/) {}
+
+  /// If so, no launch goes that way, and each has turns of its own.
+  virtual bool needs_every_launch() const { return false; }
 };
 
 using Observers = std::vector<std::shared_ptr<Observer>>;

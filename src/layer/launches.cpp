@@ -1,5 +1,7 @@
 // Where each of the program's launches goes: to the engine, paced to the driver, or to the driver untouched.
 
+#include <algorithm>
+
 #include "core/errors.hpp"
 #include "engine/range_check.hpp"
 #include "layer/devices.hpp"
@@ -86,13 +88,16 @@ cl_int route_launch(const Request& request, const std::shared_ptr<QueueRecord>& 
 
   Signature signature(geometry);
   record.for_each_argument([&](const Arguments::Entry& argument) { add_scalar(signature, argument); });
-  const std::optional<Duration> cost = stream.short_cost(*kernel, signature);
+  const Observers& observers = stream.device.observers;
+  const bool is_watched =
+      std::any_of(observers.begin(), observers.end(), [](const auto& one) { return one->needs_every_launch(); });
+  const std::optional<Duration> cost = is_watched ? std::nullopt : stream.short_cost(*kernel, signature);
   if (!cost) return hold_launch(request, queue, record, kernel, geometry);
 
   const cl_int status =
       stream.pace(*cost, request.wait_list, std::chrono::steady_clock::now(), [&] { return request.forward(); });
   if (status == CL_SUCCESS) {
-    for (const auto& observer : stream.device.observers) observer->launched_directly(*kernel, *cost);
+    for (const auto& observer : observers) observer->launched_directly(*kernel, *cost);
   }
   return status;
 }

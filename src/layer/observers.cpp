@@ -19,8 +19,8 @@ struct Records {
   const pid_t pid = getpid();
   const Outputs outputs = Outputs().resolved();
   const std::filesystem::path run_folder = enclosing_run_folder();
-  const std::shared_ptr<StatusObserver> status =
-      std::make_shared<StatusObserver>(run_folder.empty() ? prepare_runtime_folder() : run_folder);
+  const std::shared_ptr<StatusObserver> status = std::make_shared<StatusObserver>(
+      run_folder.empty() ? prepare_runtime_folder() : run_folder, is_run_watching_for_hangs());
   const std::shared_ptr<TraceObserver> trace =
       outputs.trace ? std::make_shared<TraceObserver>(*outputs.trace, warn) : nullptr;
 };

@@ -51,9 +51,9 @@ class Terminal {
 
 class Hangs : public Shell {
  protected:
-  /// PoCL compiles a kernel during its first slice, which a short timeout would take for a hang. After `ids` the
-  /// subject's `spin` ends at once, so this leaves all of it in PoCL's cache.
-  void SetUp() override { shell("clslice run subject ids spin"); }
+  /// PoCL compiles a kernel during its first slice, which a short timeout would take for a hang. In this order the
+  /// subject's loops end at once, so this leaves all its kernels in PoCL's cache.
+  void SetUp() override { shell("timeout 100 clslice run subject polls ids spin task"); }
 
   /// Returns the subject's id.
   pid_t wait_until_spinning() const {
@@ -88,6 +88,13 @@ TEST_F(Hangs, AProgramThatWillNotEndIsKilled) {
   EXPECT_THAT(result.err, HasSubstr("being killed"));
 }
 
+TEST_F(Hangs, AKernelThatHasAlwaysBeenShortIsWatchedToo) {
+  const Result result =
+      shell("unset CLSLICE_MAX_GROUPS; timeout 60 clslice run --hang-timeout 500ms subject polls task polls");
+  EXPECT_EQ(result.status, 124);
+  EXPECT_THAT(result.err, HasSubstr("kernel 'poll'"));
+}
+
 TEST_F(Hangs, LongWorkIsNoHang) {
   EXPECT_EQ(shell("clslice run --hang-timeout 1s sh -c 'subject forever & sleep 2; kill $!'").status, 0);
 }
@@ -119,6 +126,15 @@ TEST_F(Hangs, ControlCReachesTheProgramOnceEachTime) {
     terminal.press_control_c();
   }
   EXPECT_EQ(terminal.finish(), 2);
+}
+
+TEST_F(Hangs, ControlCNamesAStuckKernelEvenAsItEndsTheProgram) {
+  Terminal terminal(script("exec clslice run subject spin"));
+  wait_until_spinning();
+  sleep(2);
+  terminal.press_control_c();
+  EXPECT_EQ(terminal.finish(), -SIGINT);
+  EXPECT_THAT(terminal.screen, ::testing::ContainsRegex(stuck_slice));
 }
 
 TEST_F(Hangs, ControlCNamesAStuckKernelAndASecondReturnsThePrompt) {

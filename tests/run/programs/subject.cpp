@@ -18,6 +18,7 @@ constexpr std::size_t items = 64;
 const char* source = R"(
   kernel void ids(global uint* out) { out[get_global_id(0)] = get_group_id(0) * 1000 + get_num_groups(0); }
   kernel void task(global uint* out) { out[0] = 16; }
+  kernel void poll(volatile global uint* out) { while (out[0] == 16) {} }
   kernel void spin(volatile global uint* out) { while (get_group_id(0) == 5 && out[0] == 0) {} })";
 
 void check(cl_int status, const char* call) {
@@ -44,7 +45,7 @@ class Session {
     cl_kernel kernel = clCreateKernel(program_, name, nullptr);
     check(clSetKernelArg(kernel, 0, sizeof buffer_, &buffer_), "clSetKernelArg");
     for (int time = 0; time < times; ++time) {
-      check(std::string_view(name) == "task"
+      check(std::string_view(name) == "task" || std::string_view(name) == "poll"
                 ? clEnqueueTask(queue_, kernel, 0, nullptr, nullptr)
                 : clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &items, &group_size, 0, nullptr, nullptr),
             name);
@@ -96,6 +97,7 @@ void take_step(std::string_view step) {
   if (step == "task") session().launch("task");
   if (step == "tasks") session().launch("task", 100);
   if (step == "spin") session().launch("spin");
+  if (step == "polls") session().launch("poll", 100);
   if (step == "forever") session().launch("ids", 1 << 30);
   if (step == "platforms") check(clGetPlatformIDs(0, nullptr, &count), "clGetPlatformIDs");
   if (step == "finish") clFinish(nullptr);
