@@ -11,3 +11,4 @@ target_compile_definitions(clslice_command PRIVATE CLSLICE_VERSION="${PROJECT_VE
   CLSLICE_BIN_TO_LIB="${bin_to_lib}" CLSLICE_SONAME="$<TARGET_SONAME_FILE_NAME:clslice>")
 add_dependencies(clslice_command clslice_stand_in)
 set_target_properties(clslice_command PROPERTIES OUTPUT_NAME clslice)
+install(TARGETS clslice_command)

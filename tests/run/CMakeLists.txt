@@ -34,7 +34,7 @@ add_executable(run_tests)
 clslice_add_folders(run_tests .)
 target_include_directories(run_tests PRIVATE ..)
 target_link_libraries(run_tests PRIVATE clslice_objects GTest::gmock_main nlohmann_json::nlohmann_json util)
-target_compile_definitions(run_tests PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+target_compile_definitions(run_tests PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}" CMAKE_PROGRAM="${CMAKE_COMMAND}"
   TEST_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" OCLGRIND_LIBRARY="${oclgrind_library}" LOADER_LIBRARY="${OpenCL_LIBRARY}")
 add_dependencies(run_tests clslice_command old_driver subject unversioned_subject board_subject)
 

@@ -52,6 +52,14 @@ TEST_F(RunCommand, FindsItsLibrariesAfterAMove) {
   EXPECT_THAT(shell("TO=$PWD/a:b\n" + move).err, HasSubstr("because of the ':'"));
 }
 
+TEST_F(RunCommand, WorksInstalledAndMoved) {
+  const Result result = shell(R"(
+    ')" CMAKE_PROGRAM R"(' --install "$BUILD" --prefix "$PWD/first" >/dev/null; mv first second
+    second/bin/clslice run --route stand-in --report report.json sh -c 'echo "$LD_LIBRARY_PATH"; subject ids')");
+  expect_sliced_once(result);
+  EXPECT_THAT(result.out, HasSubstr("/second/lib"));
+}
+
 TEST_F(RunCommand, PassesArgumentsInputAndEnvironmentUntouched) {
   EXPECT_EQ(shell(R"(clslice run printf '[%s]' '' 'a b' --budget -- '$x' '[1,2]' -h ++ run {} %%)").out,
             "[][a b][--budget][--][$x][[1,2]][-h][++][run][{}][%%]");
