@@ -86,6 +86,8 @@ class SlicedLauncher final : public Launcher {
   SlicedLauncher(const Rig& rig, const Options& options) : Launcher(rig.sliced_queue), dispatcher_(options) {}
   ~SlicedLauncher() override;
 
+  Dispatcher& dispatcher() { return dispatcher_; }
+
  private:
   void start(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,
              const std::vector<Argument>& arguments) override;

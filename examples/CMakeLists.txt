@@ -7,3 +7,16 @@ clslice_label_test(example.first example-first sanitize)
 
 add_test(NAME example.readme COMMAND "${CMAKE_COMMAND}" "-DPAGE=${PROJECT_SOURCE_DIR}/README.md"
   "-DEXAMPLE=${CMAKE_CURRENT_SOURCE_DIR}/first.cpp" -P "${PROJECT_SOURCE_DIR}/tests/support/check_listing.cmake")
+
+add_executable(example-periodic_tasks periodic_tasks.cpp)
+target_link_libraries(example-periodic_tasks PRIVATE clslice::clslice clslice_clhpp)
+add_test(NAME example.periodic_tasks COMMAND example-periodic_tasks 0.5)
+set_tests_properties(example.periodic_tasks PROPERTIES TIMEOUT 120 PASS_REGULAR_EXPRESSION "Utilisation.*Whole.*missed")
+
+if(TARGET clslice-frames)
+  add_executable(example-frame_loop frame_loop.cpp)
+  target_compile_definitions(example-frame_loop PRIVATE EGL_NO_X11 MESA_EGL_NO_X11_HEADERS)
+  target_link_libraries(example-frame_loop PRIVATE clslice::clslice clslice_clhpp "${EGL_LIBRARY}" "${GLES2_LIBRARY}")
+  add_test(NAME example.frame_loop COMMAND example-frame_loop)
+  set_tests_properties(example.frame_loop PROPERTIES TIMEOUT 120 ENVIRONMENT EGL_PLATFORM=surfaceless)
+endif()

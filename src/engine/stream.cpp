@@ -15,8 +15,8 @@ constexpr double longest_batch = 0.9;
 }  // namespace
 
 std::optional<Duration> Stream::short_cost(const Kernel& kernel, const Signature& launch) {
-  // A gate there would order commands that the program left free.
-  if (queue.is_out_of_order) return std::nullopt;
+  // A gate in an out-of-order queue would order commands that the program left free.
+  if (queue.is_out_of_order || device.profile.reads_arguments_late) return std::nullopt;
   const Terms terms = device.engine.terms();
   const Duration longest = terms.limits.target * longest_short_launch;
   const std::optional<Duration> cost = kernel.cost_as_one_slice(launch, terms);

@@ -61,6 +61,7 @@ const std::vector<ProfileKey>& profile_keys() {
       key("kernel_batching", &Profile::kernel_batching),
       key("flush_blocks", &Profile::flush_blocks),
       key("flush_skips_waiting", &Profile::flush_skips_waiting),
+      key("reads_arguments_late", &Profile::reads_arguments_late),
       key("understates_group_size", &Profile::understates_group_size),
       key("binary_identity_bytes", &Profile::binary_identity_bytes, {1, 1e9}),
       key("caches_builds", &Profile::caches_builds),

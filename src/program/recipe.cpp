@@ -48,6 +48,20 @@ std::optional<std::string> find_word(const Recipe& recipe, std::initializer_list
   return std::nullopt;
 }
 
+/// Whether the text may use the result of an atomic. A call that is a statement on a line of its own does not.
+bool may_read_atomics(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  for (std::size_t at = text.find("atom"); at != std::string_view::npos; at = text.find("atom", at + 1)) {
+    const std::size_t start = text.rfind('\n', at) + 1;
+    const std::string_view line = trim(text.substr(start, text.find('\n', at) - start));
+    const std::size_t before = at == 0 ? std::string_view::npos : text.find_last_not_of(blanks, at - 1);
+    const bool is_statement = before < start && contains(";{}", text.substr(before, 1)) && line.back() == ';' &&
+                              std::count(line.begin(), line.end(), '(') == std::count(line.begin(), line.end(), ')');
+    if (!is_statement) return true;
+  }
+  return false;
+}
+
 bool is_modern_unit(const Recipe::Unit& unit) {
   const std::string options = lower_case(unit.options);
   const std::size_t last = options.rfind("-cl-std=");
@@ -80,7 +94,11 @@ std::optional<std::string> Recipe::raw_id_access() const {
 }
 
 bool Recipe::may_wait_across_groups() const {
-  return may_change() || find_word(*this, {"atom_", "atomic", "volatile", "_fence", "GLOBAL_MEM_FENCE", "asm"});
+  const auto reads_atomics = [](const Unit& unit) {
+    return may_read_atomics(unit.options + '\n' + spliced(unit.source));
+  };
+  return may_change() || find_word(*this, {"volatile", "_fence", "GLOBAL_MEM_FENCE", "asm"}) ||
+         std::any_of(units.begin(), units.end(), reads_atomics);
 }
 
 std::string Recipe::serialize() const {

@@ -32,7 +32,8 @@ struct Recipe {
   /// The name of something that it uses to read its ids behind the prelude's back, if its own text shows one.
   std::optional<std::string> raw_id_access() const;
 
-  /// Whether its groups might wait for one another, which takes an atomic, a volatile or a fence. Errs towards yes.
+  /// Whether its groups might wait for one another, which takes an atomic's result, a volatile or a fence. Errs towards
+  /// yes.
   bool may_wait_across_groups() const;
 
   std::string serialize() const;

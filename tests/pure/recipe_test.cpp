@@ -77,5 +77,19 @@ TEST(Recipe, FindsIdsReadBehindThePreludesBack) {
   EXPECT_EQ(recipe.raw_id_access(), "__ockl_get_");
 }
 
+TEST(Recipe, KnowsWhenGroupsMayWaitForOneAnother) {
+  const auto may_wait = [](const char* source, const char* options = "") {
+    return Recipe{{{source, options, {}}}, std::nullopt}.may_wait_across_groups();
+  };
+  EXPECT_FALSE(may_wait("kernel void k(global int* a) { barrier(CLK_LOCAL_MEM_FENCE); }"));
+  EXPECT_FALSE(may_wait("kernel void k(global int* a) {\r\n  atomic_add(a, f(1));\r\n}"));
+  EXPECT_TRUE(may_wait("kernel void k(global int* a) {\n  while (atomic_or(a, 0) == 0);\n}"));
+  EXPECT_TRUE(may_wait("kernel void k(global int* a) {\n  int seen =\n  atom_add(a, 0);\n}"));
+  EXPECT_TRUE(may_wait("kernel void k(global int* a) {\n  for (;\n  atomic_or(a, 0););\n}"));
+  EXPECT_TRUE(may_wait("kernel void k(volatile global int* a) {}"));
+  EXPECT_TRUE(may_wait("kernel void k() {}", "-DLOAD=atomic_or"));
+  EXPECT_TRUE(may_wait("#include \"unseen.h\""));
+}
+
 }  // namespace
 }  // namespace clslice
