@@ -89,7 +89,7 @@ void TaskState::release_if_due(Time now, const Wakeup& runtime) {
 void TaskState::record(Duration response, Duration cost) {
   if (cost == Duration{}) return;  // It had nothing to do.
   const std::lock_guard lock(mutex_);
-  recent_costs_[statistics_.completions++ % recent_costs_.size()] = cost;
+  recent_costs_[static_cast<std::size_t>(statistics_.completions++ % recent_costs_.size())] = cost;
   statistics_.cost = *std::max_element(recent_costs_.begin(), recent_costs_.end());
   statistics_.mean_response += (response - statistics_.mean_response) / static_cast<double>(statistics_.completions);
   statistics_.longest_response = std::max(statistics_.longest_response, response);

@@ -31,7 +31,7 @@ void TrialRig::run(const Profile& profile, Duration launch_time, Duration length
     const Clock::time_point start = Clock::now();
     const auto job =
         submitter.submit(spinner.queue.get(), spinner.kernel.get(), {}, {groups_for(launch_time) * spinner.group_size},
-                         {spinner.group_size}, {spinner.rounds, spinner.sink.get()}, {});
+                         {spinner.group_size}, {spinner.rounds, spinner.sink.get()}, {}, {});
     job->wait_until(std::nullopt);
     if (const auto error = job->error()) throw Error(*error);
     return Duration(Clock::now() - start);
