@@ -68,7 +68,7 @@ struct Profile {
   /// clFlush passes over commands that are waiting for an event, and they then need another flush to complete.
   bool flush_skips_waiting = false;
 
-  /// A launch that has to wait reads its arguments only when it starts, so none of the program's may stand behind a gate.
+  /// A launch that waits reads its arguments only when it starts, so none of the program's may stand behind a gate.
   bool reads_arguments_late = false;
 
   /// CL_KERNEL_WORK_GROUP_SIZE can be lower than what the kernel can really be launched with.
