@@ -2,18 +2,26 @@ find_package(CLBlast REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+add_library(clslice_tradeoff STATIC)
+clslice_add_folders(clslice_tradeoff tradeoff)
+target_include_directories(clslice_tradeoff PUBLIC
+  "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(clslice_tradeoff PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+
 add_library(clslice_bench STATIC "${PROJECT_SOURCE_DIR}/src/core/text.cpp")
 clslice_add_folders(clslice_bench .)
 target_include_directories(clslice_bench PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(clslice_bench
   PUBLIC clslice::clslice clslice_clhpp clslice_probe clslice_fmt Threads::Threads
   PRIVATE clblast nlohmann_json::nlohmann_json)
-foreach(kernel arithmetic digest matmult probe)
+foreach(kernel arithmetic digest filter matmult probe)
   clslice_embed(clslice_bench "${PROJECT_SOURCE_DIR}/cl/${kernel}.cl" ${kernel}_source)
 endforeach()
 
-foreach(program bench matmult reservation)
+foreach(program bench matmult reservation tradeoff)
   add_executable(clslice-${program} programs/${program}.cpp)
   target_link_libraries(clslice-${program} PRIVATE clslice_bench CLI11::CLI11)
 endforeach()
 target_link_libraries(clslice-reservation PRIVATE nlohmann_json::nlohmann_json)
+clslice_add_folders(clslice-tradeoff tradeoff/device)
+target_link_libraries(clslice-tradeoff PRIVATE clslice_tradeoff ${CMAKE_DL_LIBS})

@@ -18,6 +18,7 @@ class BlasMultiply final : public Product {
 
   void warm_up(Launcher& launcher) const override { enqueue(launcher); }
   void enqueue(Launcher& launcher) const override;
+  cl::Buffer scratch() const override { return workspace_; }
 
  private:
   cl::Buffer workspace_;  // Or CLBlast would allocate one in every call.

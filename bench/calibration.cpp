@@ -48,11 +48,15 @@ std::uint64_t iterations_lasting(const Rig& rig, const Workload& workload, Durat
   WholeLauncher launcher(rig);
   workload.warm_up(launcher);
   launcher.finish();
-  for (std::uint64_t iterations = 1;; iterations *= 4) {
+  const auto time_of = [&](std::uint64_t iterations) {
     const Clock::time_point start = Clock::now();
     for (std::uint64_t i = 0; i < iterations; ++i) workload.enqueue(launcher);
     launcher.finish();
-    const double shortfall = target / since(start);
+    return since(start);
+  };
+  for (std::uint64_t iterations = 1;; iterations *= 4) {
+    // One stall of the host must not cut the run short.
+    const double shortfall = target / std::min(time_of(iterations), time_of(iterations));
     if (shortfall <= 8) return std::max<std::uint64_t>(std::llround(static_cast<double>(iterations) * shortfall), 1);
   }
 }

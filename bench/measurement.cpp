@@ -11,6 +11,7 @@ namespace clslice::bench {
 void time_run(const Rig& rig, const Workload& workload, const RunShape& shape, Launcher& launcher, Probe& probe,
               Runs& runs) {
   poison(rig, workload.output());
+  if (const cl::Buffer scratch = workload.scratch(); scratch() != nullptr) poison(rig, scratch);
   const CpuTime cpu_before = CpuTime::now();
   FrameLoop frames(probe, runs.probe);
   const Clock::time_point start = Clock::now();

@@ -19,8 +19,11 @@ constexpr std::chrono::microseconds probe_poll_interval{100};
 
 // On a GPU a blocking wait may spin a core, and a callback may come a frame late. On a CPU, polling takes time from the
 // threads that run the kernels.
-KernelProbe::KernelProbe(const Rig& rig)
-    : queue_(rig.probe_queue), kernel_(rig.build_kernel(embedded::probe_source, "probe")), polls_(rig.is_gpu()) {
+KernelProbe::KernelProbe(const Rig& rig, unsigned hertz)
+    : queue_(rig.probe_queue),
+      kernel_(rig.build_kernel(embedded::probe_source, "probe")),
+      polls_(rig.is_gpu()),
+      hertz_(hertz) {
   std::vector<cl_uint> black(probe_pixels);
   pixels_ = cl::Buffer(rig.context, CL_MEM_COPY_HOST_PTR, black.size() * sizeof(cl_uint), black.data());
   kernel_.setArg(0, pixels_);

@@ -10,11 +10,12 @@ namespace clslice::bench {
 /// A same-process stand-in for a user interface: a small kernel on a plain second queue.
 class KernelProbe final : public Probe {
  public:
-  explicit KernelProbe(const Rig& rig);
+  /// `hertz` is only for its description: a FrameLoop sets the pace.
+  explicit KernelProbe(const Rig& rig, unsigned hertz = 60);
 
   void draw_frame() override;
   std::string description() const override {
-    return "a same-process stand-in for the UI (a small kernel at 60 Hz on a second queue)";
+    return "a same-process stand-in for the UI (a small kernel at " + std::to_string(hertz_) + " Hz on a second queue)";
   }
 
  private:
@@ -22,6 +23,7 @@ class KernelProbe final : public Probe {
   cl::Kernel kernel_;
   cl::Buffer pixels_;
   bool polls_;
+  unsigned hertz_;
 };
 
 enum class ProbeKind { automatic, kernel, gles };

@@ -5,6 +5,7 @@
 #include "bench/arithmetic.hpp"
 #include "bench/blas_reference.hpp"
 #include "bench/burst.hpp"
+#include "bench/filter.hpp"
 #include "bench/matmult.hpp"
 
 namespace clslice::bench {
@@ -41,6 +42,20 @@ Task sgemm_task(const Sizing& sizing) {
   const auto& [rig, options, run_time] = sizing;
   const std::size_t size = BlasMultiply::size_lasting(rig, options, Precision::fp32, run_time, 12288);
   return repeated(sizing, std::make_unique<BlasMultiply>(rig, Precision::fp32, size), square_of(size));
+}
+
+Task filter_task(const Sizing& sizing) {
+  auto filter = std::make_unique<Filter>(sizing.rig, sizing.options, Duration(20));
+  const std::string size = square_of(filter->edge());
+  return repeated(sizing, std::move(filter), size);
+}
+
+Task jump_task(const Sizing& sizing) { return {Arithmetic::with_jumps(sizing.rig, sizing.options, sizing.run_time)}; }
+
+Task halves_task(const Sizing& sizing) { return {Arithmetic::halves(sizing.rig, sizing.options, sizing.run_time)}; }
+
+Task mandelbrot_task(const Sizing& sizing) {
+  return {Arithmetic::mandelbrot(sizing.rig, sizing.options, sizing.run_time)};
 }
 
 Task stream_task(const Sizing& sizing) {

@@ -35,6 +35,14 @@ Task long_wave_task(const Sizing& sizing);
 /// CLBlast's SGEMM of size 12288, or of the size that takes the run's time if that is smaller.
 Task sgemm_task(const Sizing& sizing);
 
+/// An image filter of 20 ms, or of the largest image there is room for, repeated.
+Task filter_task(const Sizing& sizing);
+
+// As Arithmetic describes them.
+Task jump_task(const Sizing& sizing);
+Task halves_task(const Sizing& sizing);
+Task mandelbrot_task(const Sizing& sizing);
+
 /// Kernels of 100 us.
 Task stream_task(const Sizing& sizing);
 

@@ -19,6 +19,9 @@ class Workload {
 
   /// Given the same contents before, it has the same bits after every run.
   virtual const cl::Buffer& output() const = 0;
+
+  /// A buffer that the output passes through, if there is one. What an earlier run left there could hide a fault.
+  virtual cl::Buffer scratch() const { return {}; }
 };
 
 /// How one timed run uses a workload.

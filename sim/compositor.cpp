@@ -13,6 +13,7 @@ void Compositor::draw() {
   Atom frame;
   frame.tasks.emplace_back().setup = frame_time_;
   frame.on_end = [this](const Atom&) {
+    waits_.push_back(agenda_.now() - *drawing_since_ - frame_time_);
     longest_wait_ = longest_wait();
     device_time_ += frame_time_;
     drawing_since_.reset();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "sim/job_slot.hpp"
 
 namespace clslice::sim {
@@ -20,6 +22,9 @@ class Compositor {
   /// The longest that a frame has waited for the device, the one that is waiting now included.
   Duration longest_wait() const;
 
+  /// How long each frame that has ended waited for the device.
+  const std::vector<Duration>& waits() const { return waits_; }
+
   /// Device time taken by the frames that have ended.
   Duration device_time() const { return device_time_; }
 
@@ -34,6 +39,7 @@ class Compositor {
   std::optional<Time> drawing_since_;
   unsigned refreshes_ = 0;
   unsigned frames_ = 0;
+  std::vector<Duration> waits_;
   Duration longest_wait_{};
   Duration device_time_{};
 };

@@ -6,10 +6,12 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "bench/tradeoff/report.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "core/text.hpp"
 #include "sim/mali/scenario.hpp"
+#include "sim/programs/mali_tradeoff.hpp"
 
 namespace clslice::sim {
 namespace {
@@ -82,6 +84,11 @@ void report_scenarios(bool json) {
   json ? cli::print_json(as_json(results)) : cli::print(as_text(results));
 }
 
+void report_tradeoff(bool json) {
+  const bench::Tradeoff tradeoff = simulate_tradeoff();
+  cli::print(json ? bench::as_json(tradeoff) : bench::as_text(tradeoff));
+}
+
 }  // namespace
 }  // namespace clslice::sim
 
@@ -89,14 +96,16 @@ int main(int argc, char** argv) {
   using namespace clslice::cli;
   try {
     bool json = false;
+    bool tradeoff = false;
     CLI::App app("Runs the real engine against a simulated Mali-T760, beside a simulated desktop.");
     app.add_flag("--json", json, "Print the report as JSON");
+    app.add_flag("--tradeoff", tradeoff, "Run the comparison of clslice-tradeoff in place of the scenarios");
     try {
       app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
       return app.exit(error) == 0 ? exit_success : exit_bad_input;
     }
-    clslice::sim::report_scenarios(json);
+    tradeoff ? clslice::sim::report_tradeoff(json) : clslice::sim::report_scenarios(json);
     return exit_success;
   } catch (const std::exception& exception) {
     print_error(exception.what());

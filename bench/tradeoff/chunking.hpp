@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "bench/tradeoff/results.hpp"
+
+namespace clslice::bench {
+
+/// How the known methods size the chunks of one kernel and range. They cut its last dimension, between rows of groups.
+class Chunking {
+ public:
+  /// A chunk of one dimension is kept to a multiple of `compute_units` where it can be. Give 1 for more dimensions.
+  Chunking(std::uint64_t rows, std::uint64_t compute_units) : rows_(rows), compute_units_(compute_units) {}
+
+  /// To be shown each launch before the timed runs. `time_rows` runs so many of its first rows, and waits.
+  /// The offline timing keeps the dearest launch. The tuning at start-up sees only the first.
+  void study(const std::function<Duration(std::uint64_t rows)>& time_rows);
+
+  std::uint64_t rows_per_chunk(const Setting& setting) const;
+
+ private:
+  std::uint64_t rows_;
+  std::uint64_t compute_units_;
+  Duration dearest_launch_{};
+  std::vector<std::pair<std::uint64_t, Duration>> trials_;  // Of ever more rows.
+};
+
+}  // namespace clslice::bench
