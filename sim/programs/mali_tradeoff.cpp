@@ -82,6 +82,7 @@ class Board {
   void slice(cl_uint percentage) {
     launches.push_back(script_.is_stream ? machine.stream(kernel_, script_.range)
                                          : machine.submit(kernel_, script_.range, {percentage}));
+    check(driver().clFlush(machine.queue()), "flushing a launch");
   }
 
   /// First waits until fewer than `window` are outstanding, unless that is zero.
