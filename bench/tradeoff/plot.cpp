@@ -31,7 +31,7 @@ constexpr double cell_height = 235;
 constexpr double title_height = 48;
 constexpr double panel_left = 44;
 constexpr double panel_top = 26;
-constexpr double panel_width = 182;
+constexpr double panel_width = 180;
 constexpr double panel_height = 165;
 constexpr double shortest_wait_ms = 0.1;
 
@@ -149,8 +149,8 @@ std::string draw_legend() {
   }
   svg += svg_marker(left, y, look_of(Method::whole), false) + svg_text(left + 12, y + 4, "wrong result");
   y += line_height / 2;
-  for (const char* note :
-       {"Each point is a budget or a setting.", "Bars span the repeats, and reach", "right to the longest wait."}) {
+  for (const char* note : {"Each point is a budget or a setting.", "Bars span the repeats, and reach",
+                           "right to the longest wait. A point", "off the scale sits on the edge."}) {
     y += line_height - 3;
     svg += svg_text(left - 5, y + 4, note);
   }
