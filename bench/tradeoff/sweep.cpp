@@ -25,9 +25,14 @@ std::vector<Setting> settings_for(const Sweep& sweep, const SweepPlan& plan) {
   return settings;
 }
 
+std::vector<Point*> addresses_of(std::vector<Point>& points) {
+  std::vector<Point*> addresses(points.size());
+  std::transform(points.begin(), points.end(), addresses.begin(), [](Point& point) { return &point; });
+  return addresses;
+}
+
 std::vector<Point*> choose_finalists(std::vector<Point>& points) {
-  std::vector<Point*> finalists;
-  for (Point& point : points) finalists.push_back(&point);
+  std::vector<Point*> finalists = addresses_of(points);
   for (const Point& point : points) {
     const Method method = point.setting.method;
     if (method == Method::clslice || method == Method::whole) continue;
@@ -51,9 +56,8 @@ bool is_clearly_less(const Spread& low, const Spread& high) {
 }  // namespace
 
 void run_sweep(Sweep& sweep, const SweepPlan& plan, const std::function<Sample(const Setting&)>& run) {
-  std::vector<Point*> round;
   for (const Setting& setting : settings_for(sweep, plan)) sweep.points.push_back({setting, {}});
-  for (Point& point : sweep.points) round.push_back(&point);
+  std::vector<Point*> round = addresses_of(sweep.points);
 
   for (unsigned repeat = 0; repeat < plan.repeats; ++repeat) {
     if (repeat == 1) round = choose_finalists(sweep.points);
