@@ -27,5 +27,3 @@ target_link_options(clslice PRIVATE "LINKER:-z,nodelete"
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(clslice PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-install(TARGETS clslice)
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/clslice" TYPE INCLUDE)

@@ -2,6 +2,7 @@
 # What the scripts beside this file share. Sourcing it moves to the top of the repository.
 
 set -euo pipefail
+script=$(realpath "$0")
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # A folder that was configured with another generator keeps it.
@@ -16,7 +17,7 @@ test_library_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 
 # exit_with_usage ARGUMENT. Prints the comment at the top of the script; that is a success if ARGUMENT asked for it.
 exit_with_usage() {
-  sed -n '2,/^$/s/^# //p' "tools/${0##*/}" >&2
+  sed -n '2,/^$/s/^# //p' "$script" >&2
   [[ $1 == -h || $1 == --help ]] && exit 0
   exit 2
 }

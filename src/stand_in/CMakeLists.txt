@@ -28,4 +28,3 @@ file(CONFIGURE OUTPUT "${map}" CONTENT "${script}};\n")
 target_link_options(clslice_stand_in PRIVATE "LINKER:--version-script=${map},-Bsymbolic,-z,nodelete")
 set_target_properties(clslice_stand_in PROPERTIES OUTPUT_NAME OpenCL SOVERSION 1 LINK_DEPENDS "${map}"
   CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/clslice")
-install(TARGETS clslice_stand_in DESTINATION "${CMAKE_INSTALL_LIBDIR}/clslice")
