@@ -1,5 +1,6 @@
 #include "driver/commands.hpp"
 
+#include "driver/insist.hpp"
 #include "driver/query.hpp"
 
 namespace clslice {
@@ -17,18 +18,18 @@ cl_int run_range(cl_command_queue queue, cl_kernel kernel, const Geometry& range
   const cl_int status = driver().clEnqueueNDRangeKernel(
       queue, kernel, range.dimensions, as_sizes(range.offset).data(), as_sizes(range.global).data(),
       has_local_size ? as_sizes(range.local).data() : nullptr, 0, nullptr, event.out());
-  return status != CL_SUCCESS ? status : driver().clFlush(queue);
+  return status != CL_SUCCESS ? status : insist(driver().clFlush, queue);
 }
 
 void flush_queue_of(cl_event event) {
   const auto queue = try_query<cl_command_queue>(driver().clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
-  if (queue && *queue != nullptr) driver().clFlush(*queue);
+  if (queue && *queue != nullptr) insist(driver().clFlush, *queue);
 }
 
 cl_int execution_status(cl_event event) {
   cl_int execution = CL_COMPLETE;
   const cl_int status =
-      driver().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof execution, &execution, nullptr);
+      insist(driver().clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof execution, &execution, nullptr);
   return status != CL_SUCCESS ? status : execution;
 }
 

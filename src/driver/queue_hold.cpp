@@ -1,5 +1,6 @@
 #include "driver/queue_hold.hpp"
 
+#include "driver/insist.hpp"
 #include "driver/query.hpp"
 
 namespace clslice {
@@ -50,7 +51,7 @@ QueueHold::QueueHold(const QueueInfo& queue, EventList wait_list, Method method)
 }
 
 void QueueHold::open() {
-  if (const EventHandle gate = std::move(gate_)) driver().clSetUserEventStatus(gate.get(), CL_COMPLETE);
+  if (const EventHandle gate = std::move(gate_)) insist(driver().clSetUserEventStatus, gate.get(), CL_COMPLETE);
 }
 
 }  // namespace clslice
