@@ -113,7 +113,7 @@ std::string Recipe::serialize() const {
 
 std::optional<Recipe> Recipe::deserialize(std::string_view bytes) {
   const std::vector<std::string> fields = split_fields(bytes);
-  if (fields.size() < 3) return std::nullopt;
+  if (fields.size() < 3 || !(fields[0] == "link" || (fields[0] == "build" && fields.size() == 3))) return std::nullopt;
   Recipe recipe;
   if (fields[0] == "link") recipe.link_options = fields[1];
   for (std::size_t i = 2; i < fields.size(); ++i) {
