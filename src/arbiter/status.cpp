@@ -46,6 +46,12 @@ Duration SliceTimes::quantile(double fraction) const {
   return longest;
 }
 
+bool KernelTotals::has_possible_times() const {
+  constexpr Duration beyond_any_run{1e15};
+  const std::array times{slices.total, slices.shortest, slices.longest, group_latency};
+  return std::all_of(times.begin(), times.end(), [&](Duration time) { return abs(time) < beyond_any_run; });
+}
+
 void KernelTotals::add(const KernelTotals& later) {
   sliced_launches += later.sliced_launches;
   whole_launches += later.whole_launches;

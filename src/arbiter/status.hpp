@@ -75,6 +75,9 @@ struct KernelTotals {
 
   std::uint64_t launches() const { return sliced_launches + whole_launches + direct_launches; }
   void add(const KernelTotals& later);
+
+  /// For what is read from a file. Only such times are sure to add up to a number that a report can hold.
+  bool has_possible_times() const;
 };
 
 /// The oldest of the turns that are on a device, which is the one that is running.

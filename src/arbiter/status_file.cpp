@@ -114,7 +114,8 @@ std::optional<StatusCopy> read_status(const std::filesystem::path& file) {
   if (!bytes || bytes->size() != status_bytes(status.kernels.size())) return std::nullopt;
   for (std::size_t index = 0; index < status.kernels.size(); ++index) {
     std::memcpy(&status.kernels[index], bytes->data() + status_bytes(index), sizeof(KernelTotals));
-    if (status.kernels[index].device >= ProcessStatus::most_devices) return std::nullopt;
+    const KernelTotals& kernel = status.kernels[index];
+    if (kernel.device >= ProcessStatus::most_devices || !kernel.has_possible_times()) return std::nullopt;
   }
   return status;
 }

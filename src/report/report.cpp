@@ -110,6 +110,7 @@ void Report::add_json(const std::string& text) {
     kernel.at("wave_groups").get_to(totals.wave_groups);
     totals.group_latency = Duration(kernel.at("group_latency_ms").get<double>());
     totals.slices = times_from_json(kernel.at("slice_ms"));
+    if (!totals.has_possible_times()) throw bad_input("an impossible time");
     if (const auto& reason = kernel.at("whole_reason"); !reason.is_null()) {
       totals.whole_reason.assign(reason.get<std::string>());
     }
