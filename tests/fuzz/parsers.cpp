@@ -1,0 +1,271 @@
+// Each parser, with what must hold of all that it accepts. Mostly: it can be written out, and reads back the same.
+
+#include "parsers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "arbiter/status_file.hpp"
+#include "clslice/error.hpp"
+#include "core/fields.hpp"
+#include "core/option_table.hpp"
+#include "core/text.hpp"
+#include "platform/device_choice.hpp"
+#include "platform/kernel_log.hpp"
+#include "platform/profile_catalog.hpp"
+#include "platform/system_limits.hpp"
+#include "program/recipe.hpp"
+#include "report/report.hpp"
+#include "support/temporary_folder.hpp"
+
+namespace clslice::fuzz {
+namespace {
+
+void require(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(std::string("it is not so that ") + what);
+}
+
+/// For what was written by clslice itself, and so must not be refused.
+template <class Read>
+auto read_back(const Read& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    throw std::logic_error(std::string("what was written is refused: ") + error.what());
+  }
+}
+
+const testing::TemporaryFolder& scratch() {
+  static const testing::TemporaryFolder folder;
+  return folder;
+}
+
+std::string contents_of(const std::filesystem::path& file) { return read_start(file, 1 << 20).value(); }
+
+bool duration(const std::string& text) {
+  const Duration time = parse_duration(text);
+  require(std::isfinite(time.count()), "a duration is finite");
+  const Duration again = read_back([&] { return parse_duration(to_text(time)); });
+  require(abs(again - time) <= abs(time) / 100 + Duration(1e-300), "a duration reads back to three digits");
+  return true;
+}
+
+bool option(const std::string& text) {
+  const std::size_t equals = std::min(text.find('='), text.size());
+  const std::string value = text.substr(std::min(equals + 1, text.size()));
+  Options options;
+  options.set(text.substr(0, equals), value);
+  read_back([&] { return check_ranges(options), options.set(text.substr(0, equals), " " + value + "\r\n"); });
+  return true;
+}
+
+std::vector<std::string> option_samples() {
+  std::vector<std::string> samples;
+  for (const OptionSpec& spec : option_table()) {
+    for (const char* value : {"2.5 ms", "80%", "0.5", "64", "on", "edf", "a, b"}) {
+      try {
+        Options().set(spec.name, value);
+        samples.push_back(fmt::format("{}={}", spec.name, value));
+      } catch (const Error&) {
+        // It is a value for other options.
+      }
+    }
+  }
+  return samples;
+}
+
+bool fields(const std::string& bytes) {
+  const std::vector<std::string> parts = split_fields(bytes);
+  require(split_fields(join_fields(parts)) == parts, "fields read back");
+  require(split_fields(join_fields({bytes, ""})) == std::vector<std::string>{bytes, ""}, "any bytes can be a field");
+  return !parts.empty();
+}
+
+bool recipe_bytes(const std::string& bytes) {
+  const std::optional<Recipe> recipe = Recipe::deserialize(bytes);
+  if (!recipe) return false;
+  require(recipe->link_options ? !recipe->units.empty() : recipe->units.size() == 1, "a build has one unit");
+  const std::optional<Recipe> again = Recipe::deserialize(recipe->serialize());
+  require(again && again->serialize() == recipe->serialize(), "a recipe reads back");
+  return true;
+}
+
+bool kernel_source(const std::string& text) {
+  const auto verdicts = [&](const std::string& source) {
+    const Recipe recipe{{{source, text, {}}}, std::nullopt};
+    return std::tuple(recipe.may_change(), recipe.may_wait_across_groups(), recipe.raw_id_access(), recipe.is_modern(),
+                      recipe.allows_non_uniform_groups());
+  };
+  require(verdicts(text) == verdicts("\\\n" + text), "a spliced line changes nothing");
+  require(std::get<0>(verdicts(text + "\n\n#include \"a.h\"\n")), "nothing hides an include");
+  return true;
+}
+
+bool kernel_log(const std::string& log) {
+  const auto decode = [&](std::size_t piece) {
+    std::string found;
+    LogDecoder decoder([&](const Incident& one) {
+      require(!one.driver.empty() && !one.cause.empty(), "an incident has a driver and a cause");
+      found += fmt::format("{} {} {} {} {} {} {} {}\n", one.driver, one.cause, one.line, one.time, one.detail,
+                           one.process, one.pid.value_or(0), one.limit.value_or(Duration()).count());
+    });
+    for (std::size_t at = 0; at < log.size(); at += piece) decoder.feed(std::string_view(log).substr(at, piece));
+    decoder.finish();
+    return found;
+  };
+  const std::string whole = decode(log.size());
+  require(whole == decode(7), "a log means the same in pieces");
+  return !whole.empty();
+}
+
+/// Every message that is known, with its fields filled in, around one that is an incident.
+std::vector<std::string> log_samples() {
+  std::vector<std::string> samples;
+  for (const LogMessage& message : log_messages()) {
+    std::string line(message.pattern);
+    for (std::size_t at = 0; (at = line.find('{')) != std::string::npos;) {
+      line.replace(at, line.find('}') + 1 - at, line.compare(at, 7, "{clock}") == 0 ? "12:34:56" : "12");
+    }
+    samples.push_back(fmt::format("[ 5.25] {0} {1}\n[ 5.5] mali 0.gpu: JS: Job Hard-Stopped\n[ 6.0] {0} {1}\n",
+                                  message.drivers, line));
+  }
+  return samples;
+}
+
+bool profile(const std::string& text) {
+  const FindParent find_parent = [](const std::string& name) -> const ProfileFile* {
+    for (const ProfileFile& each : built_in_profiles()) {
+      if (each.name == name) return &each;
+    }
+    return nullptr;
+  };
+  const auto rewritten = [&](const std::string& toml) { return to_toml(parse_profile(toml, "a", "a", find_parent)); };
+  const std::string written = rewritten(text);
+  require(read_back([&] { return rewritten(written); }) == written, "a profile reads back");
+  return true;
+}
+
+std::vector<std::string> profile_samples() {
+  std::vector<std::string> samples = {
+      "inherits = \"mali\"\nbudget = 2.5\nexempt = ['a', 'b']\n[match]\ntype = 'gpu'\n"};
+  for (const ProfileFile& each : built_in_profiles()) samples.push_back(to_toml(each));
+  return samples;
+}
+
+/// Most mutations of a whole profile break its TOML, so this goes straight to the values.
+bool profile_value(const std::string& text) {
+  const std::size_t equals = std::min(text.find('='), text.size());
+  ProfileFile changed;
+  set_key(changed, text.substr(0, equals), text.substr(std::min(equals + 1, text.size())));
+  const bool is_ascii = std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 128; });
+  return !is_ascii || read_back([&] { return profile(to_toml(changed)); });
+}
+
+std::vector<std::string> profile_value_samples() {
+  std::vector<std::string> samples;
+  for (const Setting& setting : settings_of(find_profile("mali", {}))) {
+    if (setting.key == "format" || std::holds_alternative<Texts>(setting.value)) continue;
+    const auto* text = std::get_if<std::string>(&setting.value);
+    samples.push_back(setting.key + '=' + (text != nullptr ? *text : to_toml(setting.value)));
+  }
+  return samples;
+}
+
+bool system_limits(const std::string& text) {
+  for (const char* file : {"class/misc/mali0/device/js_timeouts", "module/amdgpu/parameters/lockup_timeout",
+                           "module/radeon/parameters/lockup_timeout", "firmware/devicetree/base/compatible"}) {
+    scratch().write(std::filesystem::path("sys") / file, text);
+  }
+  read_device_tree(scratch().path());
+  bool is_understood = false;
+  for (const std::string& driver : drivers_with_readable_limits()) {
+    for (const SystemLimit& limit : read_limits(driver, scratch().path())) {
+      require(!limit.is_watchdog || !limit.time || limit.time->count() > 0, "a watchdog allows some time");
+      is_understood |= limit.is_known;
+    }
+  }
+  return is_understood;
+}
+
+bool device_selector(const std::string& text) {
+  std::vector<DeviceInfo> devices(2);
+  devices[0].name = "Mali-T860";
+  devices[1].type = CL_DEVICE_TYPE_GPU;
+  choose_device(devices, text);
+  return true;
+}
+
+StatusCopy sample_status() {
+  StatusCopy status{{}, std::vector<KernelTotals>(2)};
+  status.process.device_count = 1;
+  status.process.kernel_count = status.kernels.size();
+  status.process.program.assign("program");
+  status.kernels[0].name.assign("kernel");
+  status.kernels[0].sliced_launches = status.kernels[0].wave_groups = 3;
+  status.kernels[0].group_latency = Duration(0.25);
+  for (const double milliseconds : {0.5, 3.0}) status.kernels[0].slices.add(Duration(milliseconds));
+  status.kernels[1].whole_reason.assign("a reason");
+  return status;
+}
+
+template <class T>
+std::string bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+bool status_file(const std::string& bytes) {
+  const std::optional<StatusCopy> status = read_status(scratch().write("status", bytes));
+  if (!status) return false;
+  Report report;
+  report.add(*status);
+  report.table();
+  read_back([&] { return Report().merge_into(scratch().write("report", report.json())); });
+  return true;
+}
+
+bool report_file(const std::string& text) {
+  const std::filesystem::path file = scratch().write("report", text);
+  Report more;
+  more.add(sample_status());
+  try {
+    more.merge_into(file);
+  } catch (const Error&) {
+    require(contents_of(file) == text, "a file that is refused is left as it was");
+    throw;
+  }
+  read_back([&] { return more.merge_into(file); });
+  return true;
+}
+
+}  // namespace
+
+std::vector<Parser> all_parsers() {
+  const StatusCopy status = sample_status();
+  Report report;
+  report.add(status);
+  const Recipe built{{{"kernel void k() {}", "-DA", {}}}, std::nullopt};
+  const Recipe linked{{{"a", "", {{"h", "text"}}}, {"b", "", {}}}, "-x"};
+  return {
+      {"duration", {"4ms", "500 us", "2.5e3 seconds", "0.1"}, duration},
+      {"option", option_samples(), option},
+      {"fields", {join_fields({"one", "", "3:two"}), join_fields({"a"})}, fields},
+      {"recipe", {built.serialize(), linked.serialize()}, recipe_bytes},
+      {"kernel source",
+       {"# /**/ inc\\\nlude <a>\n%:import ?\?=embed", "-cl-std=CL2.0 -cl-std=CL1.2 atomic_inc %ctaid __DATE__"},
+       kernel_source},
+      {"kernel log", log_samples(), kernel_log},
+      {"profile", profile_samples(), profile},
+      {"profile value", profile_value_samples(), profile_value},
+      {"system limits", {"100 100 5000 5000 0 5500 5500 0\n", "10000,60000,-1\n", "0\n"}, system_limits},
+      {"device selector", {"gpu", "1", "mali", "860"}, device_selector},
+      {"status file",
+       {bytes_of(status.process) + bytes_of(status.kernels[0]) + bytes_of(status.kernels[1])},
+       status_file},
+      {"report", {report.json()}, report_file},
+  };
+}
+
+}  // namespace clslice::fuzz
