@@ -25,6 +25,12 @@ struct Options {
   /// Who goes first among the jobs of this process. The default is Policy::priority.
   std::optional<Policy> policy;
 
+  /// Who goes first among the user's processes on a device. The default is Priority::normal.
+  std::optional<Priority> priority;
+
+  /// Whether to take turns with those processes, as is the default.
+  std::optional<bool> arbiter;
+
   /// A cap on the work-groups in one slice. It forces slicing of launches that fit the budget, for tests.
   std::optional<std::uint64_t> max_groups;
 

@@ -19,6 +19,9 @@ enum class Policy {
   earliest_deadline,  ///< Then, among jobs with no deadline, as `priority`.
 };
 
+/// Of a whole process, against the user's other processes on the device. See docs/processes.md.
+enum class Priority { low = -1, normal, high };
+
 /// What a job gives the policy to go by. Jobs in front of it in its queue become as urgent.
 struct Urgency {
   int priority = 0;                    ///< Higher goes first.

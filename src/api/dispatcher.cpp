@@ -3,6 +3,7 @@
 #include "api/submitter.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "report/status_observer.hpp"
 
 namespace clslice {
 namespace {
@@ -13,6 +14,9 @@ constexpr Duration longest_time = std::chrono::hours(24 * 3650);
 Runtime::Environment environment_for(Threading threading) {
   Runtime::Environment environment;
   environment.has_threads = threading == Threading::own_threads;
+  const auto status = std::make_shared<StatusObserver>();
+  environment.observers = {status};
+  environment.controls = [status] { return status->controls(); };
   return environment;
 }
 

@@ -15,7 +15,7 @@
 
 namespace clslice {
 
-inline constexpr std::uint64_t status_version = 1;
+inline constexpr std::uint64_t status_version = 2;
 
 /// Text of at most `Size` bytes; the rest is cut off.
 template <std::size_t Size>
@@ -94,6 +94,12 @@ struct TurnStatus {
 
 struct DeviceStatus {
   FixedText<128> name;
+
+  // In force at the engine's last step.
+  Duration budget{};
+  double share = 1;
+  std::int64_t priority = 0;
+
   std::uint64_t turns_begun = 0;
   std::uint64_t turns_ended = 0;
   Duration busy_time{};
@@ -101,6 +107,16 @@ struct DeviceStatus {
   TurnStatus turn;  ///< While the device is not busy, the last one that it had.
 
   bool is_busy() const { return turns_begun > turns_ended; }
+};
+
+/// The one part that others write and the owner reads. Zero leaves an option to the program.
+struct StoredControls {
+  static constexpr std::int64_t normal_priority = 2;
+
+  std::uint64_t is_paused = 0;
+  Duration budget{};
+  double share = 0;
+  std::int64_t priority = 0;
 };
 
 struct ProcessStatus {
@@ -111,11 +127,12 @@ struct ProcessStatus {
   std::uint64_t version = status_version;
   std::uint64_t pid = 0;
   FixedText<64> program;
+  StoredControls controls;
   std::uint64_t device_count = 0;
   std::uint64_t kernel_count = 0;
   std::array<DeviceStatus, most_devices> devices;
 };
 
-static_assert(sizeof(ProcessStatus) == 3432 && sizeof(KernelTotals) == 2136, "a new layout needs a new version");
+static_assert(sizeof(ProcessStatus) == 3848 && sizeof(KernelTotals) == 2136, "a new layout needs a new version");
 
 }  // namespace clslice

@@ -5,8 +5,12 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstddef>
 #include <cstring>
 #include <new>
+
+#include "core/errors.hpp"
+#include "core/option_table.hpp"
 
 namespace clslice {
 namespace {
@@ -63,20 +67,58 @@ bool StatusFile::make_room(std::size_t kernels) {
 }
 
 std::size_t StatusFile::add_kernel(std::string_view name, std::size_t device) {
-  const auto index = static_cast<std::size_t>(process().kernel_count);
+  const std::size_t index = kernel_count_;
   if (index == ProcessStatus::most_kernels || !make_room(index + 1)) {
     kernel(index - 1).name.assign("(other kernels)");
     return index - 1;
   }
   kernel(index).name.assign(name);
   kernel(index).device = device;
-  process().kernel_count = index + 1;
+  process().kernel_count = kernel_count_ = index + 1;
   return index;
 }
 
 StatusCopy StatusFile::copy() const {
   const KernelTotals* first = mapping_->kernels.data();
-  return {mapping_->process, {first, first + mapping_->process.kernel_count}};
+  StatusCopy status{mapping_->process, {first, first + kernel_count_}};
+  for (KernelTotals& kernel : status.kernels) kernel.device %= ProcessStatus::most_devices;
+  return status;
+}
+
+void StatusFile::mend() {
+  const std::size_t kernels = std::max<std::size_t>(kernel_count_, 1);
+  if (file_ && lseek(file_.get(), 0, SEEK_END) < static_cast<off_t>(status_bytes(kernels))) make_room(kernels);
+}
+
+Controls StatusFile::controls() const {
+  ProcessStatus found;
+  const auto signature = found.signature;
+  constexpr ssize_t bytes = offsetof(ProcessStatus, controls) + sizeof(StoredControls);
+  const bool is_whole = file_ && pread(file_.get(), &found, bytes, 0) == bytes && found.signature == signature;
+  return is_whole ? controls_from(found.controls) : Controls{};
+}
+
+Controls controls_from(const StoredControls& stored) {
+  if (stored.is_paused > 1 || stored.priority < 0 || stored.priority > StoredControls::normal_priority + 1) return {};
+  Options options;
+  if (stored.budget.count() != 0) options.budget = stored.budget;
+  if (stored.share != 0) options.share = stored.share;
+  if (stored.priority != 0) options.priority = static_cast<Priority>(stored.priority - StoredControls::normal_priority);
+  try {
+    check_ranges(options);
+  } catch (const Error&) {
+    return {};
+  }
+  return {stored.is_paused != 0, options.budget, options.share, options.priority};
+}
+
+void write_controls(const std::filesystem::path& file, const Controls& controls) {
+  const StoredControls stored{
+      controls.is_paused ? 1U : 0U, controls.budget.value_or(Duration{}), controls.share.value_or(0),
+      controls.priority ? static_cast<int>(*controls.priority) + StoredControls::normal_priority : 0};
+  const Descriptor opened(open(file.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!opened || pwrite(opened.get(), &stored, sizeof stored, offsetof(ProcessStatus, controls)) != sizeof stored)
+    throw failure(0, "cannot write to {}: {}", file.native(), std::strerror(errno));
 }
 
 void StatusFile::remove() { unlink(path_.c_str()); }

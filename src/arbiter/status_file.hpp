@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "arbiter/controls.hpp"
 #include "arbiter/status.hpp"
 #include "platform/files.hpp"
 
@@ -37,6 +38,12 @@ class StatusFile {
 
   StatusCopy copy() const;
 
+  /// Fills up the file if it has been cut short, since touching what is missing would raise SIGBUS.
+  void mend();
+
+  /// None if the file is damaged. Thread-safe.
+  Controls controls() const;
+
   /// Takes the file out of its folder. The status can still be written.
   void remove();
 
@@ -51,7 +58,11 @@ class StatusFile {
   std::filesystem::path path_;
   Descriptor file_;
   Mapping* mapping_ = nullptr;
+  std::size_t kernel_count_ = 0;  // What is in the file may have been written over.
 };
+
+/// None if any is out of range.
+Controls controls_from(const StoredControls& stored);
 
 /// Whether the name is that of a status file that is ready to be read.
 bool is_status_file(const std::filesystem::path& file);
@@ -66,5 +77,8 @@ std::optional<StatusCopy> read_status(const std::filesystem::path& file);
 
 /// The same, for a reader that comes often and has no use for the totals.
 std::optional<ProcessStatus> read_process_status(const std::filesystem::path& file);
+
+/// Gives the owner these in place of those that it had. Throws Error.
+void write_controls(const std::filesystem::path& file, const Controls& controls);
 
 }  // namespace clslice

@@ -60,6 +60,24 @@ fs::path prepare_runtime_folder() {
   return folder;
 }
 
+fs::path require_runtime_folder() {
+  fs::path folder = prepare_runtime_folder();
+  if (!folder.empty()) return folder;
+  throw failure(0, "cannot have {} as a folder of yours that is closed to others; set {} to one that can be",
+                runtime_folder_name().native(), runtime_folder_variable);
+}
+
+std::vector<fs::path> all_status_files() {
+  std::vector<fs::path> files;
+  for (const fs::path& entry : entries_of(require_runtime_folder())) {
+    const bool is_run = starts_with(entry.filename().native(), run_folder_prefix);
+    for (const fs::path& file : is_run ? entries_of(entry) : std::vector{entry}) {
+      if (is_status_file(file)) files.push_back(file);
+    }
+  }
+  return files;
+}
+
 fs::path enclosing_run_folder() {
   const char* named = secure_getenv(run_folder_variable);
   return named != nullptr && is_private_folder(named) ? named : "";
@@ -78,11 +96,7 @@ void note_layer_reached() {
 bool RunFolder::was_layer_reached() const { return exists(path_ / reached_mark); }
 
 RunFolder::RunFolder() {
-  const fs::path parent = prepare_runtime_folder();
-  if (parent.empty()) {
-    throw failure(0, "cannot have {} as a folder of yours that is closed to others; set {} to one that can be",
-                  runtime_folder_name().native(), runtime_folder_variable);
-  }
+  const fs::path parent = require_runtime_folder();
   std::string name = parent / (std::string(run_folder_prefix) + "XXXXXX");
   if (mkdtemp(name.data()) == nullptr) {
     throw failure(0, "cannot make a folder in {}: {}", parent.native(), std::strerror(errno));

@@ -19,6 +19,12 @@ inline constexpr const char* hang_timeout_variable = "CLSLICE_HANG_TIMEOUT";
 /// Empty if it cannot be had for this user alone.
 std::filesystem::path prepare_runtime_folder();
 
+/// The same, but throws an Error that gives the remedy.
+std::filesystem::path require_runtime_folder();
+
+/// Those in the runtime folder and in the folders of its runs. Throws Error.
+std::vector<std::filesystem::path> all_status_files();
+
 /// The folder of the `clslice run` that this process is under. Empty if there is none, or it has ended.
 std::filesystem::path enclosing_run_folder();
 

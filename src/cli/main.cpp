@@ -6,6 +6,8 @@ int main(int argc, char** argv) {
   return run_command_line(argc, argv, [](Command& root) {
     // In the order of the help.
     add_run(root);
+    add_top(root);
+    add_control(root);
     add_doctor(root);
     add_tune(root);
     add_profile(root);

@@ -26,6 +26,13 @@ Policy parse_policy(std::string_view text) {
   throw bad_input("'{}' is not a policy; give fair, priority, strict or edf", text);
 }
 
+Priority parse_priority(std::string_view text) {
+  for (const Priority priority : {Priority::low, Priority::normal, Priority::high}) {
+    if (lower_case(trim(text)) == name_of(priority)) return priority;
+  }
+  throw bad_input("'{}' is not a priority; give low, normal or high", text);
+}
+
 template <auto Member, auto Parse>
 OptionSpec declare(std::string_view name, std::string_view value_name, std::string_view help) {
   return {name, value_name, help, [](Options& options, std::string_view text) { options.*Member = Parse(text); },
@@ -61,6 +68,10 @@ const std::vector<OptionSpec>& option_table() {
       declare<&Options::share, parse_fraction>("share", "PERCENT", "The share of time to keep the device busy"),
       declare<&Options::policy, parse_policy>("policy", "NAME",
                                               "Who goes first within a process: fair, priority, strict or edf"),
+      declare<&Options::priority, parse_priority>("priority", "low|normal|high",
+                                                  "Who goes first among your processes on the device"),
+      declare<&Options::arbiter, parse_switch>("arbiter", "on|off",
+                                               "Take turns with your other processes on the device"),
       declare<&Options::max_groups, parse_count>("max_groups", "COUNT",
                                                  "Force slices of at most this many work-groups, for tests"),
       declare<&Options::exempt, parse_names>("exempt", "KERNELS", "Kernels that always run whole, comma-separated"),
@@ -76,6 +87,10 @@ const std::vector<OptionSpec>& option_table() {
           "driver_suffix", "on|off", "Mark the driver's version, so that programs rebuild their cached kernels once"),
   };
   return table;
+}
+
+const char* name_of(Priority priority) {
+  return priority == Priority::low ? "low" : priority == Priority::high ? "high" : "normal";
 }
 
 std::string OptionSpec::variable() const {
@@ -106,6 +121,8 @@ void check_ranges(const Options& options) {
     throw bad_input("a share of {:g}% is out of range; give one above 0 and at most 100%, such as 80% or 0.8",
                     *options.share * 100);
   }
+  if (options.priority && (*options.priority < Priority::low || *options.priority > Priority::high))
+    throw bad_input("{} is not a priority; give low, normal or high", static_cast<int>(*options.priority));
   if (options.max_groups == 0U)
     throw bad_input("a slice needs at least 1 work-group; leave max_groups unset for no cap");
 }

@@ -23,6 +23,8 @@ struct OptionSpec {
 
 const std::vector<OptionSpec>& option_table();
 
+const char* name_of(Priority priority);
+
 /// Throws Error if a value that is set is out of range.
 void check_ranges(const Options& options);
 

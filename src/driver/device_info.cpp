@@ -1,5 +1,7 @@
 #include "driver/device_info.hpp"
 
+#include <CL/cl_ext.h>
+
 #include <algorithm>
 #include <cstdio>
 
@@ -7,6 +9,18 @@
 #include "driver/query.hpp"
 
 namespace clslice {
+namespace {
+
+std::vector<cl_device_id> devices_of(cl_platform_id platform) {
+  cl_uint count = 0;
+  if (driver().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_device_id> devices(count);
+  check(driver().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr),
+        "listing a platform's devices");
+  return devices;
+}
+
+}  // namespace
 
 bool DeviceInfo::has_extension(std::string_view extension) const {
   const std::vector<std::string> names = split(extensions, " ");
@@ -51,6 +65,24 @@ DeviceInfo describe_device(cl_device_id device) {
   return info;
 }
 
+std::string identity_of(const DeviceInfo& device) {
+  const auto get = driver().clGetDeviceInfo;
+  for (const auto& [extension, name] : {std::pair("cl_khr_device_uuid", CL_DEVICE_UUID_KHR),
+                                        std::pair("cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR)}) {
+    using Bytes = std::array<char, 16>;  // Both have as many.
+    const auto bytes = device.has_extension(extension) ? try_query<Bytes>(get, device.id, name) : std::nullopt;
+    if (bytes && *bytes != Bytes{}) return device.name + std::string(bytes->begin(), bytes->end());
+  }
+
+  // Twin cards are then told apart by their order. A sub-device is not listed, and counts as the first of its name.
+  std::size_t rank = 0;
+  for (cl_device_id other : devices_of(query<cl_platform_id>(get, device.id, CL_DEVICE_PLATFORM))) {
+    if (other == device.id) return device.name + '\n' + std::to_string(rank);
+    if (trim(query_text(get, other, CL_DEVICE_NAME)) == device.name) ++rank;
+  }
+  return device.name + "\n0";
+}
+
 std::vector<cl_device_id> all_devices() {
   // Having no platform, or a platform with no device, is reported as an error; here both are just an empty list.
   cl_uint count = 0;
@@ -60,10 +92,8 @@ std::vector<cl_device_id> all_devices() {
 
   std::vector<cl_device_id> devices;
   for (cl_platform_id platform : platforms) {
-    if (driver().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) continue;
-    devices.resize(devices.size() + count);
-    check(driver().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, &devices[devices.size() - count], nullptr),
-          "listing a platform's devices");
+    const std::vector<cl_device_id> its_devices = devices_of(platform);
+    devices.insert(devices.end(), its_devices.begin(), its_devices.end());
   }
   return devices;
 }

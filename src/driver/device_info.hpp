@@ -41,6 +41,9 @@ struct DeviceInfo {
 
 DeviceInfo describe_device(cl_device_id device);
 
+/// Text that is the same for this device in every process, and different for any other. Throws Error.
+std::string identity_of(const DeviceInfo& device);
+
 /// Every device of every platform, in the loader's order.
 std::vector<cl_device_id> all_devices();
 

@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <mutex>
 
-#include "core/time.hpp"
+#include "engine/arbiter.hpp"
 
 namespace clslice {
 
 /// Lets short launches onto a device without asking its engine, for as long as nobody is waiting for a turn and what
-/// is queued should end within the budget. Thread-safe; its lock is a leaf.
+/// is queued should end within the budget. Thread-safe; only the Arbiter's lock is taken under its own.
 class Bypass {
  public:
+  explicit Bypass(Arbiter& arbiter) : arbiter_(arbiter) {}
+
   /// From the engine: its own turns should end at `busy_until`, and work may be queued up to `window` ahead.
   void publish(Time busy_until, Duration window) {
     const std::lock_guard lock(mutex_);
@@ -21,7 +23,7 @@ class Bypass {
   bool try_take(Time now, Duration cost) {
     const std::lock_guard lock(mutex_);
     const Time end = std::max({now, engine_busy_until_, busy_until_}) + cost;
-    if (end > now + window_) return false;
+    if (end > now + window_ || !arbiter_.lets_by(now, end)) return false;
     busy_until_ = end;
     return true;
   }
@@ -39,6 +41,7 @@ class Bypass {
   }
 
  private:
+  Arbiter& arbiter_;
   mutable std::mutex mutex_;
   Time busy_until_{};
   Time engine_busy_until_{};

@@ -12,17 +12,24 @@ Options resolve_options(const Options& given, const Profile& profile) {
   return with_fallback(with_fallback(given, profile.options), defaults);
 }
 
+Arbiter::Surroundings chosen_surroundings(Arbiter::Surroundings surroundings, const Options& options) {
+  surroundings.is_shared = surroundings.is_shared && options.arbiter.value_or(true);
+  return surroundings;
+}
+
 }  // namespace
 
 Device::Device(DeviceInfo its_info, Profile its_profile, const Options& given, const DiskCache& cache,
                const Observers& its_observers, const std::shared_ptr<Wakeup>& wakeup, Toolchain::Post post,
-               Toolchain::SelfTest self_test)
+               Toolchain::SelfTest self_test, const Arbiter::Surroundings& surroundings)
     : info(std::move(its_info)),
       profile(std::move(its_profile)),
       options(resolve_options(given, profile)),
       observers(its_observers),
       toolchain(info, profile, cache, std::move(post), std::move(self_test)),
-      engine(info, profile, observers, wakeup, [this](const std::string& text) { warn(text); }) {
+      engine(
+          info, profile, observers, wakeup, [this](const std::string& text) { warn(text); },
+          chosen_surroundings(surroundings, options)) {
   engine.configure(options);
 }
 

@@ -17,7 +17,7 @@ class Device {
   /// `given` are the options from the API, flags and variables. The profile and the defaults supply the rest.
   Device(DeviceInfo its_info, Profile its_profile, const Options& given, const DiskCache& cache,
          const Observers& its_observers, const std::shared_ptr<Wakeup>& wakeup, Toolchain::Post post,
-         Toolchain::SelfTest self_test);
+         Toolchain::SelfTest self_test, const Arbiter::Surroundings& surroundings);
 
   const DeviceInfo info;
   const Profile profile;

@@ -13,8 +13,10 @@ constexpr double stand_back_decay = 0.99;
 }  // namespace
 
 Engine::Engine(const DeviceInfo& device, const Profile& profile, const Observers& observers,
-               const std::shared_ptr<Wakeup>& wakeup, Calendar::Warn warn)
-    : calendar(wakeup, std::move(warn)),
+               const std::shared_ptr<Wakeup>& wakeup, const Calendar::Warn& warn,
+               const Arbiter::Surroundings& surroundings)
+    : arbiter(device, surroundings, profile.poll, wakeup, warn),
+      calendar(wakeup, warn),
       device_(device),
       profile_(profile),
       observers_(observers),
@@ -35,15 +37,33 @@ void Engine::submit(const void* order, std::shared_ptr<Work> work, const Claim& 
 }
 
 void Engine::configure(const Options& options) {
-  const Duration budget = *options.budget;
-  const Duration target = profile_.queued_slices_yield ? budget : std::max(budget - profile_.lead, budget / 2);
-  const Limits limits{target, profile_.watchdog.value_or(Duration::max()) / 2};
+  arbiter.configure({*options.budget, *options.share, options.priority.value_or(Priority::normal)});
   {
     const std::lock_guard lock(mutex_);
-    terms_ = {budget, *options.share, options.max_groups.value_or(most_groups), limits,
-              options.policy.value_or(Policy::priority)};
+    terms_.max_groups = options.max_groups.value_or(most_groups);
+    terms_.policy = options.policy.value_or(Policy::priority);
   }
+  settle_terms();
   link_->wakeup->ring();
+}
+
+Allowance Engine::settle_terms() {
+  const std::lock_guard lock(mutex_);
+  const Allowance allowance = arbiter.allowance();
+  const Duration budget = terms_.budget = allowance.budget;
+  const Duration target = profile_.queued_slices_yield ? budget : std::max(budget - profile_.lead, budget / 2);
+  terms_.limits = {target, profile_.watchdog.value_or(Duration::max()) / 2};
+  terms_.share = allowance.share;
+  return allowance;
+}
+
+Terms Engine::look_around(Time now) {
+  arbiter.look(now);
+  const Allowance allowance = settle_terms();
+  if (std::exchange(reported_allowance_, allowance) != allowance) {
+    for (const auto& observer : observers_) observer->allowance_changed(device_, allowance);
+  }
+  return terms();
 }
 
 Terms Engine::terms() const {
@@ -66,26 +86,30 @@ bool Engine::is_idle() const {
 }
 
 Time Engine::step(Time now, Mode mode) {
-  const Terms terms = this->terms();
+  const Terms terms = look_around(now);
   finish_turns(now, terms);
   const Time next_release = mode == Mode::running ? calendar.release_due(now) : never;
   admit(now, mode == Mode::closing);
   if (mode != Mode::running) calendar.suspend();
   if (mode == Mode::stopped) {
     bypass.publish(now, {});
+    arbiter.ask(now, {false, has_turns_in_flight()});
     return timeline_.next_look(now, terms, false);
   }
 
   lanes_.poll(terms);
-  const Offer offer = make_offer(now, terms);
+  Offer offer = make_offer(now, terms);
   const bool is_free = offer.lane == nullptr && terms.share >= 1 && calendar.is_empty();
   bypass.publish(std::max(timeline_.expected_end(), pacer_.rests_until(1)), is_free ? terms.limits.target : Duration{});
+  const Time next_ruling = arbitrate(offer, now);
+  if (offer.from <= now) keep_window_free(offer, now);
   if (offer.from <= now) {
     give_turn(offer, now);
     return now;  // The driver may have taken a while, so the caller should read its clock again.
   }
 
-  const Time wake = std::min({timeline_.next_look(now, terms, offer.lane != nullptr), offer.from, next_release});
+  const Time wake =
+      std::min({timeline_.next_look(now, terms, offer.lane != nullptr), offer.from, next_release, next_ruling});
   return lanes_.has_waiting() ? std::min(wake, now + timeline_.poll_interval(now - last_change_)) : wake;
 }
 
@@ -111,6 +135,7 @@ void Engine::finish_turns(Time now, const Terms& terms) {
     for (const auto& observer : observers_) observer->turn_ended(device_, flight.turn, outcome);
     const bool needs_room = flight.work->finish_turn(flight.turn, outcome, terms);
     pacer_.record(outcome.end, outcome.time, terms.share, needs_room ? std::min(frame_room, terms.budget) : Duration{});
+    arbiter.turn_ended(now, outcome.end, outcome.time);
     Turns::end_turn(*flight.account, flight.charged, outcome.time);
     if (flight.release) flight.release->add_turn(outcome.time, now);
     if (!flight.turn.is_awaited) continue;
@@ -140,15 +165,30 @@ Engine::Offer Engine::make_offer(Time now, const Terms& terms) {
                              outranks(terms.policy, lane.front().claim, offer.lane->front().claim);
     if (is_imminent) offer.from = std::max(offer.from, lane.expected_by);
   }
-  if (offer.from <= now) keep_window_free(offer, now);
   return offer;
+}
+
+// Withdraws the offer while the turn is another process's. Returns when to ask again.
+Time Engine::arbitrate(Offer& offer, Time now) {
+  const Window frame = calendar.next_frame(now);
+  const Window frame_after = frame.end == never ? frame : calendar.next_frame(frame.end + Lease::tick);
+  const Ruling ruling = arbiter.ask(now, {offer.lane != nullptr,
+                                          has_turns_in_flight(),
+                                          last_change_ + readying_time(),
+                                          pacer_.rests_until(1),
+                                          {frame, frame_after}});
+  if (!ruling.is_our_turn && offer.lane != nullptr) {
+    offer.lane->stood_back_for = never;  // The gap that it was waiting for may go to another.
+    offer = {};
+  }
+  return ruling.ask_again;
 }
 
 // The turn is cut to end before the window. If not even its shortest would, it waits until the window is over.
 void Engine::keep_window_free(Offer& offer, Time now) {
   Lane& lane = *offer.lane;
-  const Window window =
-      earlier(calendar.next_frame(now), calendar.next_release(offer.terms.policy, lane.front().claim));
+  const Window window = earlier(earlier(calendar.next_frame(now), arbiter.next_frame(now)),
+                                calendar.next_release(offer.terms.policy, lane.front().claim));
   if (window.start == never) return;
   const Duration launch = profile_.lead / 4;
   const Duration gap = window.start - launch - std::max(now + launch, timeline_.expected_end());
@@ -172,6 +212,7 @@ void Engine::give_turn(const Offer& offer, Time now) {
   std::optional<Turn> turn = entrant.work->take_turn(offer.terms);
   if (!turn) return;
   const Duration expected = entrant.work->expected_time(*turn);
+  arbiter.turn_began(now);
   turns_.begin_turn(*lane.account, offer.choice, expected);
   for (const auto& observer : observers_) observer->turn_began(device_, *turn, now, expected);
   timeline_.add({entrant.work, lane.account, entrant.release, std::move(*turn), now, expected});

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "engine/arbiter.hpp"
 #include "engine/bypass.hpp"
 #include "engine/calendar.hpp"
 #include "engine/lanes.hpp"
@@ -34,11 +35,12 @@ class Engine {
   };
 
   Engine(const DeviceInfo& device, const Profile& profile, const Observers& observers,
-         const std::shared_ptr<Wakeup>& wakeup, Calendar::Warn warn);
+         const std::shared_ptr<Wakeup>& wakeup, const Calendar::Warn& warn, const Arbiter::Surroundings& surroundings);
 
   // These are thread-safe.
 
-  Bypass bypass;
+  Arbiter arbiter;
+  Bypass bypass{arbiter};
   Calendar calendar;
 
   /// Work with the same non-null `order` becomes ready in the order given, so only the first of it is polled.
@@ -70,9 +72,12 @@ class Engine {
     Time from = never;
   };
 
+  Allowance settle_terms();
+  Terms look_around(Time now);
   void admit(Time now, bool is_closing);
   void finish_turns(Time now, const Terms& terms);
   Offer make_offer(Time now, const Terms& terms);
+  Time arbitrate(Offer& offer, Time now);
   void keep_window_free(Offer& offer, Time now);
   void give_turn(const Offer& offer, Time now);
 
@@ -84,11 +89,12 @@ class Engine {
   const Observers& observers_;
   const std::shared_ptr<EngineLink> link_;
 
-  mutable std::mutex mutex_;  // Guards only these three, and nothing is called under it.
+  mutable std::mutex mutex_;  // Guards only these three, and only the arbiter is called under it.
   std::vector<std::pair<const void*, Entrant>> arrivals_;
   Terms terms_;
   Duration longest_stand_back_{};  // The most idle time that keeping a window free has recently cost.
 
+  Allowance reported_allowance_;
   Lanes lanes_;
   Time last_change_{};
   Timeline timeline_;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "arbiter/controls.hpp"
 #include "clslice/statistics.hpp"
 #include "driver/device_info.hpp"
 #include "engine/work.hpp"
@@ -19,6 +20,7 @@ class Observer {
 
   virtual void turn_began(const DeviceInfo& /*device*/, const Turn& /*turn*/, Time /*now*/, Duration /*expected*/) {}
   virtual void turn_ended(const DeviceInfo& /*device*/, const Turn& /*turn*/, const Outcome& /*outcome*/) {}
+  virtual void allowance_changed(const DeviceInfo& /*device*/, const Allowance& /*allowance*/) {}
   virtual void job_ended(const Kernel& /*kernel*/, const Statistics& /*statistics*/) {}
 
   /// On a thread of the program's: a launch too short to slice went straight to the driver, and gets no job.

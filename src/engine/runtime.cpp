@@ -92,8 +92,9 @@ Device& Runtime::device(cl_device_id id) {
   if (environment_.has_threads && !dispatch_thread_.joinable()) {
     dispatch_thread_ = start_guest_thread("clslice", [this] { dispatch(); });
   }
+  const Arbiter::Surroundings surroundings{environment_.is_real_time, environment_.has_threads, environment_.controls};
   Device& added = devices_.emplace_back(std::move(info), std::move(profile), options_, cache_, environment_.observers,
-                                        wakeup_, post, environment_.self_test);
+                                        wakeup_, post, environment_.self_test, surroundings);
   if (is_threadless()) {
     // Another thread may be stepping too, and take the ring that this one is waiting for.
     added.engine.link()->drive = [this, &added](Time deadline) {

@@ -24,6 +24,7 @@ class Runtime {
     std::function<Profile(const DeviceInfo&)> choose_profile = clslice::choose_profile;
     Toolchain::SelfTest self_test = run_self_test;
     Observers observers{};
+    std::function<Controls()> controls{};  ///< Thread-safe.
   };
 
   /// Takes what `options` leaves unset from the CLSLICE_* variables. Throws Error if either is bad.

@@ -18,9 +18,7 @@ void print_warning(const std::string& text) { std::fprintf(stderr, "clslice: %s\
 
 void start_runtime(Options options) {
   if (!options.on_warning) options.on_warning = print_warning;
-  Runtime::Environment environment;
-  environment.observers = make_observers(options);
-  forever<Shared>().runtime = new Runtime(options, std::move(environment));
+  forever<Shared>().runtime = new Runtime(options, make_environment());
 }
 
 }  // namespace

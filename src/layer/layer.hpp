@@ -24,8 +24,8 @@ Runtime* runtime() noexcept;
 /// Goes to the program's on_warning, or else to stderr.
 void warn(const std::string& text) noexcept;
 
-/// The observers that these options and the variables ask for. Throws Error.
-Observers make_observers(const Options& options);
+/// With the status file, and the observers that the variables ask for. Throws Error.
+Runtime::Environment make_environment();
 
 // Each part puts its own entry points into the table.
 void hook_devices(DriverTable& table);

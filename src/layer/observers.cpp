@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "arbiter/status_folder.hpp"
 #include "layer/layer.hpp"
 #include "report/outputs.hpp"
 #include "report/report.hpp"
@@ -18,9 +17,7 @@ namespace {
 struct Records {
   const pid_t pid = getpid();
   const Outputs outputs = Outputs().resolved();
-  const std::filesystem::path run_folder = enclosing_run_folder();
-  const std::shared_ptr<StatusObserver> status = std::make_shared<StatusObserver>(
-      run_folder.empty() ? prepare_runtime_folder() : run_folder, is_run_watching_for_hangs());
+  const std::shared_ptr<StatusObserver> status = std::make_shared<StatusObserver>();
   const std::shared_ptr<TraceObserver> trace =
       outputs.trace ? std::make_shared<TraceObserver>(*outputs.trace, warn) : nullptr;
 };
@@ -28,7 +25,7 @@ struct Records {
 void finish_records() {
   const Records& records = forever<Records>();
   if (records.pid != getpid()) return;  // A forked child inherits the handler.
-  if (records.run_folder.empty()) records.status->remove_file();
+  records.status->retire();
   try {
     if (records.trace) records.trace->flush();
     if (!records.outputs.report && !records.outputs.summary) return;
@@ -43,13 +40,15 @@ void finish_records() {
 
 }  // namespace
 
-Observers make_observers(const Options& /*options*/) {
+Runtime::Environment make_environment() {
   const Records& records = forever<Records>();
   // Before any launch, so it runs after the runtime has been parked.
   [[maybe_unused]] static const int registered = std::atexit(finish_records);
-  Observers observers{records.status};
-  if (records.trace) observers.push_back(records.trace);
-  return observers;
+  Runtime::Environment environment;
+  environment.observers = {records.status};
+  if (records.trace) environment.observers.push_back(records.trace);
+  environment.controls = [status = records.status] { return status->controls(); };
+  return environment;
 }
 
 }  // namespace clslice::layer

@@ -1,9 +1,19 @@
 #include "report/status_observer.hpp"
 
+#include "arbiter/status_folder.hpp"
 #include "engine/device.hpp"
 #include "engine/sliced_launch.hpp"
 
 namespace clslice {
+
+StatusObserver::StatusObserver()
+    : run_folder_(enclosing_run_folder()),
+      is_watched_for_hangs_(is_run_watching_for_hangs()),
+      file_(run_folder_.empty() ? prepare_runtime_folder() : run_folder_) {}
+
+void StatusObserver::retire() {
+  if (run_folder_.empty()) file_.remove();
+}
 
 StatusObserver::Watched* StatusObserver::watched(const DeviceInfo& device) {
   for (Watched& known : devices_) {
@@ -25,6 +35,7 @@ std::size_t StatusObserver::index_of(Watched& device, const Kernel& kernel) {
 
 void StatusObserver::turn_began(const DeviceInfo& device, const Turn& turn, Time now, Duration expected) {
   const std::lock_guard lock(mutex_);
+  file_.mend();
   Watched* on = watched(device);
   if (on == nullptr) return;
   TurnStatus begun{TurnStatus::batch, turn.first_group, turn.slice.groups, turn.total_groups, now, expected};
@@ -43,6 +54,7 @@ void StatusObserver::turn_began(const DeviceInfo& device, const Turn& turn, Time
 
 void StatusObserver::turn_ended(const DeviceInfo& device, const Turn& /*turn*/, const Outcome& outcome) {
   const std::lock_guard lock(mutex_);
+  file_.mend();
   Watched* on = watched(device);
   if (on == nullptr) return;
   if (const std::uint64_t kernel = on->turns.front().kernel; kernel != TurnStatus::batch) {
@@ -61,8 +73,20 @@ void StatusObserver::turn_ended(const DeviceInfo& device, const Turn& /*turn*/, 
   }
 }
 
+void StatusObserver::allowance_changed(const DeviceInfo& device, const Allowance& allowance) {
+  const std::lock_guard lock(mutex_);
+  file_.mend();
+  Watched* on = watched(device);
+  if (on == nullptr) return;
+  DeviceStatus& status = file_.process().devices[on->index];
+  status.budget = allowance.budget;
+  status.share = allowance.share;
+  status.priority = static_cast<std::int64_t>(allowance.priority);
+}
+
 void StatusObserver::job_ended(const Kernel& kernel, const Statistics& statistics) {
   const std::lock_guard lock(mutex_);
+  file_.mend();
   Watched* on = watched(kernel.device.info);
   if (on == nullptr || statistics.slices == 0) return;
   KernelTotals& totals = file_.kernel(index_of(*on, kernel));
@@ -72,6 +96,7 @@ void StatusObserver::job_ended(const Kernel& kernel, const Statistics& statistic
   if (!reason.empty() && reason != fits_one_slice) totals.whole_reason.assign(reason);
 }
 
+// It does not mend the file, since a system call would add to every enqueue.
 void StatusObserver::launched_directly(const Kernel& kernel, Duration /*expected*/) {
   const std::lock_guard lock(mutex_);
   if (Watched* on = watched(kernel.device.info)) ++file_.kernel(index_of(*on, kernel)).direct_launches;
@@ -79,6 +104,7 @@ void StatusObserver::launched_directly(const Kernel& kernel, Duration /*expected
 
 StatusCopy StatusObserver::copy() {
   const std::lock_guard lock(mutex_);
+  file_.mend();
   return file_.copy();
 }
 

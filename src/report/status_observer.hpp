@@ -9,21 +9,25 @@
 
 namespace clslice {
 
-/// Keeps the process's status file current. Thread-safe.
+/// Keeps a runtime's status file current. Thread-safe.
 class StatusObserver final : public Observer {
  public:
-  /// A kernel that has always been short may hang too. With `is_watched_for_hangs`, none goes to the driver unseen.
-  StatusObserver(const std::filesystem::path& folder, bool is_watched_for_hangs)
-      : is_watched_for_hangs_(is_watched_for_hangs), file_(folder) {}
+  /// Its file is in the folder of the `clslice run` that the process is under, or else in the runtime folder.
+  StatusObserver();
+  ~StatusObserver() override { retire(); }
 
   void turn_began(const DeviceInfo& device, const Turn& turn, Time now, Duration expected) override;
   void turn_ended(const DeviceInfo& device, const Turn& turn, const Outcome& outcome) override;
+  void allowance_changed(const DeviceInfo& device, const Allowance& allowance) override;
   void job_ended(const Kernel& kernel, const Statistics& statistics) override;
   void launched_directly(const Kernel& kernel, Duration expected) override;
   bool needs_every_launch() const override { return is_watched_for_hangs_; }
 
   StatusCopy copy();
-  void remove_file() { file_.remove(); }
+  Controls controls() const { return file_.controls(); }
+
+  /// Removes the file, unless a run is to collect it.
+  void retire();
 
  private:
   struct Watched {
@@ -37,7 +41,8 @@ class StatusObserver final : public Observer {
   Watched* watched(const DeviceInfo& device);
   std::size_t index_of(Watched& device, const Kernel& kernel);
 
-  const bool is_watched_for_hangs_;
+  const std::filesystem::path run_folder_;
+  const bool is_watched_for_hangs_;  // A kernel that has always been short may hang too, so none may go unseen.
 
   std::mutex mutex_;  // A leaf. It guards the rest.
   StatusFile file_;

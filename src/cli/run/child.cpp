@@ -17,12 +17,14 @@ namespace {
 
 std::filesystem::path process_folder(pid_t pid) { return "/proc/" + std::to_string(pid); }
 
-/// The letter that ps shows, or 'X' if there is no such process.
-char state_of(pid_t pid) {
+/// The letter that ps shows, the parent's id, and so on. The letter is 'X' if there is no such process.
+std::string fields_after_name(pid_t pid) {
   const std::string fields = read_attribute(process_folder(pid) / "stat").value_or("");
   const std::size_t name_end = fields.rfind(") ");
-  return name_end != std::string::npos ? fields[name_end + 2] : 'X';
+  return name_end != std::string::npos ? fields.substr(name_end + 2) : "X 0";
 }
+
+char state_of(pid_t pid) { return fields_after_name(pid)[0]; }
 
 }  // namespace
 
@@ -101,6 +103,8 @@ bool is_stopped(pid_t pid) {
   const char state = state_of(pid);
   return state == 'T' || state == 't';
 }
+
+pid_t parent_of(pid_t pid) { return std::stoi(fields_after_name(pid).substr(1)); }
 
 bool still_exists(pid_t pid) {
   const char state = state_of(pid);

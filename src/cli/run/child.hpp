@@ -47,6 +47,9 @@ class Child {
 /// Stopped, as by Ctrl-Z or a debugger.
 bool is_stopped(pid_t pid);
 
+/// 0 if there is no such process.
+pid_t parent_of(pid_t pid);
+
 /// Whether any of it is left, if only a thread that the driver will not let go.
 bool still_exists(pid_t pid);
 

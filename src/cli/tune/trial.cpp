@@ -16,6 +16,7 @@ Count TrialRig::groups_for(Duration time) const {
 void TrialRig::run(const Profile& profile, Duration launch_time, Duration length, Probe* probe, Result& result) const {
   Options options;
   options.share = 1;
+  options.arbiter = false;
   options.max_groups = most_groups;
   options.exempt.emplace();
   options.cache = "off";

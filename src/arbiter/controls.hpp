@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "clslice/schedule.hpp"
+
+namespace clslice {
+
+/// The options that bear on other processes.
+struct Allowance {
+  Duration budget{};
+  double share = 1;
+  Priority priority = Priority::normal;
+
+  bool operator!=(const Allowance& other) const {
+    return budget != other.budget || share != other.share || priority != other.priority;
+  }
+};
+
+/// What `clslice pause`, `resume` and `set` have asked of a process. What is set overrides the program's own options.
+struct Controls {
+  bool is_paused = false;
+  std::optional<Duration> budget;
+  std::optional<double> share;
+  std::optional<Priority> priority;
+};
+
+}  // namespace clslice

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "arbiter/controls.hpp"
+#include "arbiter/turn_table.hpp"
+
+namespace clslice {
+
+/// Where an engine stands.
+struct Need {
+  bool has_work = false;  ///< Something is ready for a turn.
+  bool has_turns_in_flight = false;
+  Time expected_until{};  ///< More work is likely by then.
+  Time room_until{};      ///< The device is being left free for a compositor.
+  std::array<Window, 2> frames{};
+};
+
+struct Ruling {
+  bool is_our_turn = true;
+  Time ask_again = never;  ///< Unless the bell rings first.
+};
+
+/// One engine's part in taking turns at a table. It reads no clock and never waits. Not thread-safe.
+class Seat {
+ public:
+  /// How often an engine that has work or frames shows that it is alive.
+  static constexpr Duration heartbeat = Lease::longest / 4;
+
+  /// `ring` wakes the engine with that ticket.
+  Seat(TurnTable& table, std::function<void(Ticket)> ring);
+
+  Ticket ticket() const { return ticket_; }
+
+  /// Reads what the others have published. Returns false if any of it is out of range.
+  bool look(Time now);
+
+  /// As of the last look.
+  const std::vector<Peer>& others() const { return others_; }
+
+  /// After a look: publishes our need, and takes, keeps or hands on the turn.
+  Ruling ask(Time now, const Allowance& allowance, const Need& need);
+
+  /// Whether the last ask found every seat taken, so that the others do not know of us.
+  bool is_left_standing() const { return !seat_; }
+
+  void turn_began(Time now) { progress_ = self_.waits_since = now; }
+  void turn_ended(Time now, Time end, Duration time);
+
+  /// After a look: takes the turn up to `until`, with no seat, if nobody else is about.
+  bool borrow(Time now, Time until);
+
+ private:
+  void describe(Time now, const Allowance& allowance, const Need& need);
+  void publish(Time now);
+  bool hold(Time now, Time until);
+
+  TurnTable& table_;
+  const std::function<void(Ticket)> ring_;
+  const Ticket ticket_;
+
+  std::vector<Peer> others_;
+  std::vector<std::pair<std::size_t, Lease>> their_seats_;
+
+  std::optional<std::size_t> seat_;
+  Peer self_;
+  bool is_holding_ = false;
+  Time progress_{};  // When a turn of ours last began or ended.
+  Time borrowed_until_{};
+};
+
+}  // namespace clslice

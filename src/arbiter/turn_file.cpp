@@ -1,0 +1,104 @@
+#include "arbiter/turn_file.hpp"
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <cstring>
+#include <memory>
+
+#include "arbiter/status_folder.hpp"
+#include "core/errors.hpp"
+#include "core/fields.hpp"
+
+namespace clslice {
+namespace {
+
+constexpr auto table_bytes = static_cast<off_t>(sizeof(TurnTable));
+
+/// It takes its name only once it is whole. Of several that try at once, the first wins.
+void make_turn_file(const std::filesystem::path& path) {
+  std::string draft = path.native() + "-XXXXXX";
+  const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  if (!file) return;
+  const auto table = std::make_unique<TurnTable>();
+  const bool is_made =
+      write(file.get(), table.get(), sizeof(TurnTable)) == table_bytes && link(draft.c_str(), path.c_str()) == 0;
+  const int error = is_made ? 0 : errno;
+  unlink(draft.c_str());
+  if (error != 0 && error != EEXIST) throw failure(0, "cannot make {}: {}", path.native(), std::strerror(error));
+}
+
+}  // namespace
+
+// Leases are times since the boot, so a folder that outlives it must not hand them on.
+std::filesystem::path TurnFile::path_for(const std::string& device_identity) {
+  const std::string boot = read_attribute("/proc/sys/kernel/random/boot_id").value_or("");
+  return require_runtime_folder() / (digest(device_identity + '\n' + boot) + ".turns");
+}
+
+TurnFile::TurnFile(std::filesystem::path path) : path_(std::move(path)) {
+  if (!may_write(sizeof(TurnTable))) throw failure(0, "the limit on file sizes is too low for {}", path_.native());
+  if (access(path_.c_str(), F_OK) != 0) make_turn_file(path_);
+  file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  if (!file_) throw failure(0, "cannot open {}: {}", path_.native(), std::strerror(errno));
+  flock(file_.get(), LOCK_SH | LOCK_NB);  // Only to show that it is in use. Nobody ever waits for it.
+
+  std::array<std::uint64_t, 2> header{};
+  if (pread(file_.get(), header.data(), sizeof header, 0) != sizeof header) reject();
+  if (header[0] != TurnTable::our_signature) reject();
+  if (header[1] != TurnTable::our_version) reject("is from another version of clslice");
+  if (lseek(file_.get(), 0, SEEK_END) != table_bytes) reject();
+
+  void* memory = mmap(nullptr, sizeof(TurnTable), PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
+  if (memory == MAP_FAILED) throw failure(0, "cannot map {}: {}", path_.native(), std::strerror(errno));
+  table_ = static_cast<TurnTable*>(memory);
+}
+
+TurnFile::~TurnFile() { munmap(table_, sizeof(TurnTable)); }
+
+// Touching what has been cut off would raise SIGBUS, so a short file is filled up again, and marked as damaged.
+bool TurnFile::is_still_named() const {
+  struct stat found {};
+  if (fstat(file_.get(), &found) != 0) return false;
+  if (found.st_size < table_bytes && ftruncate(file_.get(), table_bytes) == 0 && table_ != nullptr)
+    table_->signature = 0;
+  return found.st_nlink != 0;
+}
+
+bool TurnFile::check() const {
+  if (!is_still_named()) return false;
+  std::uint64_t latest = table_->turn;  // The time is in the upper bits.
+  for (const TurnTable::Word& seat : table_->seats) latest = std::max<std::uint64_t>(latest, seat);
+  // The clock is read last, so that no delay of ours makes a lease look too long.
+  const bool is_sound = table_->signature == TurnTable::our_signature && table_->version == TurnTable::our_version &&
+                        Lease{latest}.until() <= std::chrono::steady_clock::now() + Lease::longest + 2 * Lease::tick;
+  if (!is_sound) reject();
+  return true;
+}
+
+void TurnFile::reject(const char* fault) const {
+  if (flock(file_.get(), LOCK_EX | LOCK_NB) == 0 && is_still_named()) unlink(path_.c_str());
+  throw failure(0, "{} {}", path_.native(), fault);
+}
+
+void TurnFile::ring(Ticket ticket) const {
+  is_still_named();
+  ++table_->bell_of(ticket);
+  syscall(SYS_futex, &table_->bell_of(ticket), FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0);
+}
+
+std::uint32_t TurnFile::wait_for_ring(Ticket ticket, std::uint32_t count) const {
+  syscall(SYS_futex, &table_->bell_of(ticket), FUTEX_WAIT, count, nullptr, nullptr, 0);
+  is_still_named();
+  return table_->bell_of(ticket);
+}
+
+}  // namespace clslice
