@@ -26,3 +26,8 @@ target_link_libraries(clslice-reservation PRIVATE nlohmann_json::nlohmann_json)
 clslice_add_folders(clslice-tradeoff tradeoff/device)
 target_link_libraries(clslice-tradeoff PRIVATE clslice_tradeoff ${CMAKE_DL_LIBS})
 set_target_properties(clslice-matmult PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+
+add_executable(clslice-processes programs/processes.cpp)
+clslice_add_folders(clslice-processes processes)
+target_include_directories(clslice-processes SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/generated")
+target_link_libraries(clslice-processes PRIVATE clslice_bench CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -46,7 +46,9 @@ DriverProcess::~DriverProcess() {
   for (int tries = 0; tries < 200 && waitpid(process_, nullptr, WNOHANG) == 0; ++tries) usleep(5000);
 }
 
-void DriverProcess::prompt() const { send(socket_, "\n", 1, MSG_NOSIGNAL); }
+void DriverProcess::prompt(const std::string& line) const {
+  send(socket_, (line + '\n').data(), line.size() + 1, MSG_NOSIGNAL);
+}
 
 std::string DriverProcess::read_line(Duration patience) {
   while (unread_.find('\n') == std::string::npos) {

@@ -23,8 +23,8 @@ class DriverProcess {
   DriverProcess(const DriverProcess&) = delete;
   DriverProcess& operator=(const DriverProcess&) = delete;
 
-  /// One byte. If the child has gone, the next read says so.
-  void prompt() const;
+  /// One line. If the child has gone, the next read says so.
+  void prompt(const std::string& line = "") const;
 
   /// Throws an Error that says what became of the child, such as "it crashed (Aborted)".
   std::string read_line(Duration patience);
