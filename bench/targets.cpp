@@ -51,8 +51,8 @@ CaseReport::CaseReport(const Case& measured, const Task& task, bool is_gpu, Comp
       {"probe_max_ms", "Probe longest wait", "ms", sliced.probe.longest().count(), {}},
       {"longest_slice_ms", "Longest slice", "ms", sliced.slices.longest_slice.count(),
        in_milliseconds(targets.longest_slice_budgets, comparison.budget)},
-      {"clslice_cpu_percent", "CPU, clslice's thread", "%", sliced.clslice_cpu_percent(), targets.clslice_cpu_percent},
-      {"host_cpu_percent", "CPU, whole process", "%", sliced.host_cpu_percent(), {}},
+      {"clslice_cpu_percent", "CPU, clslice's thread", "%", sliced.clslice_cpu_percent(), {}},
+      {"host_cpu_percent", "CPU, whole process", "%", sliced.host_cpu_percent(), targets.host_cpu_percent},
   };
   if (task.tiny_launches == 0) return;
   const Runs& whole = *comparison.whole;

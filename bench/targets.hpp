@@ -15,7 +15,7 @@ struct Targets {
   std::optional<double> added_percent = {};
   std::optional<double> probe_p99_budgets = {};
   std::optional<double> longest_slice_budgets = {};
-  std::optional<double> clslice_cpu_percent = {};
+  std::optional<double> host_cpu_percent = {};
   std::optional<double> added_enqueue_us = {};
 };
 

@@ -21,6 +21,13 @@
 #define CLSLICE_ALONG(field) (clslice_d == 0 ? field##_0 : clslice_d == 1 ? field##_1 : field##_2)
 #define CLSLICE_IS_SHORT(d) (((CLSLICE_EDGES >> (d)) & 1) != 0)
 
+// A built-in is a call that a compiler may neither hoist nor see through. Only an embedded profile lacks 64 bits.
+#ifdef __EMBEDDED_PROFILE__
+#define clslice_high_product(a, b) mul_hi((uint)(a), (uint)(b))
+#else
+#define clslice_high_product(a, b) ((uint)((ulong)(uint)(a) * (ulong)(uint)(b) >> 32))
+#endif
+
 // In a small grid PoCL tells its optimiser that offsets are below 65536, which would erase a word's high bits. A
 // rotation by an amount that is zero, though not provably so, hides them. Unlike a volatile it can leave a loop.
 CLSLICE_FUNCTION uint clslice_word(uint clslice_d) {
@@ -52,13 +59,17 @@ CLSLICE_FUNCTION size_t clslice_global_offset(uint clslice_d) {
 }
 
 // As in src/slicing/sampling.cpp. It has no branch or loop, so that repeated calls fold into one.
+// A slice of whole rounds has a row of groups for each stripe.
 CLSLICE_FUNCTION uint clslice_sampled_index(void) {
-  uint clslice_position = (uint)CLSLICE_FIRST + (uint)get_group_id(0) * (uint)get_num_groups(1) + (uint)get_group_id(1);
-  uint clslice_length = (uint)(CLSLICE_FULL_GROUPS_0 * CLSLICE_FULL_GROUPS_1 * CLSLICE_FULL_GROUPS_2) / 128u;
-  uint clslice_stripe = clslice_position * 79u % 128u;
-  uint clslice_place = mul_hi(clslice_stripe * 0x9E3779B9u, clslice_length) + clslice_position / 128u;
-  clslice_place -= clslice_place < clslice_length ? 0u : clslice_length;
-  return clslice_position / 128u < clslice_length ? clslice_stripe * clslice_length + clslice_place : clslice_position;
+  uint clslice_bits = 2u * (uint)CLSLICE_HALF_RUN_BITS;
+  uint clslice_skipped = ((uint)get_group_id(0) >> clslice_bits) * ((uint)get_num_groups(1) - 1u) + (uint)get_group_id(1);
+  uint clslice_position = (uint)CLSLICE_FIRST + (uint)get_group_id(0) + (clslice_skipped << clslice_bits);
+  uint clslice_run = clslice_position >> clslice_bits;
+  uint clslice_length = (uint)(CLSLICE_FULL_GROUPS_0 * CLSLICE_FULL_GROUPS_1 * CLSLICE_FULL_GROUPS_2) >> (7u + clslice_bits);
+  uint clslice_stripe = clslice_run * 79u % 128u;
+  uint clslice_place = clslice_high_product(clslice_stripe * 0x9E3779B9u, clslice_length) + clslice_run / 128u;
+  clslice_place += clslice_stripe * clslice_length - (clslice_place < clslice_length ? 0u : clslice_length);
+  return clslice_position + (clslice_run / 128u < clslice_length ? (clslice_place - clslice_run) << clslice_bits : 0u);
 }
 
 CLSLICE_FUNCTION size_t clslice_group_id(uint clslice_d) {
@@ -68,12 +79,17 @@ CLSLICE_FUNCTION size_t clslice_group_id(uint clslice_d) {
   // Groups that are short in x line up along y or z instead.
   CLSLICE_COUNT clslice_index =
       CLSLICE_FIRST + (uint)(CLSLICE_IS_SHORT(0) ? get_group_id(1) + get_group_id(2) : get_group_id(0));
-  clslice_index = CLSLICE_SAMPLED != 0 ? clslice_sampled_index() : clslice_index;
+  clslice_index = CLSLICE_HALF_RUN_BITS != 0 ? clslice_sampled_index() : clslice_index;
+#if CLSLICE_IS_PLANAR
+  uint clslice_row = clslice_high_product(clslice_index << 6, CLSLICE_RECIPROCAL) >> CLSLICE_RECIPROCAL_SHIFT;
+  return clslice_d == 0 ? clslice_index - clslice_row * CLSLICE_FULL_GROUPS_0 : clslice_d == 1 ? clslice_row : 0u;
+#else
   if (!CLSLICE_IS_SHORT(0) && clslice_d > 0) clslice_index /= CLSLICE_FULL_GROUPS_0;
   if (!CLSLICE_IS_SHORT(1) && clslice_d > 1) clslice_index /= CLSLICE_FULL_GROUPS_1;
   // The last dimension needs no remainder, which spares a one-dimensional kernel any division.
   if (clslice_d + 1 < CLSLICE_DIMENSIONS) clslice_index %= CLSLICE_ALONG(CLSLICE_FULL_GROUPS);
   return (size_t)clslice_index;
+#endif
 }
 
 CLSLICE_FUNCTION size_t clslice_global_id(uint clslice_d) {

@@ -1,6 +1,7 @@
 #include "sim/prelude.hpp"
 
 #include <string>
+#include <utility>
 
 #include "core/text.hpp"
 #include "slicing/sampling.hpp"
@@ -15,7 +16,9 @@ Triple grid_position(const Geometry& enqueue, Count index) {
 
 std::string macro_name(unsigned field) {
   if (field == Layout::first) return "FIRST";
-  if (field == Layout::sampled) return "SAMPLED";
+  if (field == Layout::half_run_bits) return "HALF_RUN_BITS";
+  if (field == Layout::reciprocal) return "RECIPROCAL";
+  if (field == Layout::reciprocal_shift) return "RECIPROCAL_SHIFT";
   if (field == Layout::edges) return "EDGES";
   if (field == Layout::dimensions) return "DIMENSIONS";
   constexpr std::array<const char*, 4> stems = {"FULL_GROUPS_", "OFFSET_", "SHORT_SIZE_", "LOCAL_SIZE_"};
@@ -51,9 +54,9 @@ Group twin_group(const Layout::Values& fields, const Geometry& enqueue, Count in
   const auto is_short = [&](unsigned d) { return (fields[Layout::edges] >> d & 1U) != 0; };
   const Triple real = grid_position(enqueue, index);
   Count rest = fields[Layout::first] + (is_short(0) ? real[1] + real[2] : real[0]);
-  if (fields[Layout::sampled] != 0) {
+  if (const auto bits = static_cast<unsigned>(2 * fields[Layout::half_run_bits])) {
     const Count total = fields[Layout::full_groups] * fields[Layout::full_groups + 1] * fields[Layout::full_groups + 2];
-    rest = sampled_index(fields[Layout::first] + real[0] * enqueue.groups(1) + real[1], total);
+    rest = sampled_index(rest + (((real[0] >> bits) * (enqueue.groups(1) - 1) + real[1]) << bits), total, bits);
   }
 
   Group group{};
@@ -61,6 +64,9 @@ Group twin_group(const Layout::Values& fields, const Geometry& enqueue, Count in
     const Count full_groups = fields[Layout::full_groups + d];
     if (is_short(d)) {
       group.id[d] = full_groups;
+    } else if (d == 0 && fields[Layout::reciprocal] != 0) {
+      const Count row = rest * fields[Layout::reciprocal] >> (26 + fields[Layout::reciprocal_shift]);
+      group.id[d] = std::exchange(rest, row) - row * full_groups;
     } else {
       group.id[d] = d + 1 < fields[Layout::dimensions] ? rest % full_groups : rest;
       rest /= full_groups;

@@ -68,10 +68,11 @@ SlicePlan SlicedLaunch::plan(const Terms& terms) const {
   const Count remaining = job_->geometry().total_groups() - run_->submitted;
   SlicePlan slice = run_->model.plan(std::min(remaining, terms.max_groups), terms.limits);
   // Whole rounds of the stripes keep neighbours together, and among so many waves a part one costs little.
-  const Count least_for_rounds = std::max(4 * stripes, 32 * run_->model.wave_groups());
-  if (job_->geometry().is_sampled && slice.groups >= least_for_rounds && slice.groups < remaining &&
+  const Count round = round_groups(job_->geometry().run_bits);
+  const Count least_for_rounds = std::max(2 * round, 32 * run_->model.wave_groups());
+  if (job_->geometry().run_bits != 0 && slice.groups >= least_for_rounds && slice.groups < remaining &&
       slice.purpose != SlicePlan::Purpose::survey) {
-    slice.groups -= slice.groups % stripes;
+    slice.groups -= slice.groups % round;
   }
   return slice;
 }

@@ -31,7 +31,7 @@ struct Geometry {
   Triple offset{0, 0, 0};
   Triple global{1, 1, 1};
   Triple local{1, 1, 1};
-  bool is_sampled = false;
+  unsigned run_bits = 0;  ///< If not zero it is sampled, in runs of 2^run_bits groups. Even, and at most 6.
 
   Count full_groups(unsigned dimension) const { return global[dimension] / local[dimension]; }
   Count short_size(unsigned dimension) const { return global[dimension] % local[dimension]; }

@@ -13,6 +13,8 @@ namespace {
 constexpr unsigned word_bits = 30;
 constexpr unsigned payload_bits = 3 * word_bits;
 
+constexpr unsigned planar_index_bits = 26;
+
 // NVIDIA's limit on a grid's second and third dimensions.
 constexpr Count most_stacked_groups = 65535;
 
@@ -22,23 +24,6 @@ unsigned bits_in(Count value) {
   unsigned bits = 0;
   for (; value != 0; value >>= 1U) ++bits;
   return bits;
-}
-
-/// The fields of a launch, with the largest value of the two that change from slice to slice.
-Layout::Values values_of(const Geometry& launch) {
-  Layout::Values values{};
-  values[Layout::first] = launch.total_groups() - 1;
-  values[Layout::dimensions] = launch.dimensions;
-  values[Layout::sampled] = launch.is_sampled ? 1 : 0;
-  for (unsigned d = 0; d < 3; ++d) {
-    values[Layout::full_groups + d] = launch.full_groups(d);
-    values[Layout::offset + d] = launch.offset[d];
-    if (launch.short_size(d) == 0) continue;
-    values[Layout::short_size + d] = launch.short_size(d);
-    values[Layout::local_size + d] = launch.local[d];
-    values[Layout::edges] |= 1U << d;
-  }
-  return values;
 }
 
 /// Calls `visit(word, shift in the word, shift in the field, mask)` for each word that holds part of a field.
@@ -54,26 +39,62 @@ void for_each_piece(unsigned position, unsigned width, const Visit& visit) {
 
 }  // namespace
 
+// The fields of a launch, with the largest value of the two that change from slice to slice.
+Layout::Values Layout::values_of(const Geometry& launch) const {
+  Values values{};
+  values[first] = launch.total_groups() - 1;
+  values[dimensions] = launch.dimensions;
+  values[half_run_bits] = launch.run_bits / 2;
+  if (const Count columns = launch.full_groups(0); is_planar() && columns != 0 && columns >> planar_index_bits == 0) {
+    // Rounded up and one bit longer than an index, so that its error never reaches the quotient.
+    values[reciprocal_shift] = bits_in(columns - 1);
+    values[reciprocal] = divide_up(Count{1} << (planar_index_bits + values[reciprocal_shift]), columns);
+  }
+  for (unsigned d = 0; d < 3; ++d) {
+    values[full_groups + d] = launch.full_groups(d);
+    values[offset + d] = launch.offset[d];
+    if (launch.short_size(d) == 0) continue;
+    values[short_size + d] = launch.short_size(d);
+    values[local_size + d] = launch.local[d];
+    values[edges] |= 1U << d;
+  }
+  return values;
+}
+
 Layout Layout::general() {
   Layout layout;
   layout.fields_[first] = {0, 0, 30};
   layout.fields_[full_groups] = {0, 30, 28};
   layout.fields_[dimensions] = {0, 58, 2};
   layout.fields_[full_groups + 1] = {0, 60, 17};
-  layout.fields_[full_groups + 2] = {0, 77, 12};
-  layout.fields_[sampled] = {0, 89, 1};
+  layout.fields_[full_groups + 2] = {0, 77, 11};
+  layout.fields_[half_run_bits] = {0, 88, 2};
+  return layout;
+}
+
+Layout Layout::planar() {
+  Layout layout;
+  layout.fields_[first] = {0, 0, planar_index_bits};
+  layout.fields_[reciprocal_shift] = {0, 26, 4};
+  layout.fields_[reciprocal] = {0, 30, 28};
+  layout.fields_[half_run_bits] = {0, 58, 2};
+  layout.fields_[full_groups] = {0, 60, 15};
+  layout.fields_[full_groups + 1] = {0, 75, 15};
+  layout.fields_[full_groups + 2] = {1, 0, 0};
+  layout.fields_[dimensions] = {2, 0, 0};
   return layout;
 }
 
 Layout Layout::for_launch(const Geometry& launch) {
+  if (planar().fits(launch)) return planar();
   if (general().fits(launch)) return general();
 
-  const Values values = values_of(launch);
   Layout layout;
+  const Values values = layout.values_of(launch);
   for (unsigned id = 0; id < field_count; ++id) layout.fields_[id].width = bits_in(values[id]);
   layout.fields_[dimensions] = {launch.dimensions, 0, 0};
   for (unsigned d = launch.dimensions; d < 3; ++d) layout.fields_[full_groups + d] = {1, 0, 0};
-  layout.fields_[sampled].width = launch.is_uniform() && launch.total_groups() <= low_bits(word_bits) + 1 ? 1 : 0;
+  layout.fields_[half_run_bits].width = launch.is_uniform() && launch.total_groups() <= low_bits(word_bits) + 1 ? 2 : 0;
   layout.narrow(values);
   layout.widen(launch);
 
@@ -150,7 +171,7 @@ Geometry Layout::slice(const Geometry& launch, Count position, Count limit) cons
   const Count room = axis == 0 ? low_bits(word_bits) / launch.local[0] : most_stacked_groups;
   const Count groups = std::min({limit, room, region.size() - values[first]});
   // With a row for each stripe, groups that start one after another are neighbours in the launch too.
-  const Count rows = launch.is_sampled && groups % stripes == 0 ? stripes : 1;
+  const Count rows = launch.run_bits != 0 && groups % round_groups(launch.run_bits) == 0 ? stripes : 1;
   slice.global[axis] *= groups / rows;
   slice.global[1] *= rows;
   return slice;
@@ -172,12 +193,13 @@ std::string Layout::definitions() const {
   constexpr std::array<const char*, field_count> names = {
       "FIRST",        "FULL_GROUPS_0", "FULL_GROUPS_1", "FULL_GROUPS_2", "OFFSET_0",     "OFFSET_1",
       "OFFSET_2",     "SHORT_SIZE_0",  "SHORT_SIZE_1",  "SHORT_SIZE_2",  "LOCAL_SIZE_0", "LOCAL_SIZE_1",
-      "LOCAL_SIZE_2", "EDGES",         "DIMENSIONS",    "SAMPLED"};
+      "LOCAL_SIZE_2", "EDGES",         "DIMENSIONS",    "HALF_RUN_BITS", "RECIPROCAL",   "RECIPROCAL_SHIFT"};
 
   // 64-bit division is slow on every GPU, and an embedded profile may have no 64-bit type at all.
   const bool is_wide = std::any_of(fields_.begin(), fields_.end(),
                                    [](const Field& field) { return (field.base | low_bits(field.width)) >> 32U != 0; });
-  std::string text = fmt::format("#define CLSLICE_COUNT {}\n", is_wide ? "ulong" : "uint");
+  std::string text = fmt::format("#define CLSLICE_COUNT {}\n#define CLSLICE_IS_PLANAR {:d}\n",
+                                 is_wide ? "ulong" : "uint", is_planar());
   for (unsigned id = 0; id < field_count; ++id) {
     text += fmt::format("#define CLSLICE_{} ((CLSLICE_COUNT){}u", names[id], fields_[id].base);
     for_each_piece(

@@ -17,8 +17,15 @@ class Layout {
   /// Fits uniform launches with no offset, of up to 2^30 groups: nearly all there are.
   static Layout general();
 
-  /// The general layout if `launch` fits it. Else one that fits it and, with the spare bits, many launches like it.
+  /// Fits uniform two-dimensional launches with no offset, of up to 2^26 groups. Its twin needs no division, which in
+  /// a light kernel costs as much as the kernel itself.
+  static Layout planar();
+
+  /// The planar or else the general layout, if `launch` fits it. Else one that fits it and, with the spare bits, many
+  /// launches like it.
   static Layout for_launch(const Geometry& launch);
+
+  bool is_planar() const { return fields_[reciprocal].width != 0; }
 
   bool fits(const Geometry& launch) const;
 
@@ -37,8 +44,10 @@ class Layout {
     local_size = 10,  ///< Zero in a dimension without short groups, where get_local_size already says it.
     edges = 13,
     dimensions = 14,
-    sampled = 15,
-    field_count = 16,
+    half_run_bits = 15,
+    reciprocal = 16,  ///< With the next, it divides by the groups along x. Only a planar layout carries them.
+    reciprocal_shift = 17,
+    field_count = 18,
   };
   using Values = std::array<Count, field_count>;
 
@@ -52,6 +61,7 @@ class Layout {
     unsigned width = 0;
   };
 
+  Values values_of(const Geometry& launch) const;
   unsigned used_bits() const;
   void widen(const Geometry& launch);
   void narrow(const Values& values);

@@ -14,23 +14,28 @@ Count start_of(Count stripe, Count length) { return static_cast<std::uint32_t>(s
 
 }  // namespace
 
-bool can_sample(const Geometry& launch) {
-  return launch.is_uniform() && launch.total_groups() >= stripes && launch.total_groups() <= Count{1} << 30U;
+unsigned choose_run_bits(const Geometry& launch, Count compute_units) {
+  if (!launch.is_uniform() || launch.total_groups() > Count{1} << 30U) return 0;
+  // Longer runs share more of what they read, but a slice of one wave should still hold several.
+  if (compute_units >= 32 && launch.total_groups() >= 4 * round_groups(4)) return 4;
+  return launch.total_groups() >= round_groups(2) ? 2 : 0;
 }
 
-Count sampled_index(Count position, Count total) {
-  const Count length = total / stripes;
-  if (position / stripes >= length) return position;
-  const Count stripe = position * stripe_step % stripes;
-  return stripe * length + (start_of(stripe, length) + position / stripes) % length;
+Count sampled_index(Count position, Count total, unsigned run_bits) {
+  const Count length = total / round_groups(run_bits);
+  const Count run = position >> run_bits;
+  if (run / stripes >= length) return position;
+  const Count stripe = run * stripe_step % stripes;
+  return position + ((stripe * length + (start_of(stripe, length) + run / stripes) % length - run) << run_bits);
 }
 
-Count sampled_position(Count index, Count total) {
-  const Count length = total / stripes;
-  if (index >= length * stripes) return index;
-  const Count stripe = index / length;
-  return (index % length + length - start_of(stripe, length)) % length * stripes +
-         stripe * inverse_stripe_step % stripes;
+Count sampled_position(Count index, Count total, unsigned run_bits) {
+  const Count length = total / round_groups(run_bits);
+  const Count run = index >> run_bits;
+  if (run >= length * stripes) return index;
+  const Count stripe = run / length;
+  const Count round = (run % length + length - start_of(stripe, length)) % length;
+  return index + ((round * stripes + stripe * inverse_stripe_step % stripes - run) << run_bits);
 }
 
 }  // namespace clslice

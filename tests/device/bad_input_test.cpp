@@ -104,8 +104,9 @@ TEST_F(BadInput, EmptyAndForeignObjects) {
                  {"different contexts"});
   expect_refused([&] { submit(kernel, 7, {other.zeros(7)}); }, CL_INVALID_MEM_OBJECT, {"argument 0", "context"});
   expect_refused([&] { submit(kernel, 7, {out}, {cl::Event()}); }, CL_INVALID_EVENT_WAIT_LIST, {"event 0"});
-  expect_refused([&] { submit(kernel, 7, {out}, {cl::UserEvent(other.context)}); }, CL_INVALID_EVENT_WAIT_LIST,
-                 {"another context"});
+  cl::UserEvent foreign(other.context);
+  foreign.setStatus(CL_COMPLETE);  // NVIDIA's driver hangs on the release of a context with one that is not.
+  expect_refused([&] { submit(kernel, 7, {out}, {foreign}); }, CL_INVALID_EVENT_WAIT_LIST, {"another context"});
   expect_refused([&] { dispatcher().budget(cl::Device()); }, CL_INVALID_DEVICE, {"device is empty"});
   expect_refused([&] { build(cl::Program()); }, CL_INVALID_PROGRAM, {"program is empty"});
   expect_no_harm();

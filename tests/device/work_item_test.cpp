@@ -122,11 +122,12 @@ class WorkItems : public DeviceTest {
     }
   }
 
-  Records sliced(const Shape& shape) {
+  Records sliced(const Shape& shape, std::uint64_t most_groups = slice_groups) {
     const cl::Buffer out = zeros<cl_ulong>(shape.items() * record_size);
     const cl::Buffer visits = zeros(shape.items());
     expect_sliced(dispatcher().submit(queue, kernel(), to_range(shape.offset), to_range(shape.global),
-                                      to_range(shape.local), {out, visits, static_cast<cl_uint>(shape.items())}));
+                                      to_range(shape.local), {out, visits, static_cast<cl_uint>(shape.items())}),
+                  most_groups);
     EXPECT_THAT(download(visits), Each(1U));
     return download<cl_ulong>(out);
   }
@@ -171,6 +172,16 @@ TEST_F(WorkItems, MatchInOneTwoAndThreeDimensions) {
   expect_as_whole({{}, {4, 1, 11}, {4, 1, 1}});
   expect_as_whole({{}, {10, 6, 14}, {2, 3, 2}});
   expect_as_whole({{}, {2, 15, 4}, {2, 3, 2}});
+}
+
+TEST_F(WorkItems, MatchWhenSlicesSampleTheRange) {
+  Options options = forcing_options();
+  options.max_groups = 512;  // A whole round of the stripes, on a small device.
+  restart(options);
+  const std::size_t rows = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() >= 32 ? 230 : 47;
+  for (const Shape& shape : {Shape{{}, {37 * rows}, {1}}, Shape{{}, {37, rows}, {1, 1}}}) {
+    EXPECT_EQ(first_difference(sliced(shape, 512), specified_records(shape, false)), "");
+  }
 }
 
 TEST_F(WorkItems, MatchWithAnOffset) {

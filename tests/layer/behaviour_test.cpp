@@ -8,10 +8,7 @@
 
 namespace {
 
-class Behaviour : public LayerTest {
- protected:
-  bool is_rusticl() const { return device.getInfo<CL_DEVICE_NAME>().find("llvmpipe") != std::string::npos; }
-};
+using Behaviour = LayerTest;
 
 TEST_F(Behaviour, LaunchesKeepTheirOrderWithEachOtherAndWithTransfers) {
   Words expected = zeros;
@@ -89,7 +86,7 @@ TEST_F(Behaviour, TheEventIsTheLaunchs) {
   EXPECT_EQ(first.getInfo<CL_EVENT_COMMAND_TYPE>(), cl_command_type{CL_COMMAND_NDRANGE_KERNEL});
   EXPECT_EQ(first.getInfo<CL_EVENT_COMMAND_QUEUE>()(), queue());
   EXPECT_EQ(status_of(first), CL_COMPLETE);
-  if (is_rusticl()) return;  // Its times are all zero.
+  if (is_on("llvmpipe")) return;  // Its times are all zero.
 
   const std::vector<cl_ulong> times = {
       first.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), first.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>(),
@@ -139,6 +136,7 @@ TEST_F(Behaviour, WrongLaunchesGetTheDriversErrors) {
 }
 
 TEST_F(Behaviour, AnOutOfOrderQueueHoldsUpOnlyALaunchsDependants) {
+  if (is_on("NVIDIA")) GTEST_SKIP() << "a user event holds up its whole queue, with clslice or without";
   if ((device.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) GTEST_SKIP();
   const cl::CommandQueue unordered(context, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   const cl::Buffer other = make_buffer();
@@ -228,7 +226,7 @@ TEST_F(Behaviour, AProgramMayExitWithLaunchesPending) {
 }
 
 TEST_F(Behaviour, AStaticDestructorMayWaitForItsQueue) {
-  if (is_rusticl()) GTEST_SKIP() << "its own threads are gone by then";
+  if (is_on("llvmpipe")) GTEST_SKIP() << "its own threads are gone by then";
   const auto leave = [&] {
     static const cl::CommandQueue* const watched = &queue;
     std::atexit([] { std::_Exit(clFinish((*watched)()) == CL_SUCCESS ? 7 : 1); });

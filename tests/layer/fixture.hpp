@@ -48,6 +48,8 @@ class LayerTest : public testing::Test {
   cl::Buffer buffer;
   const Words zeros = Words(items);
 
+  bool is_on(const char* name) const { return device.getInfo<CL_DEVICE_NAME>().find(name) != std::string::npos; }
+
   cl::Buffer make_buffer() const;
   cl::Kernel kernel_of(const cl::Program& built) const { return {built, "mix_in"}; }
 

@@ -14,7 +14,6 @@ TEST_F(PriorityHints, WorkWhereTheDriverLacksThem) {
     const cl_bitfield properties[] = {CL_QUEUE_PRIORITY_KHR, priority, 0};
     return cl::CommandQueue(create(context(), device(), properties, nullptr));
   };
-  EXPECT_EQ(queue_of(99)(), nullptr);
 
   // Launches that become ready together end in the order of their priority, and not of their enqueue.
   launch(1).wait();

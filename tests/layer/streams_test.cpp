@@ -92,6 +92,7 @@ using Memory = LayerTest;
 TEST_F(Memory, APendingLaunchTakesAtMostAKilobyteOfOursAndGivesItBack) {
   const auto heap = [] { return static_cast<double>(mallinfo2().uordblks); };
   if (heap() == 0) GTEST_SKIP() << "a sanitizer has replaced malloc";
+  if (is_on("NVIDIA")) GTEST_SKIP() << "its enqueue blocks when the queue is this deep";
   constexpr int count = 2000;
   const auto bytes_each = [&](const auto& enqueue) {
     cl::UserEvent later(context);

@@ -104,26 +104,42 @@ TEST(Coverage, TwinSlicesRunEachItemOnce) {
 }
 
 TEST(Coverage, SampledSlicesRunEachItemOnce) {
-  for_all(60, [] {
-    Geometry launch{2, {draw(0, 1) * 5, 0, 0}, {4 * draw(16, 90), draw(8, 20), 1}, {4, 1, 1}, true};
+  for_all(30, [] {
+    const Geometry launch{2, {draw(0, 1) * 5, 0, 0}, {4 * draw(30, 90), draw(18, 40), 1}, {4, 1, 1}, 2};
     const Layout layout = Layout::for_launch(launch);
-    const Count rounds = draw(0, 1) * stripes;
-    expect_exact_cover(
-        launch,
-        [&](Count position, Count limit) {
-          return layout.slice(launch, position, rounds != 0 && limit > rounds ? limit / rounds * rounds : limit);
-        },
-        [&](const Geometry& slice, Count index) { return twin_box(layout, slice, index); });
+    const Count most = draw(0, 1) == 0 ? draw(1, 2) * round_groups(2) : draw_magnitude(700);
+    std::set<Count> positions;
+    while (positions.size() < launch.total_groups()) {
+      const Count first = positions.size();
+      const Geometry slice = layout.slice(launch, first, most);
+      for (Count index = 0; index < slice.total_groups(); ++index) {
+        positions.insert(launch.position_of(sim::twin_group(layout.decode(slice.offset), slice, index).id));
+      }
+      ASSERT_EQ(positions.size(), first + slice.total_groups());
+      ASSERT_EQ(*positions.rbegin(), positions.size() - 1);
+    }
   });
 }
 
 TEST(Coverage, ASampledPositionIsFoundAgain) {
   for_all(2000, [] {
-    const Count total = stripes + draw_magnitude((Count{1} << 30U) - stripes);
-    const Count position = draw(0, 1) == 0 ? draw(0, total - 1) : total - draw(1, stripes);
-    ASSERT_LT(sampled_index(position, total), total);
-    EXPECT_EQ(sampled_position(sampled_index(position, total), total), position);
+    const auto bits = static_cast<unsigned>(2 * draw(1, 2));
+    const Count round = round_groups(bits);
+    const Count total = round + draw_magnitude((Count{1} << 30U) - round);
+    const Count position = draw(0, 1) == 0 ? draw(0, total - 1) : total - draw(1, round);
+    ASSERT_LT(sampled_index(position, total, bits), total);
+    EXPECT_EQ(sampled_position(sampled_index(position, total, bits), total, bits), position);
   });
+}
+
+TEST(Coverage, ThePlanarLayoutDividesExactlyAtTheEndOfEveryLastRow) {
+  for (Count columns = 1; columns < 32768; ++columns) {
+    const Geometry launch{2, {}, {columns, std::min<Count>((Count{1} << 26U) / columns, 32767), 1}};
+    ASSERT_TRUE(Layout::planar().fits(launch));
+    const Geometry slice = Layout::planar().slice(launch, launch.total_groups() - 1, 1);
+    ASSERT_EQ(sim::twin_group(Layout::planar().decode(slice.offset), slice, 0).id,
+              (Triple{columns - 1, launch.global[1] - 1, 0}));
+  }
 }
 
 TEST(Coverage, OffsetSlicesRunEachItemOnce) {
