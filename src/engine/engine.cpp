@@ -52,7 +52,7 @@ Allowance Engine::settle_terms() {
   const Allowance allowance = arbiter.allowance();
   const Duration budget = terms_.budget = allowance.budget;
   const Duration target = profile_.queued_slices_yield ? budget : std::max(budget - profile_.lead, budget / 2);
-  terms_.limits = {target, profile_.watchdog.value_or(Duration::max()) / 2};
+  terms_.limits = {target, profile_.watchdog.value_or(Duration::max()) / 2, profile_.overlap};
   terms_.share = allowance.share;
   return allowance;
 }
@@ -157,6 +157,7 @@ Engine::Offer Engine::make_offer(Time now, const Terms& terms) {
   if (ready.empty()) return {};
 
   const Turns::Choice choice = turns_.choose(contenders, terms.policy, terms.budget, now);
+  timeline_.expect_next(ready[choice.index]->front().work->next_turn_time(terms));
   Offer offer{
       ready[choice.index], choice, terms,
       std::max({timeline_.feed_time(terms), pacer_.rests_until(terms.share), bypass.busy_until() - profile_.lead})};

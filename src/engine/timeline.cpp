@@ -84,7 +84,12 @@ Time Timeline::ideal_feed(const Terms& terms) const {
   };
   if (terms.share < 1 || !std::all_of(flights_.begin(), flights_.end(), may_follow)) return never;
   const Flight& last = flights_.back();
-  return expected_end() - profile_.lead - 2 * last.work->spread() * last.expected_time();
+  const Duration needed = profile_.lead + 2 * last.work->spread() * last.expected_time();
+  // The groups of a long wave end at very different times. What the next turn leaves of the budget is spent on having
+  // it there for the first of them.
+  const bool may_fill_tail = profile_.overlap && last.turn.kernel != nullptr && next_time_ > Duration{};
+  const Duration spare = std::min(terms.limits.target - next_time_, last.expected_time() / 2);
+  return expected_end() - (may_fill_tail ? std::max(needed, spare) : needed);
 }
 
 Time Timeline::feed_time(const Terms& terms) const {

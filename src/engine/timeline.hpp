@@ -47,6 +47,9 @@ class Timeline {
   /// When all that is in flight should have ended.
   Time expected_end() const { return expected_end(flights_.size()); }
 
+  /// How long the next turn should take, or zero if that is not known.
+  void expect_next(Duration time) { next_time_ = time; }
+
   /// From when another turn may be queued behind those in flight. `never` until something lands, if that is first.
   Time feed_time(const Terms& terms) const;
 
@@ -65,6 +68,7 @@ class Timeline {
   const Profile& profile_;
   Wakeup& wakeup_;
   std::deque<Flight> flights_;
+  Duration next_time_{};
   Time last_end_{};
   cl_ulong last_device_end_ = 0;
   bool has_device_clock_ = false;  // Whether the last landing had sane timestamps.

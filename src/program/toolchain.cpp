@@ -53,22 +53,29 @@ bool Toolchain::has_program_scope_variables(cl_context context, const Recipe& re
   if (reported.value_or(0) > 0) return true;
   if (reported && device_.has_global_variables) return false;
 
-  // PoCL and rusticl compile such variables as OpenCL C 2.0 and report none. In a version of the language that does
-  // not have them there, the compiler points them out.
-  Recipe strict = recipe;
-  for (Recipe::Unit& unit : strict.units) {
-    const std::size_t at = unit.options.rfind("-cl-std=");
-    if (at == std::string::npos) continue;
-    unit.options.replace(at, unit.options.find_first_of(" \t\r\n", at) - at,
-                         device_.version >= 30 ? "-cl-std=CL3.0" : "-cl-std=CL1.2");
-  }
-  try {
-    build_recipe(context, device_.id, strict);
-    return false;
-  } catch (const Error& error) {
-    return contains(error.what(), "must reside in") || contains(error.what(), "static") ||
-           contains(error.what(), "too many errors");
-  }
+  // PoCL, rusticl and NVIDIA compile such variables as OpenCL C 2.0 and report none. In a version of the language that
+  // does not have them there, the compiler points them out.
+  const auto complaints_as = [&](const char* version) -> std::string {
+    Recipe strict = recipe;
+    for (Recipe::Unit& unit : strict.units) {
+      const std::size_t at = unit.options.rfind("-cl-std=");
+      if (at != std::string::npos) unit.options.replace(at, unit.options.find_first_of(" \t\r\n", at) - at, version);
+    }
+    try {
+      build_recipe(context, device_.id, strict);
+      return "";
+    } catch (const Error& error) {
+      return error.what();
+    }
+  };
+  const std::string log = complaints_as(device_.version >= 30 ? "-cl-std=CL3.0" : "-cl-std=CL1.2");
+  if (!log.empty())
+    return contains(log, "must reside in") || contains(log, "static") || contains(log, "too many errors");
+  // NVIDIA's OpenCL C 3.0 takes them too. Its PTX declares them at the start of a line.
+  if (device_.version < 30) return false;
+  const std::string binary = profile_.binary_identity_bytes ? "" : binary_of(built, device_.id);
+  return contains(binary, "\n.global ") || contains(binary, "\n.visible .global ") ||
+         contains(complaints_as("-cl-std=CL1.2"), "must reside in");
 }
 
 }  // namespace clslice

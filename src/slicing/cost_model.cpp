@@ -8,6 +8,9 @@ namespace {
 
 constexpr Count most_growth = 4;
 
+// Where slices overlap, a wave that fits the aim so many times is not worth the turns of a survey.
+constexpr double short_waves = 12;
+
 // The aim lies under the target by this much, plus some multiples of the spread.
 constexpr double least_margin = 0.05;
 constexpr double margin_spreads = 2.5;
@@ -37,7 +40,7 @@ SlicePlan CostModel::plan(Count remaining, const Limits& limits) const {
   }
   if (limits.is_cut_short && is_measured()) {
     if (slice.purpose == Purpose::steady) slice.purpose = Purpose::leftover;
-  } else if (slice.groups < remaining || !is_measured()) {
+  } else if (!is_measured() || (slice.groups < remaining && !(limits.overlaps && latency_ * short_waves < aim))) {
     if (const auto layers = survey_.next(aim, limits.ceiling)) slice = {units_ * *layers, Purpose::survey};
   }
   return slice.groups <= remaining ? slice : SlicePlan{remaining, Purpose::leftover};

@@ -10,6 +10,7 @@ namespace clslice {
 struct Limits {
   Duration target{};                   ///< To stay under.
   Duration ceiling = Duration::max();  ///< Not to be risked even where one wave exceeds the target.
+  bool overlaps = false;               ///< The next slice fills the units that a part wave leaves idle.
   bool is_cut_short = false;           ///< The target is lower than usual, for this slice only.
 };
 

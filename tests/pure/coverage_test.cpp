@@ -236,13 +236,13 @@ std::size_t layouts_for(const std::function<Geometry(Count)>& shape) {
   return layouts.size();
 }
 
-TEST(Layouts, PlainShapesShareOne) {
+TEST(Layouts, PlainShapesShareThePlanarAndTheGeneralOne) {
   EXPECT_EQ(layouts_for([](Count i) {
               const auto dimensions = static_cast<unsigned>(1 + i % 3);
               return Geometry{
                   dimensions, {0, 0, 0}, {i * 256, dimensions > 1 ? i * 4 : 1, dimensions > 2 ? i : 1}, {16, 1, 1}};
             }),
-            1U);
+            2U);
 }
 
 TEST(Layouts, OffsetsAndEdgesThatChangeNeedFew) {

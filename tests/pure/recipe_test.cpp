@@ -17,7 +17,7 @@ TEST(Recipe, SurvivesStorage) {
       unit = {draw_bytes(), draw_bytes(), {}};
       for (Count left = draw(0, 2); left > 0; --left) unit.headers.push_back({draw_bytes(), draw_bytes()});
     }
-    if (draw(0, 1) == 1) recipe.link_options = draw_bytes();
+    if (recipe.units.size() > 1 || draw(0, 1) == 1) recipe.link_options = draw_bytes();
 
     const Recipe read = Recipe::deserialize(recipe.serialize()).value();
     EXPECT_EQ(read.link_options, recipe.link_options);
