@@ -13,6 +13,7 @@
 #include "faulty_driver.hpp"
 #include "layer/layer.hpp"
 #include "support/counts.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace clslice::soak {
 namespace {
@@ -53,7 +54,7 @@ void expect_all_released() {
 
 class Soak {
  public:
-  Soak(const Plan& plan, Route route, cl_device_id device)
+  Soak(const Plan& plan, Route route, cl_device_id device, const std::filesystem::path& cache)
       : plan_(plan),
         route_(route),
         device_(device),
@@ -61,6 +62,7 @@ class Soak {
             (query<cl_command_queue_properties>(driver().clGetDeviceInfo, device, CL_DEVICE_QUEUE_PROPERTIES) &
              CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
     options_.max_groups = 24;
+    options_.cache = cache;
     options_.on_warning = [](const std::string& /*text*/) {};
     options_.on_slice = [&tally = tally_](const Slice& slice) { tally.batches += slice.kernel.empty() ? 1 : 0; };
     if (route == Route::layer) {
@@ -189,9 +191,10 @@ void soak(const Plan& plan) {
   // Kept throughout, since PoCL drops its compiler with the last context.
   clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
   use_driver(&faulty_driver());
-  Soak(plan, Route::api, device).run();
+  const testing::TemporaryFolder cache;  // Empty, so that the self-test runs and its calls are failed too.
+  Soak(plan, Route::api, device, cache.path()).run();
   // Last and never destroyed, because the layer cannot be taken out, and keeps its callbacks.
-  static Soak* const layered = new Soak(plan, Route::layer, device);
+  static Soak* const layered = new Soak(plan, Route::layer, device, cache.path());
   layered->run();
   fmt::print("No wrong result, hang or leak, after failures of {} entry points\n", driver_counts().failed_entry_points);
 }
