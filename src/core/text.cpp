@@ -64,7 +64,9 @@ Duration parse_duration(std::string_view text) {
   if (const auto quantity = read_quantity(text)) {
     const Duration as_milliseconds(quantity->number);
     if (is_one_of(quantity->unit, {"", "ms", "msec", "millisecond", "milliseconds"})) return as_milliseconds;
-    if (is_one_of(quantity->unit, {"s", "sec", "second", "seconds"})) return as_milliseconds * 1000;
+    if (is_one_of(quantity->unit, {"s", "sec", "second", "seconds"}) && std::isfinite(quantity->number * 1000)) {
+      return as_milliseconds * 1000;
+    }
     if (is_one_of(quantity->unit, {"us", "\u00B5s", "\u03BCs", "usec", "microsecond", "microseconds"})) {
       return as_milliseconds / 1000;
     }

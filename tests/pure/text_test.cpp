@@ -17,7 +17,7 @@ TEST(Text, ReadsDurationsAsPeopleTypeThem) {
 
 TEST(Text, RefusesWhatIsNotADurationAndShowsOne) {
   for (const char* text :
-       {"", "ms", "fast", "4 m", "4min", "4,5ms", "4 4", "1.2.3", "nan", "inf", "1e999", "0x10", "4ms4"}) {
+       {"", "ms", "fast", "4 m", "4min", "4,5ms", "4 4", "1.2.3", "nan", "inf", "1e999", "1e308s", "0x10", "4ms4"}) {
     const std::string message = refusal_of([&] { parse_duration(text); });
     EXPECT_CONTAINS(message, "'" + std::string(text) + "'");
     EXPECT_CONTAINS(message, "like 4ms");
