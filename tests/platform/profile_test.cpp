@@ -107,6 +107,12 @@ TEST_F(Profiles, ReadTheSameAsPeopleSaveThem) {
   EXPECT_EQ(profile.type, Texts{"gpu"});
 }
 
+TEST_F(Profiles, ANonAsciiLetterIsTextInQuotesAndAnErrorOutside) {
+  EXPECT_THROW(load("budget = 500\u00B5s\n"), Error);
+  EXPECT_THROW(load("\u00E9 = 1\n"), Error);
+  EXPECT_EQ(load("description = \"\"\"\\\n  \u00E9t\u00E9\"\"\"\n").description, "\u00E9t\u00E9");
+}
+
 TEST_F(Profiles, AWrongKeyTypeOrValueIsNamedWithItsLine) {
   const std::pair<std::string, const char*> cases[] = {
       {"budgte = '4ms'", ":2: budgte: there is no such key"},
