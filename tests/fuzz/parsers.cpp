@@ -135,6 +135,9 @@ std::vector<std::string> log_samples() {
   return samples;
 }
 
+/// With the keys that writing adds, it could pass the limit on a file's dots.
+bool has_many_dots(const std::string& text) { return std::count(text.begin(), text.end(), '.') > 900; }
+
 bool profile(const std::string& text) {
   const FindParent find_parent = [](const std::string& name) -> const ProfileFile* {
     for (const ProfileFile& each : built_in_profiles()) {
@@ -144,7 +147,7 @@ bool profile(const std::string& text) {
   };
   const auto rewritten = [&](const std::string& toml) { return to_toml(parse_profile(toml, "a", "a", find_parent)); };
   const std::string written = rewritten(text);
-  require(read_back([&] { return rewritten(written); }) == written, "a profile reads back");
+  require(has_many_dots(written) || read_back([&] { return rewritten(written); }) == written, "a profile reads back");
   return true;
 }
 
@@ -161,7 +164,7 @@ bool profile_value(const std::string& text) {
   ProfileFile changed;
   set_key(changed, text.substr(0, equals), text.substr(std::min(equals + 1, text.size())));
   const bool is_ascii = std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 128; });
-  return !is_ascii || read_back([&] { return profile(to_toml(changed)); });
+  return !is_ascii || has_many_dots(text) || read_back([&] { return profile(to_toml(changed)); });
 }
 
 std::vector<std::string> profile_value_samples() {

@@ -35,6 +35,12 @@ TEST(Recipe, ACutOneIsRefused) {
   for (std::size_t size = 0; size < bytes.size(); ++size) EXPECT_FALSE(Recipe::deserialize(bytes.substr(0, size)));
 }
 
+TEST(Recipe, OneOfAnUnknownKindOrABuildOfTwoUnitsIsRefused) {
+  EXPECT_TRUE(Recipe::deserialize("4:link0:5:1:a0:5:1:b0:"));
+  EXPECT_FALSE(Recipe::deserialize("4:lynx0:5:1:a0:"));
+  EXPECT_FALSE(Recipe::deserialize("5:build0:5:1:a0:5:1:b0:"));
+}
+
 TEST(Recipe, MayChangeIfItReadsFilesOrTheDate) {
   for (const char* source :
        {"#include \"a.h\"", "  #\tinclude <a.h>\r\n", "#inc\\\nlude \"a.h\"", "#inc\\\r\nlude \"a.h\"",
