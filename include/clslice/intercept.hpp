@@ -1,4 +1,4 @@
-// Slicing for the kernels that a program's libraries enqueue by themselves, as CLBlast does. See docs/run.md.
+// Slicing for the kernels that a program's libraries enqueue by themselves, as CLBlast does. See docs/layer.md.
 #pragma once
 
 #include "clslice/export.hpp"
@@ -8,7 +8,7 @@
 namespace clslice {
 
 /// Turns on, for this process, what `clslice run` does. Call it before any OpenCL call and before starting threads,
-/// since it changes the environment for a moment. Later calls change only the budget and the share. Throws Error.
+/// since it changes the environment for a moment. Later calls change only the budget, share and policy. Throws Error.
 CLSLICE_API void intercept(const Options& options = {});
 
 /// Launches in `queue` are from now on left to the driver, neither sliced nor paced. Dispatcher::submit ignores this.

@@ -77,12 +77,7 @@ ProgramHandle Program::make_twin(const Layout& layout) {
     throw failure(0, "its program reads ids through '{}', which a slice cannot correct", *word);
   }
 
-  ProgramHandle twin = toolchain_.build(context_.get(), twin_recipe(recipe, layout));
-  if (recipe.may_change() &&
-      (origin_.identity.empty() ||
-       toolchain_.identity(toolchain_.build(context_.get(), recipe).get()) != origin_.identity)) {
-    throw failure(0, "its source no longer builds to the same code; keep its included files as they were at the build");
-  }
+  ProgramHandle twin = toolchain_.build_twin(context_.get(), twin_recipe(recipe, layout), recipe, origin_.identity);
   if (toolchain_.has_program_scope_variables(context_.get(), recipe, twin.get())) {
     throw failure(0, "its program has program-scope variables, which a twin would not share; pass a buffer instead");
   }

@@ -1,6 +1,6 @@
 #include "program/toolchain.hpp"
 
-#include "clslice/error.hpp"
+#include "core/errors.hpp"
 #include "core/fields.hpp"
 #include "core/text.hpp"
 #include "driver/programs.hpp"
@@ -26,19 +26,22 @@ SelfTestResult Toolchain::self_test(cl_context context) {
   return *self_test_result_;
 }
 
-ProgramHandle Toolchain::build(cl_context context, const Recipe& recipe) const {
-  if (profile_.caches_builds || recipe.may_change()) return build_recipe(context, device_.id, recipe);
-
-  const std::string key = cache_key("build", recipe.serialize());
-  if (const auto binary = cache_.get(key)) {
+ProgramHandle Toolchain::build_twin(cl_context context, const Recipe& twin, const Recipe& original,
+                                    const std::string& its_identity) const {
+  const std::string key = cache_key("build", join_fields({twin.serialize(), its_identity}));
+  if (const auto binary = profile_.caches_builds ? std::nullopt : cache_.get(key)) {
     try {
-      return program_from_binary(context, device_.id, *binary, recipe.link_options ? "" : recipe.units[0].options);
+      return program_from_binary(context, device_.id, *binary, twin.link_options ? "" : twin.units[0].options);
     } catch (const Error&) {
       // The driver no longer takes it. Building again replaces it.
     }
   }
-  ProgramHandle program = build_recipe(context, device_.id, recipe);
-  cache_.put(key, binary_of(program.get(), device_.id));
+  ProgramHandle program = build_recipe(context, device_.id, twin);
+  if (original.may_change() &&
+      (its_identity.empty() || identity(build_recipe(context, device_.id, original).get()) != its_identity)) {
+    throw failure(0, "its source no longer builds to the same code; keep its included files as they were at the build");
+  }
+  if (!profile_.caches_builds) cache_.put(key, binary_of(program.get(), device_.id));
   return program;
 }
 

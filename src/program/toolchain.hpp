@@ -31,8 +31,10 @@ class Toolchain {
   /// Runs once per device and driver version.
   SelfTestResult self_test(cl_context context);
 
-  /// Goes through the disk cache, unless the recipe may change.
-  ProgramHandle build(cl_context context, const Recipe& recipe) const;
+  /// Builds `twin`, of a program whose recipe is `original`, through the disk cache. If that recipe may change, it must
+  /// still build to `its_identity` right after the twin.
+  ProgramHandle build_twin(cl_context context, const Recipe& twin, const Recipe& original,
+                           const std::string& its_identity) const;
 
   /// Bytes that are equal for two programs only if they are the same code.
   std::string identity(cl_program program) const;
