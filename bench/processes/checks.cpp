@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <clslice/clslice.hpp>
+#include <csignal>
 
 #include "bench/spread.hpp"
 
@@ -126,14 +127,32 @@ std::vector<Check> foreign_frames(const Stage& stage) {
   })};
 }
 
+std::vector<Check> stopped_holder(const Stage& stage) {
+  static constexpr Duration most_stall{250};
+  Duration stopped{};
+  const auto stop_for_a_while = [&](Interval window) {
+    sleep_until(window.start + most_stall / 2);
+    stage.workers[0].signal(SIGSTOP);
+    stopped = clock_time();
+    sleep_until(window.end);
+    stage.workers[0].signal(SIGCONT);
+  };
+  const Take take = run_workers(stage, {{true, 1, Priority::high}, {}}, 3 * most_stall, stop_for_a_while);
+  Duration stall{};
+  Duration last_end = stopped;
+  for (const Interval& slice : take.logs[1]) {
+    stall = std::max(stall, slice.start - last_end);
+    last_end = std::max(last_end, slice.end);
+  }
+  return {
+      {"stall", "Wait behind a process that is stopped in its turn", 0, most_stall.count(), stall.count(), {}, "ms"}};
+}
+
 }  // namespace
 
 std::vector<Scene> all_scenes() {
-  return {{"share", own_shares},
-          {"equal", equal_processes},
-          {"priority", priorities},
-          {"joint", joint_share},
-          {"frames", foreign_frames}};
+  return {{"share", own_shares},  {"equal", equal_processes}, {"priority", priorities},
+          {"joint", joint_share}, {"frames", foreign_frames}, {"stall", stopped_holder}};
 }
 
 }  // namespace clslice::bench

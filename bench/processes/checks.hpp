@@ -10,7 +10,7 @@
 
 namespace clslice::bench {
 
-/// A figure in percent, and the range that it should be in.
+/// A figure, and the range that it should be in.
 struct Check {
   std::string key;  ///< In JSON.
   std::string label;
@@ -18,6 +18,7 @@ struct Check {
   double most;
   double value;
   std::optional<double> without_arbiter{};  ///< Set where only the arbiter can bring it into range.
+  std::string unit = "%";
 
   bool holds(double figure) const { return figure >= least && figure <= most; }
   bool is_met() const { return holds(value) && !(without_arbiter && holds(*without_arbiter)); }

@@ -33,6 +33,8 @@ class Worker {
 
   SliceLog finish();
 
+  void signal(int number) const { process_.signal(number); }
+
  private:
   std::string answer();
 

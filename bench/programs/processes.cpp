@@ -12,11 +12,11 @@ namespace {
 constexpr double launches_per_run_time = 3;
 
 std::string line_of(const Check& check) {
-  const std::string target = check.least <= 0 ? fmt::format("at most {:g}%", check.most)
-                                              : fmt::format("{:g} to {:g}%", check.least, check.most);
+  const std::string target = check.least <= 0 ? fmt::format("at most {:g}{}", check.most, check.unit)
+                                              : fmt::format("{:g} to {:g}{}", check.least, check.most, check.unit);
   const std::string off = check.without_arbiter ? fmt::format("{:.1f}%", *check.without_arbiter) : "";
-  return fmt::format("{:50}{:7.1f}%{:>13}  {:12} {}\n", check.label, check.value, off, target,
-                     check.is_met() ? "met" : "MISSED");
+  return fmt::format("{:50}{:>8}{:>13}  {:14} {}\n", check.label, fmt::format("{:.1f}{}", check.value, check.unit), off,
+                     target, check.is_met() ? "met" : "MISSED");
 }
 
 int play_scenes(const std::vector<Scene>& scenes, const std::string& device, Duration run_time, unsigned repeats,
@@ -33,8 +33,12 @@ int play_scenes(const std::vector<Scene>& scenes, const std::string& device, Dur
     for (const Check& check : scene.play({rig, workers, run_time, groups, repeats})) {
       if (!json) print_now(line_of(check));
       auto& entry = report["checks"][check.key];
-      entry = {{"percent", check.value}, {"least", check.least}, {"most", check.most}, {"met", check.is_met()}};
-      if (check.without_arbiter) entry["percent_without_arbiter"] = *check.without_arbiter;
+      entry = {{"value", check.value},
+               {"unit", check.unit},
+               {"least", check.least},
+               {"most", check.most},
+               {"met", check.is_met()}};
+      if (check.without_arbiter) entry["without_arbiter"] = *check.without_arbiter;
     }
   }
   if (json) print_now(report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');

@@ -50,6 +50,10 @@ void DriverProcess::prompt(const std::string& line) const {
   send(socket_, (line + '\n').data(), line.size() + 1, MSG_NOSIGNAL);
 }
 
+void DriverProcess::signal(int number) const {
+  if (process_ > 0) kill(process_, number);
+}
+
 std::string DriverProcess::read_line(Duration patience) {
   while (unread_.find('\n') == std::string::npos) {
     pollfd readable{socket_, POLLIN, 0};

@@ -26,6 +26,8 @@ class DriverProcess {
   /// One line. If the child has gone, the next read says so.
   void prompt(const std::string& line = "") const;
 
+  void signal(int number) const;
+
   /// Throws an Error that says what became of the child, such as "it crashed (Aborted)".
   std::string read_line(Duration patience);
 
