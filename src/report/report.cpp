@@ -32,6 +32,12 @@ ReportJson times_as_json(const SliceTimes& times) {
           {"histogram", histogram}};
 }
 
+/// The library would convert any number, even one that is out of range.
+std::uint64_t count_from_json(const ReportJson& json) {
+  if (!json.is_number_unsigned()) throw bad_input("not a count");
+  return json.get<std::uint64_t>();
+}
+
 SliceTimes times_from_json(const ReportJson& json) {
   constexpr double inside_bucket = 0.96;
   SliceTimes times;
@@ -40,7 +46,7 @@ SliceTimes times_from_json(const ReportJson& json) {
   times.longest = Duration(json.at("max").get<double>());
   times.total = Duration(json.at("total").get<double>());
   for (const ReportJson& bucket : json.at("histogram")) {
-    const auto count = bucket.at(1).get<std::uint64_t>();
+    const std::uint64_t count = count_from_json(bucket.at(1));
     times.buckets[SliceTimes::bucket_of(Duration(bucket.at(0).get<double>()) * inside_bucket)] += count;
     times.count += count;
   }
@@ -100,14 +106,14 @@ void Report::add_json(const std::string& text) {
     return true;
   });
   if (report.at("format") != report_format || report.at("version") != version) throw bad_input("another format");
-  processes_ += report.at("processes").get<std::uint64_t>();
+  processes_ += count_from_json(report.at("processes"));
   for (const ReportJson& kernel : report.at("kernels")) {
     KernelTotals totals;
-    kernel.at("sliced_launches").get_to(totals.sliced_launches);
-    kernel.at("whole_launches").get_to(totals.whole_launches);
-    kernel.at("direct_launches").get_to(totals.direct_launches);
-    kernel.at("failed_slices").get_to(totals.failed_slices);
-    kernel.at("wave_groups").get_to(totals.wave_groups);
+    totals.sliced_launches = count_from_json(kernel.at("sliced_launches"));
+    totals.whole_launches = count_from_json(kernel.at("whole_launches"));
+    totals.direct_launches = count_from_json(kernel.at("direct_launches"));
+    totals.failed_slices = count_from_json(kernel.at("failed_slices"));
+    totals.wave_groups = count_from_json(kernel.at("wave_groups"));
     totals.group_latency = Duration(kernel.at("group_latency_ms").get<double>());
     totals.slices = times_from_json(kernel.at("slice_ms"));
     if (!totals.has_possible_times()) throw bad_input("an impossible time");
