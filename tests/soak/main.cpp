@@ -25,6 +25,8 @@ constexpr auto patience_for_launch = 120s;
 constexpr auto patience_for_release = 30s;
 
 constexpr std::int64_t most_heap_growth = 1 << 20;
+// In a shorter run the driver may still be compiling in most stretches, and it keeps memory for that.
+constexpr std::uint64_t least_launches_to_judge_heap = 10'000;
 
 struct Plan {
   std::uint64_t launches = 100'000;
@@ -136,7 +138,7 @@ class Soak {
         "the heap grew by {} KiB\n",
         name(), launches, tally_.completed.load(), tally_.cancelled.load(), after.launches - before.launches,
         tally_.batches.load(), after.faults - before.faults, growth / 1024);
-    if (growth > most_heap_growth) give_up("memory is not flat");
+    if (plan_.launches >= least_launches_to_judge_heap && growth > most_heap_growth) give_up("memory is not flat");
     if (tally_.completed < launches / 2) give_up("most launches did not complete");
     if (after.launches - before.launches <= launches) give_up("next to nothing was sliced");
     if (after.faults == before.faults) give_up("no call was made to fail");
