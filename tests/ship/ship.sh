@@ -105,6 +105,8 @@ check_find_package() {
 check_pkg_config() {
   local flags
   export PKG_CONFIG_PATH=${library%/*}/pkgconfig
+  diff --exclude '*.cl' "$checkout/cl" "$(pkg-config --variable kernelincludedir clslice)" ||
+    fail "the kernel headers are not where pkg-config says"
   read -ra flags < <(pkg-config --cflags --libs clslice OpenCL)
   quietly c++ -std=c++17 consumer/consumer.cpp -o by-hand "${flags[@]}" \
     -DKERNEL_HEADERS="\"$(pkg-config --variable kernelincludedir clslice)\""

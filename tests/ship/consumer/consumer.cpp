@@ -1,4 +1,4 @@
-// Succeeds if a launch, whose source includes an installed kernel header, is sliced and gives the right result.
+// Succeeds if a launch is sliced and gives the right result.
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
