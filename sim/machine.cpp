@@ -122,7 +122,7 @@ Launched Machine::submit(cl_kernel kernel, const Geometry& range, const std::vec
 
 Launched Machine::stream(cl_kernel kernel, const Geometry& range) {
   const std::shared_ptr<clslice::Kernel> known = stream_kernels_->find(stream_->device, kernel);
-  if (const std::optional<Duration> cost = stream_->short_cost(*known, Signature(range))) {
+  if (const std::optional<Duration> cost = stream_->short_cost(*known, Signature(range), now())) {
     return stream_->pace(*cost, {}, now(), [&] { return enqueue(kernel, range); });
   }
   auto owner = std::make_unique<BufferOwner>();

@@ -86,12 +86,16 @@ Time Calendar::release_due(Time now) {
 
   Time next = never;
   for (const std::shared_ptr<TaskState>& task : tasks()) {
+    const auto give_up = [&](const char* cause) {
+      task->retire();
+      warn_(fmt::format("the task with a period of {} has ended, since its callback failed: {}", to_text(task->spec.period), cause));
+    };
     try {
       task->release_if_due(now, *wakeup_);
     } catch (const std::exception& error) {
-      task->retire();
-      warn_(fmt::format("the task with a period of {} has ended, since its callback failed: {}",
-                        to_text(task->spec.period), error.what()));
+      give_up(error.what());
+    } catch (...) {
+      give_up("it threw something that is no std::exception");
     }
     next = std::min(next, task->next_release());
   }
@@ -111,7 +115,7 @@ Window Calendar::next_frame(Time now) const {
 Window Calendar::next_release(Policy policy, const Claim& claim) const {
   Window window;
   for (const std::shared_ptr<TaskState>& task : tasks()) {
-    if (outranks(policy, task->next_claim(), claim))
+    if (task->next_release() != Time{} && outranks(policy, task->next_claim(), claim))
       window = earlier(window, {task->next_release(), task->next_release()});
   }
   return window;

@@ -1,6 +1,7 @@
 #include "engine/device.hpp"
 
 #include "core/option_table.hpp"
+#include "core/shared_entry.hpp"
 
 namespace clslice {
 namespace {
@@ -37,12 +38,7 @@ void Device::reconfigure(const Options& given) { engine.configure(resolve_option
 
 std::shared_ptr<SliceQueue> Device::queue_in(cl_context context) {
   const std::lock_guard lock(mutex_);
-  for (auto entry = queues_.begin(); entry != queues_.end();) {
-    entry = entry->second.expired() ? queues_.erase(entry) : std::next(entry);
-  }
-  std::shared_ptr<SliceQueue> queue = queues_[context].lock();
-  if (!queue) queues_[context] = queue = std::make_shared<SliceQueue>(ContextHandle::retain(context), info, profile);
-  return queue;
+  return shared_entry(queues_, context, [&] { return std::make_shared<SliceQueue>(ContextHandle::retain(context), info, profile); });
 }
 
 void Device::check_budget() {

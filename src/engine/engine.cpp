@@ -148,13 +148,15 @@ void Engine::finish_turns(Time now, const Terms& terms) {
 
 Engine::Offer Engine::make_offer(Time now, const Terms& terms) {
   std::vector<Lane*> ready;
-  std::vector<Turns::Contender> contenders;
   for (Lane& lane : lanes_) {
-    if (lane.state != Work::State::ready) continue;
-    ready.push_back(&lane);
-    contenders.push_back({lane.account.get(), lane.front().claim});
+    if (lane.state == Work::State::ready) ready.push_back(&lane);
   }
   if (ready.empty()) return {};
+  // Lanes that share an account go round in this order.
+  std::stable_sort(ready.begin(), ready.end(), [](const Lane* a, const Lane* b) { return a->last_turn < b->last_turn; });
+  std::vector<Turns::Contender> contenders;
+  contenders.reserve(ready.size());
+  for (const Lane* lane : ready) contenders.push_back({lane->account.get(), lane->front().claim});
 
   const Turns::Choice choice = turns_.choose(contenders, terms.policy, terms.budget, now);
   timeline_.expect_next(ready[choice.index]->front().work->next_turn_time(terms));
@@ -198,8 +200,8 @@ void Engine::keep_window_free(Offer& offer, Time now) {
   limits.is_cut_short = gap < limits.target;
   limits.target = std::clamp(gap, Duration{}, limits.target);
   // Work that fits no gap at all would otherwise never run.
-  const bool has_waited = now > lane.stood_back_for;
-  if (gap > Duration{} && (has_waited || lane.front().work->next_turn_time(offer.terms) <= gap)) return;
+  const bool has_waited = now > lane.stood_back_for && now < window.start;
+  if (has_waited || (gap > Duration{} && lane.front().work->next_turn_time(offer.terms) <= gap)) return;
 
   offer.from = window.end;
   lane.stood_back_for = std::min(lane.stood_back_for, window.start);
@@ -219,6 +221,7 @@ void Engine::give_turn(const Offer& offer, Time now) {
   timeline_.add({entrant.work, lane.account, entrant.release, std::move(*turn), now, expected});
   lane.expected_by = timeline_.expected_end() + readying_time();
   lane.stood_back_for = never;
+  lane.last_turn = now;
 }
 
 }  // namespace clslice

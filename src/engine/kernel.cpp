@@ -63,11 +63,16 @@ void Kernel::remember(const Signature& launch, const CostModel& model) {
   costs_.remember(launch, model);
 }
 
-std::optional<Duration> Kernel::cost_as_one_slice(const Signature& launch, const Terms& terms) const {
+std::optional<Duration> Kernel::cost_as_one_slice(const Signature& launch, const Terms& terms, Time now) {
   const std::lock_guard lock(mutex_);
   const CostModel* known = launch.groups() <= terms.max_groups ? costs_.recall(launch) : nullptr;
   if (known == nullptr || known->plan(launch.groups(), terms.limits).groups < launch.groups()) return std::nullopt;
-  return known->predict(launch.groups());
+
+  // The cost may depend on the data, and nothing else times a launch that goes straight to the driver.
+  constexpr Duration trust{500};
+  const bool is_due = trusted_until_ && now > *trusted_until_;
+  if (is_due || !trusted_until_) trusted_until_ = now + trust;
+  return is_due ? std::nullopt : std::optional(known->predict(launch.groups()));
 }
 
 bool Kernel::is_first_run(const Slicer* slicer, const Triple& local_size) {

@@ -44,8 +44,8 @@ class Kernel {
   CostModel recall(const Signature& launch) const;
   void remember(const Signature& launch, const CostModel& model);
 
-  /// What such a launch has been found to take, if it would not be cut.
-  std::optional<Duration> cost_as_one_slice(const Signature& launch, const Terms& terms) const;
+  /// What such a launch has been found to take, if it would not be cut and is not due to be timed again.
+  std::optional<Duration> cost_as_one_slice(const Signature& launch, const Terms& terms, Time now);
 
   /// True the first time for each pair: a driver may compile then. The layout is that of `slicer`, or null for whole.
   bool is_first_run(const Slicer* slicer, const Triple& local_size);
@@ -59,6 +59,7 @@ class Kernel {
  private:
   mutable std::mutex mutex_;  // Guards the rest, and nothing is called under it.
   CostMemory costs_;
+  std::optional<Time> trusted_until_;
   std::set<std::pair<const Slicer*, Triple>> forms_run_;
   std::set<Warning> warnings_given_;
 };

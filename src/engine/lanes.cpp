@@ -17,6 +17,7 @@ Lane* Lanes::add(const void* order, Entrant entrant) {
   const auto known = ordered_.find(order);
   Lane& lane = known != ordered_.end() ? *known->second : lanes_.emplace_back();
   lane.order = order;
+  if (!lane.account) lane.account = order != nullptr ? std::make_shared<Turns::Account>() : unordered_account_;
   if (order != nullptr) ordered_[order] = &lane;
 
   // What stands in front of urgent work is as urgent.

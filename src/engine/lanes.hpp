@@ -24,7 +24,8 @@ struct Entrant {
 struct Lane {
   const void* order = nullptr;
   std::deque<Entrant> entrants;
-  std::shared_ptr<Turns::Account> account = std::make_shared<Turns::Account>();
+  std::shared_ptr<Turns::Account> account;
+  Time last_turn{};
   Work::State state = Work::State::waiting;
   bool has_callback = false;
 
@@ -64,6 +65,10 @@ class Lanes {
   Wakeup& wakeup_;
   std::list<Lane> lanes_;
   std::unordered_map<const void*, Lane*> ordered_;
+
+  // With an account each, a supply of new unordered launches would always be owed more than anyone else.
+  std::shared_ptr<Turns::Account> unordered_account_ = std::make_shared<Turns::Account>();
+
   std::size_t waiting_ = 0;
   std::size_t poll_window_ = 0;
 };

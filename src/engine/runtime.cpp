@@ -5,6 +5,7 @@
 
 #include "core/errors.hpp"
 #include "core/option_table.hpp"
+#include "core/shared_entry.hpp"
 
 namespace clslice {
 namespace {
@@ -119,10 +120,16 @@ void Runtime::reconfigure(const Options& changes) {
   for (Device* device : devices()) device->check_budget();
 }
 
+std::shared_ptr<std::mutex> Runtime::order_mutex(cl_command_queue queue) {
+  const std::lock_guard lock(mutex_);
+  return shared_entry(order_mutexes_, queue, [] { return std::make_shared<std::mutex>(); });
+}
+
 std::shared_ptr<JobState> Runtime::submit(const QueueInfo& queue, Launch launch, const Geometry& geometry,
                                           EventList wait_list, const Claim& claim) {
   Device& device = launch.kernel->device;
-  const std::lock_guard lock(order_mutexes_[reinterpret_cast<std::uintptr_t>(queue.id) % order_mutexes_.size()]);
+  const std::shared_ptr<std::mutex> order = order_mutex(queue.id);
+  const std::lock_guard lock(*order);
   const auto work = std::make_shared<SlicedLaunch>(std::move(launch), geometry,
                                                    QueueHold(queue, wait_list, {device.info.version >= 12}));
   device.engine.submit(queue.is_out_of_order ? nullptr : queue.id, work, claim);

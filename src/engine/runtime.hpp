@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -77,6 +78,7 @@ class Runtime {
 
  private:
   std::vector<Device*> devices();
+  std::shared_ptr<std::mutex> order_mutex(cl_command_queue queue);
   void set_mode(Engine::Mode mode);
   void dispatch();
 
@@ -99,8 +101,8 @@ class Runtime {
   std::thread dispatch_thread_;
 
   // Held from a launch's marker to its arrival at the engine, so that both see the launches of a queue in one order.
-  // Queues share a few locks by address. A driver can block in there, and must not hold up every queue.
-  std::array<std::mutex, 31> order_mutexes_;
+  // One for each queue that is being submitted to, since a driver can block in there. The map is under `mutex_`.
+  std::map<cl_command_queue, std::weak_ptr<std::mutex>> order_mutexes_;
 
   BuildThread build_thread_;  // Last, since its tasks use the devices.
 };

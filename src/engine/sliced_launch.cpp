@@ -91,6 +91,15 @@ std::optional<Turn> SlicedLaunch::take_turn(const Terms& terms) {
   }
 }
 
+QueueHandle SlicedLaunch::next_queue(bool is_sized) const {
+  const Kernel& kernel = *launch_.kernel;
+  if (before_) return before_->run_->queue;
+  if (run_->turns_in_flight == 0) return kernel.queue->get(false);
+  // Groups that wait for lower ones must not take the device before those have started. A long slice has, by now.
+  const bool is_well_under_way = run_->turns_in_flight == 1 && run_->last_expected >= 2 * kernel.device.profile.lead;
+  return is_sized && (kernel.takes_any_order || is_well_under_way) ? kernel.queue->get(true) : run_->queue;
+}
+
 std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
   using Purpose = SlicePlan::Purpose;
   Run& run = *run_;
@@ -108,7 +117,7 @@ std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
   cl_kernel code = slicer != nullptr ? slicer->kernel(kernel.name, launch_.original.get()) : launch_.original.get();
   const bool is_sized =
       run.model.is_measured() && (turn.slice.purpose == Purpose::steady || turn.slice.purpose == Purpose::leftover);
-  run.queue = before_ ? before_->run_->queue : kernel.queue->get(is_sized && run.turns_in_flight != 0);
+  run.queue = next_queue(is_sized);
   launch_.arguments.set_on(code);
 
   if (!job_->claim(turn.slice.groups)) return std::nullopt;
@@ -134,6 +143,7 @@ std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
   if (run.submitted == 0) run.may_be_compiling = kernel.is_first_run(slicer, whole.local);
   run.submitted += turn.slice.groups;
   ++run.turns_in_flight;
+  run.last_expected = expected_time(turn);
   turn.is_awaited = run.submitted == whole.total_groups();
   turn.is_predictable = run.is_predictable = is_sized && !run.may_be_compiling;
   // The next launch may start before this one ends, and should not start cold.
@@ -199,7 +209,8 @@ void SlicedLaunch::fail(int code, const std::string& cause) {
 
 void SlicedLaunch::end_if_over() {
   const Count total = job_->geometry().total_groups();
-  if (run_ && run_->turns_in_flight != 0) return;
+  // The next launch follows this one's end, and must not pass the one before it.
+  if ((run_ && run_->turns_in_flight != 0) || (before_ && !before_->has_ended_)) return;
   if (!error_ && !job_->is_cancelled() && !(run_ && run_->finished == total)) return;
 
   has_ended_ = true;

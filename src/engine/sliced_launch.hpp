@@ -64,6 +64,7 @@ class SlicedLaunch final : public Work {
     CostModel model;
     std::shared_ptr<Slicer> slicer{};  // Null for as long as the launch seems to fit one turn.
     QueueHandle queue{};               // Of its last slice.
+    Duration last_expected{};
     Count submitted = 0;
     Count finished = 0;
     unsigned turns_in_flight = 0;
@@ -76,6 +77,7 @@ class SlicedLaunch final : public Work {
   bool can_be_followed() const;
   void start_run();
   SlicePlan plan(const Terms& terms) const;
+  QueueHandle next_queue(bool is_sized) const;
   std::optional<Turn> submit(const Terms& terms);
   bool learn(const Turn& turn, const Outcome& outcome, const Terms& terms);
   void fail(int code, const std::string& cause);

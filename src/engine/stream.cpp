@@ -14,12 +14,12 @@ constexpr double longest_batch = 0.9;
 
 }  // namespace
 
-std::optional<Duration> Stream::short_cost(const Kernel& kernel, const Signature& launch) {
+std::optional<Duration> Stream::short_cost(Kernel& kernel, const Signature& launch, Time now) {
   // A gate in an out-of-order queue would order commands that the program left free.
   if (queue.is_out_of_order || device.profile.reads_arguments_late) return std::nullopt;
   const Terms terms = device.engine.terms();
   const Duration longest = terms.limits.target * longest_short_launch;
-  const std::optional<Duration> cost = kernel.cost_as_one_slice(launch, terms);
+  const std::optional<Duration> cost = kernel.cost_as_one_slice(launch, terms, now);
   if (!cost || *cost > longest) return std::nullopt;
   if (*cost * pace_->ratio.load() <= longest) return cost;
   pace_->ratio = 1;  // The launch is about to be timed, which puts the rise into its own cost.

@@ -22,7 +22,7 @@ class Stream {
   const QueueInfo queue;
 
   /// The time that the launch should take, if it is known to be short enough for pace().
-  std::optional<Duration> short_cost(const Kernel& kernel, const Signature& launch);
+  std::optional<Duration> short_cost(Kernel& kernel, const Signature& launch, Time now);
 
   /// Makes room for a short launch, and has `enqueue` put it in the queue. Throws Error, and then has not called it.
   template <class Enqueue>

@@ -15,6 +15,8 @@ constexpr Duration longest_poll{2};
 constexpr double clock_tolerance = 1.1;
 constexpr Duration clock_slack{0.1};
 
+constexpr Duration shortest_time = std::chrono::nanoseconds(100);
+
 constexpr std::size_t most_flights = 32;
 
 }  // namespace
@@ -62,8 +64,10 @@ std::vector<Landing> Timeline::land(Time now) {
         // Those that are found ended together share the time as they were expected to.
         outcome.end = start + (now - start) * (expected / all_expected);
       }
-      outcome.time = outcome.end - start;
       outcome.watched_time = std::max(flight.last_seen_running, start) - start;
+      // Past the look that was due, it is the host that stood still, as under Ctrl-Z.
+      const Duration credible = outcome.watched_time + expected + 4 * std::max(profile_.poll, longest_poll);
+      outcome.time = std::clamp<Duration>(outcome.end - start, shortest_time, credible);
     }
     has_device_clock_ = outcome.stamps.has_value();
     all_expected -= expected;

@@ -86,16 +86,17 @@ cl_int route_launch(const Request& request, const std::shared_ptr<QueueRecord>& 
     stream.other_command_is_enqueued();
   }
 
+  const Time now = std::chrono::steady_clock::now();
   Signature signature(geometry);
   record.for_each_argument([&](const Arguments::Entry& argument) { add_scalar(signature, argument); });
   const Observers& observers = stream.device.observers;
   const bool is_watched =
       std::any_of(observers.begin(), observers.end(), [](const auto& one) { return one->needs_every_launch(); });
-  const std::optional<Duration> cost = is_watched ? std::nullopt : stream.short_cost(*kernel, signature);
+  const std::optional<Duration> cost = is_watched ? std::nullopt : stream.short_cost(*kernel, signature, now);
   if (!cost) return hold_launch(request, queue, record, kernel, geometry);
 
   const cl_int status =
-      stream.pace(*cost, request.wait_list, std::chrono::steady_clock::now(), [&] { return request.forward(); });
+      stream.pace(*cost, request.wait_list, now, [&] { return request.forward(); });
   if (status == CL_SUCCESS) {
     for (const auto& observer : observers) observer->launched_directly(*kernel, *cost);
   }

@@ -1,5 +1,7 @@
 #include "program/program.hpp"
 
+#include <system_error>
+
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "program/twin_source.hpp"
@@ -52,7 +54,11 @@ std::shared_ptr<Slicer> Program::slicer_for(const Geometry& launch, bool is_offs
   slicers_.push_back(slicer);
   lock.unlock();
 
-  toolchain_.post([program = shared_from_this(), slicer] { program->prepare(*slicer); });
+  try {
+    toolchain_.post([program = shared_from_this(), slicer] { program->prepare(*slicer); });
+  } catch (const std::system_error& error) {
+    slicer->refuse(fmt::format("no thread could be started to build its twin: {}", error.what()));
+  }
   return slicer;
 }
 

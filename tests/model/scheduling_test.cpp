@@ -82,6 +82,38 @@ TEST(Scheduling, AJobInFrontOfAnUrgentOneBecomesUrgent) {
   EXPECT_LT(done_of(middling), 0.05);
 }
 
+TEST(Scheduling, AnOutOfOrderQueueGetsOneQueuesShare) {
+  Warm machine;
+  cl_command_queue unordered = machine.add_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const Launched lone = machine.start(200);
+  for (int i = 0; i < 100; ++i) machine.start(2, {}, unordered);
+  machine.run_for(Duration(100));
+  EXPECT_NEAR(done_of(lone) * 200, 50, 10);
+}
+
+TEST(Scheduling, AHostThatStoodStillOwesNoRestForIt) {
+  sim::Setup setup;
+  setup.profile.clock = Profile::Clock::host;
+  setup.options.share = 0.5;
+  Warm machine(setup);
+  machine.start(1000);
+  while (load_over(Duration(0.5), machine) == 0) continue;
+  machine.suspend_for(Duration(5000));
+  EXPECT_NEAR(load_over(Duration(200), machine), 0.5, 0.1);
+}
+
+TEST(Scheduling, AShortKernelThatTurnsLongIsTimedAgain) {
+  Machine machine;
+  Duration group_time(0.01);
+  cl_kernel kernel = machine.add_kernel("k", {[&](const Group&, const ArgumentBytes&) { return group_time; }});
+  for (int i = 0; i < 25; ++i) {
+    if (i == 10) group_time = Duration(1);
+    machine.stream(kernel, waves(100));
+    machine.finish();
+  }
+  EXPECT_LT(slice_times(machine).back(), 4);
+}
+
 TEST(Scheduling, StopKeepsJobsForALaterStart) {
   Machine machine;
   const Launched launch = machine.submit(machine.add_kernel("k", quick_kernel()), lasting(100));
