@@ -88,7 +88,8 @@ Time Calendar::release_due(Time now) {
   for (const std::shared_ptr<TaskState>& task : tasks()) {
     const auto give_up = [&](const char* cause) {
       task->retire();
-      warn_(fmt::format("the task with a period of {} has ended, since its callback failed: {}", to_text(task->spec.period), cause));
+      warn_(fmt::format("the task with a period of {} has ended, since its callback failed: {}",
+                        to_text(task->spec.period), cause));
     };
     try {
       task->release_if_due(now, *wakeup_);

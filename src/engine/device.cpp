@@ -38,7 +38,8 @@ void Device::reconfigure(const Options& given) { engine.configure(resolve_option
 
 std::shared_ptr<SliceQueue> Device::queue_in(cl_context context) {
   const std::lock_guard lock(mutex_);
-  return shared_entry(queues_, context, [&] { return std::make_shared<SliceQueue>(ContextHandle::retain(context), info, profile); });
+  return shared_entry(queues_, context,
+                      [&] { return std::make_shared<SliceQueue>(ContextHandle::retain(context), info, profile); });
 }
 
 void Device::check_budget() {

@@ -153,7 +153,8 @@ Engine::Offer Engine::make_offer(Time now, const Terms& terms) {
   }
   if (ready.empty()) return {};
   // Lanes that share an account go round in this order.
-  std::stable_sort(ready.begin(), ready.end(), [](const Lane* a, const Lane* b) { return a->last_turn < b->last_turn; });
+  std::stable_sort(ready.begin(), ready.end(),
+                   [](const Lane* a, const Lane* b) { return a->last_turn < b->last_turn; });
   std::vector<Turns::Contender> contenders;
   contenders.reserve(ready.size());
   for (const Lane* lane : ready) contenders.push_back({lane->account.get(), lane->front().claim});

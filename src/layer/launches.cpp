@@ -95,8 +95,7 @@ cl_int route_launch(const Request& request, const std::shared_ptr<QueueRecord>& 
   const std::optional<Duration> cost = is_watched ? std::nullopt : stream.short_cost(*kernel, signature, now);
   if (!cost) return hold_launch(request, queue, record, kernel, geometry);
 
-  const cl_int status =
-      stream.pace(*cost, request.wait_list, now, [&] { return request.forward(); });
+  const cl_int status = stream.pace(*cost, request.wait_list, now, [&] { return request.forward(); });
   if (status == CL_SUCCESS) {
     for (const auto& observer : observers) observer->launched_directly(*kernel, *cost);
   }

@@ -12,6 +12,9 @@ class Jobs : public DeviceTest {
 
   void SetUp() override { REQUIRE_ASYNCHRONY(); }
 
+  // NVIDIA's driver hangs on the release of a context whose user event was never set.
+  void TearDown() override { clSetUserEventStatus(start_(), CL_COMPLETE); }
+
   /// The job does not start before release().
   Job submit_held() { return submit(basic_kernel("visit"), groups, {out}, {start_}); }
   void release() { start_.setStatus(CL_COMPLETE); }
