@@ -85,6 +85,7 @@ TEST(Scheduling, AJobInFrontOfAnUrgentOneBecomesUrgent) {
 TEST(Scheduling, AnOutOfOrderQueueGetsOneQueuesShare) {
   Warm machine;
   cl_command_queue unordered = machine.add_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  machine.wait(machine.start(2));
   const Launched lone = machine.start(200);
   for (int i = 0; i < 100; ++i) machine.start(2, {}, unordered);
   machine.run_for(Duration(100));

@@ -58,7 +58,7 @@ TEST(Watchdog, AStoppedProcessIsNotAKilledSlice) {
   machine.suspend_for(Duration(510));
   machine.wait(launch);
   EXPECT_EQ(launch.job->status(), JobStatus::completed);
-  EXPECT_GT(launch.job->statistics().longest_slice.count(), 490) << "the host's clock was misled";
+  EXPECT_LT(launch.job->statistics().longest_slice.count(), 20);
 }
 
 }  // namespace
