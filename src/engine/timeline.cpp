@@ -11,6 +11,9 @@ namespace {
 constexpr double overdue_per_poll = 8;
 constexpr Duration longest_poll{2};
 
+// After one very slow turn the next is expected to be as slow, and may well not be.
+constexpr Duration longest_look_away{16};
+
 // A device time that is longer than the host saw, by more than this, is not a time at all.
 constexpr double clock_tolerance = 1.1;
 constexpr Duration clock_slack{0.1};
@@ -126,7 +129,8 @@ Time Timeline::look_closely(Time now) {
   }
   // Halving the distance notices an early end too, for a few wake-ups more.
   const Duration left = expected_end(1) - now;
-  return now + (left.count() > 0 ? std::max(profile_.poll, left / 2) : poll_interval(-left));
+  return now +
+         (left.count() > 0 ? std::max(profile_.poll, std::min(left / 2, longest_look_away)) : poll_interval(-left));
 }
 
 }  // namespace clslice
