@@ -13,6 +13,7 @@
 #define clslice_num_groups CLSLICE_IN_UNIT(clslice_num_groups)
 #define clslice_global_size CLSLICE_IN_UNIT(clslice_global_size)
 #define clslice_global_offset CLSLICE_IN_UNIT(clslice_global_offset)
+#define clslice_place_in_slice CLSLICE_IN_UNIT(clslice_place_in_slice)
 #define clslice_sampled_index CLSLICE_IN_UNIT(clslice_sampled_index)
 #define clslice_group_id CLSLICE_IN_UNIT(clslice_group_id)
 #define clslice_global_id CLSLICE_IN_UNIT(clslice_global_id)
@@ -58,12 +59,17 @@ CLSLICE_FUNCTION size_t clslice_global_offset(uint clslice_d) {
   return clslice_d > 2 ? get_global_offset(clslice_d) : (size_t)CLSLICE_ALONG(CLSLICE_OFFSET);
 }
 
-// As in src/slicing/sampling.cpp. It has no branch or loop, so that repeated calls fold into one.
-// A slice of whole rounds has a row of groups for each stripe.
-CLSLICE_FUNCTION uint clslice_sampled_index(void) {
+// The group's position, less that of the slice's first. A slice of whole rounds has a row of groups for each stripe.
+CLSLICE_FUNCTION uint clslice_place_in_slice(void) {
   uint clslice_bits = 2u * (uint)CLSLICE_HALF_RUN_BITS;
   uint clslice_skipped = ((uint)get_group_id(0) >> clslice_bits) * ((uint)get_num_groups(1) - 1u) + (uint)get_group_id(1);
-  uint clslice_position = (uint)CLSLICE_FIRST + (uint)get_group_id(0) + (clslice_skipped << clslice_bits);
+  return (uint)get_group_id(0) + (clslice_skipped << clslice_bits) + (CLSLICE_IS_SHORT(1) ? (uint)get_group_id(2) : 0u);
+}
+
+// As in src/slicing/sampling.cpp. It has no branch or loop, so that repeated calls fold into one.
+CLSLICE_FUNCTION uint clslice_sampled_index(void) {
+  uint clslice_bits = 2u * (uint)CLSLICE_HALF_RUN_BITS;
+  uint clslice_position = (uint)CLSLICE_FIRST + clslice_place_in_slice();
   uint clslice_run = clslice_position >> clslice_bits;
   uint clslice_length = (uint)(CLSLICE_FULL_GROUPS_0 * CLSLICE_FULL_GROUPS_1 * CLSLICE_FULL_GROUPS_2) >> (7u + clslice_bits);
   uint clslice_stripe = clslice_run * 79u % 128u;

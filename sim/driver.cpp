@@ -4,11 +4,17 @@
 #include <stdexcept>
 
 #include "driver/arguments.hpp"
+#include "sim/resuming.hpp"
 
 namespace clslice::sim {
 namespace {
 
 Driver* current_driver = nullptr;
+
+void* bytes_of(Buffer& buffer) {
+  buffer.words.resize(static_cast<std::size_t>(divide_up(buffer.size, sizeof(cl_uint))));
+  return buffer.words.data();
+}
 
 template <class Raw, class Make>
 Raw create(cl_int* status, const Make& make) {
@@ -53,8 +59,14 @@ void add_lifetimes(DriverTable& table) {
   table.clCreateContext = [](auto, cl_uint, auto, auto, void*, cl_int* status) {
     return create<cl_context>(status, [](Driver& sim) { return sim.objects.make<Context>(nullptr); });
   };
-  table.clCreateBuffer = [](cl_context context, cl_mem_flags, std::size_t, void*, cl_int* status) {
-    return create<cl_mem>(status, [&](Driver& sim) { return sim.objects.make<Buffer>(context); });
+  table.clCreateBuffer = [](cl_context context, cl_mem_flags, std::size_t size, void* contents, cl_int* status) {
+    return create<cl_mem>(status, [&](Driver& sim) {
+      auto buffer = sim.objects.make<Buffer>(context);
+      buffer->size = size;
+      sim.largest_buffer = std::max(sim.largest_buffer, size);
+      if (contents != nullptr) std::memcpy(bytes_of(*buffer), contents, size);
+      return buffer;
+    });
   };
   table.clCreateCommandQueue = [](cl_context context, cl_device_id, cl_bitfield properties, cl_int* status) {
     return create<cl_command_queue>(status, [&](Driver& sim) {
@@ -102,7 +114,7 @@ void add_programs(DriverTable& table) {
       kernel->program = std::move(program);
       kernel->name = name;
       kernel->code = sim.kernels[name];
-      kernel->arguments.resize(1 + kernel->code.scalars);
+      kernel->arguments.resize(1 + kernel->code.scalars + (is_resuming(*kernel) ? 3 : 0));
       return kernel;
     });
   };
@@ -150,6 +162,10 @@ std::shared_ptr<Dispatch> capture(Driver& sim, cl_kernel raw, const Geometry& ra
   auto dispatch = std::make_shared<Dispatch>(
       Dispatch{kernel, arguments, sim.objects.find<Buffer>(from_bytes<cl_mem>(arguments[0])), range, std::nullopt});
   if (const auto& macros = kernel->program->macros) dispatch->fields = macros->evaluate(range.offset);
+  if (is_resuming(*kernel)) {
+    dispatch->report = sim.objects.find<Buffer>(from_bytes<cl_mem>(arguments.end()[-3]));
+    dispatch->slots = sim.objects.find<Buffer>(from_bytes<cl_mem>(arguments.end()[-2]));
+  }
   return dispatch;
 }
 
@@ -200,6 +216,47 @@ void add_commands(DriverTable& table) {
   };
 }
 
+/// Enqueues a command that does `transfer`, and keeps `memory` until then.
+void enqueue_transfer(Driver& sim, const Enqueue& call, cl_mem memory, std::function<void(char*)> transfer) {
+  const auto buffer = sim.objects.find<Buffer>(memory);
+  enqueue(sim, call, nullptr, false)->transfer = [buffer, transfer = std::move(transfer)] {
+    transfer(static_cast<char*>(bytes_of(*buffer)));
+  };
+}
+
+// None of them blocks.
+void add_transfers(DriverTable& table) {
+  table.clEnqueueReadBuffer = [](cl_command_queue queue, cl_mem memory, cl_bool, std::size_t offset, std::size_t size,
+                                 void* to, cl_uint count, const cl_event* events, cl_event* event) {
+    return entry_point([&](Driver& sim) {
+      enqueue_transfer(sim, {queue, count, events, event}, memory,
+                       [=](char* from) { std::memcpy(to, from + offset, size); });
+    });
+  };
+  table.clEnqueueWriteBuffer = [](cl_command_queue queue, cl_mem memory, cl_bool, std::size_t offset, std::size_t size,
+                                  const void* from, cl_uint count, const cl_event* events, cl_event* event) {
+    return entry_point([&](Driver& sim) {
+      enqueue_transfer(sim, {queue, count, events, event}, memory,
+                       [=](char* to) { std::memcpy(to + offset, from, size); });
+    });
+  };
+  table.clEnqueueMapBuffer = [](cl_command_queue queue, cl_mem memory, cl_bool, cl_map_flags, std::size_t, std::size_t,
+                                cl_uint count, const cl_event* events, cl_event* event, cl_int* status) {
+    void* bytes = nullptr;
+    *status = entry_point([&](Driver& sim) {
+      enqueue_transfer(sim, {queue, count, events, event}, memory, [](char*) {});
+      bytes = bytes_of(*sim.objects.find<Buffer>(memory));
+    });
+    return bytes;
+  };
+  // Like a release, it does not fail.
+  table.clEnqueueUnmapMemObject = [](cl_command_queue queue, cl_mem memory, void*, cl_uint count,
+                                     const cl_event* events, cl_event* event) {
+    enqueue_transfer(Driver::current(), {queue, count, events, event}, memory, [](char*) {});
+    return CL_SUCCESS;
+  };
+}
+
 void add_events(DriverTable& table) {
   table.clCreateUserEvent = [](cl_context context, cl_int* status) {
     return create<cl_event>(status, [&](Driver& sim) {
@@ -240,7 +297,7 @@ void add_events(DriverTable& table) {
 
 DriverTable make_table() {
   DriverTable table{};
-  for (const auto add : {add_lifetimes, add_programs, add_commands, add_events, add_queries}) add(table);
+  for (const auto add : {add_lifetimes, add_programs, add_commands, add_transfers, add_events, add_queries}) add(table);
   return table;
 }
 

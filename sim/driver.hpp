@@ -36,6 +36,8 @@ class Driver {
   /// The one of them, counted from 0, that does nothing and returns CL_OUT_OF_HOST_MEMORY.
   std::optional<std::size_t> failing_call;
 
+  std::size_t largest_buffer = 0;  ///< In bytes, of all that were created.
+
   static Driver& current();
   static cl_platform_id platform();
   static cl_device_id device();

@@ -47,6 +47,15 @@ KernelCode uniform(Duration time) {
   return {[time](const Group&, const ArgumentBytes&) { return time; }};
 }
 
+KernelCode marked_loop(Duration iteration, const std::function<Count(const Group&)>& iterations) {
+  return {[=](const Group& group, const ArgumentBytes&) { return iteration * static_cast<double>(iterations(group)); },
+          0, iterations};
+}
+
+KernelCode marked_loop(Duration iteration, Count iterations) {
+  return marked_loop(iteration, [=](const Group&) { return iterations; });
+}
+
 Machine::Machine(const Setup& setup) : driver(setup.hardware), noise_(setup.hardware.seed + 1) {
   cl_device_id device = Driver::device();
   context_ = ContextHandle::create("creating a context", clslice::driver().clCreateContext, nullptr, 1U, &device,
@@ -97,8 +106,9 @@ cl_command_queue Machine::add_queue(cl_command_queue_properties properties) {
 }
 
 cl_kernel Machine::add_kernel(const std::string& name, KernelCode code) {
+  const std::string parameters = code.iterations ? "(global uint* runs CLSLICE_RESUMABLE);" : "(global uint* runs);";
   driver.kernels[name] = std::move(code);
-  const ProgramHandle program = program_from_source(context(), "kernel void " + name + "(global uint* runs);");
+  const ProgramHandle program = program_from_source(context(), "kernel void " + name + parameters);
   check(clslice::driver().clBuildProgram(program.get(), 0, nullptr, "-cl-std=CL2.0", nullptr, nullptr), "a build");
   return kernels_.emplace_back(make_kernel(program.get(), name)).get();
 }
@@ -182,6 +192,7 @@ void Machine::close() {
 
   stream_.reset();
   stream_kernels_.reset();
+  submitter_->close_workers();
   submitter_.reset();
   runtime_.reset();
   kernels_.clear();

@@ -39,6 +39,10 @@ Geometry groups(Count count);
 /// A kernel whose groups all take `time`.
 KernelCode uniform(Duration time);
 
+/// A kernel that is one marked loop, whose work-items each keep 16 bytes.
+KernelCode marked_loop(Duration iteration, const std::function<Count(const Group&)>& iterations);
+KernelCode marked_loop(Duration iteration, Count iterations);
+
 /// A program that uses clslice, on a simulated driver: the real Runtime, with its thread replaced by the agenda.
 /// What it returns holds handles of the driver, so must not outlive it.
 class Machine {
@@ -55,8 +59,10 @@ class Machine {
   std::size_t wake_ups = 0;
 
   Time now() const { return driver.agenda.now(); }
+  Duration age() const { return now() - made_; }
   const std::vector<KernelRun>& log() const { return driver.queues.log(); }
   Runtime& runtime() { return *runtime_; }
+  Submitter& submitter() { return *submitter_; }
   cl_context context() const { return context_.get(); }
 
   /// The program's first queue, which is in order.
@@ -103,6 +109,7 @@ class Machine {
   void wake_at(Time due);
   void step();
 
+  const Time made_ = now();
   Noise noise_;
   std::optional<Compositor> compositor_;
   ContextHandle context_;

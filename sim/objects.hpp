@@ -25,6 +25,9 @@ struct KernelCode {
 
   Cost cost;
   cl_uint scalars = 0;  ///< How many arguments follow the buffer.
+
+  /// If set, the kernel is a marked loop of so many iterations, which share the group's cost equally.
+  std::function<Count(const Group&)> iterations{};
 };
 
 /// How often each group has run to its end, by the global id of its first item.
@@ -50,6 +53,9 @@ struct Context : Object {
 struct Buffer : Object {
   static constexpr cl_int invalid = CL_INVALID_MEM_OBJECT;
   Runs runs;
+  std::size_t size = 0;
+  std::vector<cl_uint> words;              ///< Its contents, once the host has given or mapped them.
+  std::map<Count, Count> iterations_done;  ///< As the slots of a marked loop: by slot, for each suspended group.
 };
 
 struct Program : Object {
@@ -77,6 +83,9 @@ struct Dispatch {
   Geometry range;
   std::optional<Layout::Values> fields;  ///< If the kernel is a twin's.
 
+  std::shared_ptr<Buffer> report{};  ///< These two are set if it resumes a marked loop.
+  std::shared_ptr<Buffer> slots{};
+
   Group group(Count index) const { return fields ? twin_group(*fields, range, index) : plain_group(range, index); }
 };
 
@@ -89,6 +98,7 @@ struct Event : Object {
   bool is_user_event = false;
   bool is_profiled = false;
   std::shared_ptr<const Dispatch> dispatch;       ///< Null for a marker or a barrier.
+  std::function<void()> transfer;                 ///< What a command that is no kernel does as it ends.
   std::vector<std::shared_ptr<Event>> wait_list;  ///< Their failure is passed on.
   std::vector<std::shared_ptr<Event>> follows;    ///< By the queue's order alone.
   unsigned flush = 0;                             ///< Which flush let it go, or 0.

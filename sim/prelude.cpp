@@ -50,13 +50,18 @@ Group plain_group(const Geometry& enqueue, Count index) {
   return group;
 }
 
+Count place_in_slice(const Layout::Values& fields, const Geometry& enqueue, Count index) {
+  const Triple real = grid_position(enqueue, index);
+  const Count bits = 2 * fields[Layout::half_run_bits];
+  return real[0] + (((real[0] >> bits) * (enqueue.groups(1) - 1) + real[1]) << bits) + real[2];
+}
+
 Group twin_group(const Layout::Values& fields, const Geometry& enqueue, Count index) {
   const auto is_short = [&](unsigned d) { return (fields[Layout::edges] >> d & 1U) != 0; };
-  const Triple real = grid_position(enqueue, index);
-  Count rest = fields[Layout::first] + (is_short(0) ? real[1] + real[2] : real[0]);
+  Count rest = fields[Layout::first] + place_in_slice(fields, enqueue, index);
   if (const auto bits = static_cast<unsigned>(2 * fields[Layout::half_run_bits])) {
     const Count total = fields[Layout::full_groups] * fields[Layout::full_groups + 1] * fields[Layout::full_groups + 2];
-    rest = sampled_index(rest + (((real[0] >> bits) * (enqueue.groups(1) - 1) + real[1]) << bits), total, bits);
+    rest = sampled_index(rest, total, bits);
   }
 
   Group group{};

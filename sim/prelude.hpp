@@ -19,6 +19,9 @@ struct Group {
 /// The group with `index` in an enqueue of an ordinary program.
 Group plain_group(const Geometry& enqueue, Count index);
 
+/// The position of the group with `index` in an enqueue of a twin, less that of the first.
+Count place_in_slice(const Layout::Values& fields, const Geometry& enqueue, Count index);
+
 /// The group with `index` in an enqueue of a twin, whose offsets hold `fields`.
 Group twin_group(const Layout::Values& fields, const Geometry& enqueue, Count index);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/resuming.hpp"
+
 namespace clslice::sim {
 namespace {
 
@@ -89,6 +91,7 @@ bool Queues::advance(Queue& queue) {
       end(*command, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     } else if (!command->dispatch) {
       command->start = command->end = agenda_.now();
+      if (command->transfer) std::exchange(command->transfer, {})();
       end(*command, CL_COMPLETE);
     } else {
       if (!batch.empty() && batch.back()->flush != command->flush) send(queue, std::exchange(batch, {}));
@@ -137,10 +140,12 @@ Task Queues::make_task(const std::shared_ptr<const Dispatch>& dispatch, bool is_
   task.setup = hardware_.kernel_setup;
   task.groups = dispatch->range.total_groups() / (is_faulty ? 2 : 1);
   task.cost = [dispatch, factor = noise_.factor(hardware_.noise)](Count index) {
-    return dispatch->kernel->code.cost(dispatch->group(index), dispatch->arguments) * factor;
+    return factor * (dispatch->report ? cost_of_pass(*dispatch, index)
+                                      : dispatch->kernel->code.cost(dispatch->group(index), dispatch->arguments));
   };
   task.on_group_end = [this, dispatch](Count index) {
-    if (keeps_records) ++dispatch->buffer->runs[dispatch->group(index).first_item];
+    const bool has_finished = !dispatch->report || end_pass(*dispatch, index);
+    if (keeps_records && has_finished) ++dispatch->buffer->runs[dispatch->group(index).first_item];
   };
   return task;
 }

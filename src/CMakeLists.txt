@@ -7,9 +7,10 @@ target_link_libraries(clslice_objects PUBLIC OpenCL::OpenCL clslice_fmt Threads:
 target_compile_definitions(clslice_objects PUBLIC CL_TARGET_OPENCL_VERSION=300 _FILE_OFFSET_BITS=64
   CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS
   CL_USE_DEPRECATED_OPENCL_2_2_APIS)
-foreach(name prelude epilogue self_test)
+foreach(name prelude epilogue resuming self_test)
   clslice_embed(clslice_objects "${PROJECT_SOURCE_DIR}/cl/${name}.cl" ${name})
 endforeach()
+clslice_embed(clslice_objects "${PROJECT_SOURCE_DIR}/cl/resumable.h" resumable)
 clslice_embed_all(clslice_objects "${PROJECT_SOURCE_DIR}/platforms/*.toml" profiles)
 # As headers only, so that the library brings no second one into its host.
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)

@@ -8,6 +8,7 @@
 #include "clslice/job.hpp"
 #include "clslice/launch.hpp"
 #include "clslice/options.hpp"
+#include "clslice/worker.hpp"
 
 namespace clslice {
 
@@ -23,7 +24,8 @@ class CLSLICE_API Dispatcher {
   /// Throws Error if an option or a CLSLICE_* variable is bad.
   explicit Dispatcher(const Options& options = {}, Threading threading = Threading::own_threads);
 
-  /// Waits for its jobs. Those that are paused are cancelled.
+  /// Waits for its jobs. Those that are paused are cancelled. If a slice does not return, the jobs on its device fail
+  /// after some seconds, and what they use is never released; see docs/runaway.md.
   ~Dispatcher();
 
   Dispatcher(const Dispatcher&) = delete;
@@ -35,6 +37,11 @@ class CLSLICE_API Dispatcher {
   Job submit(Borrowed<cl_command_queue> queue, Borrowed<cl_kernel> kernel, const Extent& offset, const Extent& global,
              const Extent& local, const std::vector<Argument>& arguments, const WaitList& wait_list = {},
              const Urgency& urgency = {});
+
+  /// A worker whose tasks `kernel` runs, a work-group to each. Its first parameter is the array of the tasks' records,
+  /// indexed by get_group_id(0), and `arguments` are the rest. Throws Error.
+  Worker worker(Borrowed<cl_device_id> device, Borrowed<cl_kernel> kernel, const WorkerSpec& spec,
+                const std::vector<Argument>& arguments = {});
 
   /// These apply from the next slice on. They throw Error if the value is out of range.
   void set_budget(Duration budget);

@@ -33,6 +33,7 @@ enum class GroupStatus {
 struct Progress {
   std::uint64_t finished_groups = 0;
   std::uint64_t total_groups = 0;
+  std::uint64_t iterations = 0;  ///< Of a marked loop: how many the first unfinished work-group has run.
 
   double fraction() const {
     return total_groups == 0 ? 1.0 : static_cast<double>(finished_groups) / static_cast<double>(total_groups);
@@ -65,6 +66,10 @@ class CLSLICE_API Job {
   void pause() const;
   void resume() const;
   void cancel() const;
+
+  /// The job fails once its slices have taken this long on the device, also if one of them does not return.
+  /// Throws Error unless `limit` is above zero.
+  void set_time_limit(Duration limit) const;
 
   JobStatus status() const;
   Progress progress() const;

@@ -1,4 +1,4 @@
-// Optional helpers for the two steps at which OpenCL's own errors say least.
+// Optional helpers for finding a device and building a program.
 #pragma once
 
 #include <string>
@@ -14,5 +14,8 @@ CLSLICE_API cl_device_id find_device(const std::string& selector = "");
 
 /// Builds `program` for all its devices. Throws Error with the compiler's log.
 CLSLICE_API void build(Borrowed<cl_program> program, const std::string& options = "");
+
+/// The text of cl/resumable.h, to put in front of a source with marked loops. See docs/resumable.md.
+CLSLICE_API std::string resumable_header();
 
 }  // namespace clslice

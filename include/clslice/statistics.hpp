@@ -27,6 +27,10 @@ struct Statistics {
   std::uint64_t wave_groups = 0;  ///< How many work-groups the device was found to run at once.
   bool wave_exceeds_budget = false;
 
+  /// The most iterations of a marked loop in one slice, and zero for a launch that was not resumed. With such a loop,
+  /// the latency above is that of an iteration, and the wave is the most work-groups in one slice.
+  std::uint64_t slice_iterations = 0;
+
   /// Why the launch ran as a single enqueue. Empty if it was sliced.
   std::string whole_reason;
 

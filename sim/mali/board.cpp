@@ -53,4 +53,8 @@ Workload short_kernels(Duration each) {
 
 Workload long_group() { return {"one 6 s work-group", groups(1), Duration(6000)}; }
 
+Workload resumable_long_group() {
+  return {"the same, resumable", groups(1), long_group().group_time, 1, 1, 40'000'000};
+}
+
 }  // namespace clslice::sim

@@ -19,6 +19,7 @@ struct Workload {
   Duration group_time{};
   unsigned launches = 1;
   unsigned launches_per_wait = 1;
+  Count marked_iterations = 0;  ///< Of each group, if its loop is marked as resumable.
 };
 
 /// cl/matmult.cl with its small tiling, running at `gflops`. It is repeated to make the work of four at size 2048.
@@ -29,5 +30,8 @@ Workload short_kernels(Duration each);
 
 /// One work-group of 6 s.
 Workload long_group();
+
+/// The same, as a marked loop of 40 million iterations.
+Workload resumable_long_group();
 
 }  // namespace clslice::sim

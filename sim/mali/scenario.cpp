@@ -15,7 +15,10 @@ void swing_clock(Driver& sim, bool is_low) {
 }
 
 std::vector<Launched> run_workload(Machine& machine, const Workload& workload, Method method) {
-  cl_kernel kernel = machine.add_kernel("work", uniform(workload.group_time));
+  const Count iterations = workload.marked_iterations;
+  cl_kernel kernel = machine.add_kernel(
+      "work", iterations == 0 ? uniform(workload.group_time)
+                              : marked_loop(workload.group_time / static_cast<double>(iterations), iterations));
   const Geometry& range = workload.range;
   std::vector<Launched> launches;
   for (unsigned count = 1; count <= workload.launches; ++count) {
@@ -89,6 +92,8 @@ std::vector<Scenario> mali_scenarios() {
       for (const bool is_silent : {false, true})
         scenarios.push_back({kernel_driver, long_group(), method, false, is_silent});
     }
+    scenarios.push_back({kernel_driver, resumable_long_group(), Method::library});
+    scenarios.push_back({kernel_driver, resumable_long_group(), Method::layer, true});
   }
   return scenarios;
 }

@@ -58,6 +58,8 @@ Dispatcher::~Dispatcher() {
     return;
   }
   impl_->runtime.close();
+  impl_->submitter.close_workers();
+  if (impl_->runtime.is_abandoned()) abandon(std::move(impl_));
 }
 
 Job Dispatcher::submit(Borrowed<cl_command_queue> queue, Borrowed<cl_kernel> kernel, const Extent& offset,
@@ -65,6 +67,11 @@ Job Dispatcher::submit(Borrowed<cl_command_queue> queue, Borrowed<cl_kernel> ker
                        const WaitList& wait_list, const Urgency& urgency) {
   return Job(impl_->usable().submitter.submit(queue.get(), kernel.get(), offset, global, local, arguments, wait_list,
                                               claim_of(urgency)));
+}
+
+Worker Dispatcher::worker(Borrowed<cl_device_id> device, Borrowed<cl_kernel> kernel, const WorkerSpec& spec,
+                          const std::vector<Argument>& arguments) {
+  return Worker(impl_->usable().submitter.make_worker(device.get(), kernel.get(), spec, arguments));
 }
 
 void Dispatcher::set_budget(Duration budget) {

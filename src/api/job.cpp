@@ -1,6 +1,9 @@
 #include "clslice/job.hpp"
 
+#include "core/errors.hpp"
+#include "core/text.hpp"
 #include "engine/job_state.hpp"
+#include "engine/waiting.hpp"
 
 namespace clslice {
 
@@ -12,14 +15,7 @@ JobState& Job::state() const {
 void Job::wait() const { wait_for(Duration::max()); }
 
 bool Job::wait_for(Duration timeout) const {
-  using Clock = std::chrono::steady_clock;
-  // A time-out of years means none, and would overflow the clock.
-  constexpr Duration longest_timeout = std::chrono::hours(24 * 3650);
-  std::optional<Clock::time_point> deadline;
-  if (timeout < longest_timeout) {
-    deadline = Clock::now() + std::chrono::ceil<Clock::duration>(std::max(timeout, Duration{}));
-  }
-  if (!state().wait_until(deadline)) return false;
+  if (!state().wait_until(deadline_after(timeout))) return false;
   if (const std::optional<Error> failure = error()) throw Error(*failure);
   return true;
 }
@@ -34,6 +30,12 @@ void Job::on_end(std::function<void(const Job&)> callback) const {
 void Job::pause() const { state().set_paused(true); }
 void Job::resume() const { state().set_paused(false); }
 void Job::cancel() const { state().cancel(); }
+
+void Job::set_time_limit(Duration limit) const {
+  // Written so that NaN fails too.
+  if (!(limit.count() > 0)) throw bad_input("a time limit of {} is out of range; give one above zero", to_text(limit));
+  state().set_time_limit(limit);
+}
 
 JobStatus Job::status() const { return state().status(); }
 Progress Job::progress() const { return state().progress(); }

@@ -3,6 +3,7 @@
 #include "core/errors.hpp"
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
+#include "embedded/resumable.hpp"
 #include "platform/device_choice.hpp"
 
 namespace clslice {
@@ -25,5 +26,7 @@ void build(Borrowed<cl_program> program, const std::string& options) {
     if (state != CL_BUILD_SUCCESS || device == devices.back()) check_build(status, program.get(), device);
   }
 }
+
+std::string resumable_header() { return embedded::resumable; }
 
 }  // namespace clslice

@@ -6,10 +6,13 @@
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
 #include "engine/range_check.hpp"
+#include "engine/resident_worker.hpp"
 #include "layer/queues.hpp"
 
 namespace clslice {
 namespace {
+
+constexpr std::size_t most_task_bytes = 65536;
 
 struct Retained final : LaunchOwner {
   std::vector<MemoryHandle> memory;
@@ -71,6 +74,13 @@ void capture_arguments(Launch& launch, const std::vector<Argument>& arguments) {
   check_local_memory(kernel, launch.original.get(), launch.arguments);
 }
 
+void check_not_empty(cl_kernel kernel) {
+  if (kernel == nullptr) {
+    throw bad_input(CL_INVALID_KERNEL,
+                    "the kernel is empty, as it is after a failed build or a wrong name; clslice::build gives the log");
+  }
+}
+
 RawRange raw_range(const Extent& offset, const Extent& global, const Extent& local) {
   for (const auto& [name, extent] : {std::pair("offset", &offset), std::pair("local size", &local)}) {
     if (global.dimensions() == 0 || extent->dimensions() == 0 || extent->dimensions() == global.dimensions()) continue;
@@ -88,10 +98,7 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel ke
                                             const Claim& claim) {
   if (queue == nullptr)
     throw bad_input(CL_INVALID_COMMAND_QUEUE, "the queue is empty; create one for the device first");
-  if (kernel == nullptr) {
-    throw bad_input(CL_INVALID_KERNEL,
-                    "the kernel is empty, as it is after a failed build or a wrong name; clslice::build gives the log");
-  }
+  check_not_empty(kernel);
   const QueueInfo queue_info = describe_queue(queue);
   if (query<cl_context>(driver().clGetKernelInfo, kernel, CL_KERNEL_CONTEXT) != queue_info.context) {
     throw bad_input(CL_INVALID_CONTEXT, "the kernel and the queue are of different contexts; create both in one");
@@ -124,6 +131,50 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel ke
   // Such a driver has no thread of its own and no locks, so the caller's next call must not overlap our slices.
   if (is_synchronous) job->wait_until(std::nullopt);
   return job;
+}
+
+std::shared_ptr<ResidentWorker> Submitter::make_worker(cl_device_id device, cl_kernel kernel, const WorkerSpec& spec,
+                                                       const std::vector<Argument>& arguments) {
+  if (device == nullptr) throw bad_input(CL_INVALID_DEVICE, "the device is empty");
+  check_not_empty(kernel);
+  Launch launch;
+  launch.kernel = kernels_.find(runtime_.device(device), kernel);
+  MemoryHandle records;
+  try {
+    if (spec.task_bytes == 0 || spec.task_bytes > most_task_bytes) {
+      throw bad_input("a task's record of {} bytes is out of range; give 1 to {}", spec.task_bytes, most_task_bytes);
+    }
+    if (arguments.size() + 1 != launch.kernel->argument_count) {
+      throw bad_input(CL_INVALID_KERNEL_ARGS,
+                      "it takes {} arguments and was given {}; pass all but the first, which is the records",
+                      launch.kernel->argument_count, arguments.size());
+    }
+    checked_geometry(*launch.kernel, raw_range({}, spec.task_items, spec.task_items));
+    launch.original =
+        make_kernel(query<cl_program>(driver().clGetKernelInfo, kernel, CL_KERNEL_PROGRAM), launch.kernel->name);
+    records = make_buffer(query<cl_context>(driver().clGetKernelInfo, kernel, CL_KERNEL_CONTEXT),
+                          ResidentWorker::most_tasks(spec.task_bytes) * spec.task_bytes);
+    std::vector<Argument> all = {records.get()};
+    all.insert(all.end(), arguments.begin(), arguments.end());
+    capture_arguments(launch, all);
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("kernel '{}' cannot run tasks: {}", launch.kernel->name, error.what()),
+                error.code());
+  }
+
+  auto worker = std::make_shared<ResidentWorker>(runtime_, std::move(launch), std::move(records), spec);
+  const std::lock_guard lock(workers_mutex_);
+  workers_.erase(std::remove_if(workers_.begin(), workers_.end(), [](const auto& known) { return known.expired(); }),
+                 workers_.end());
+  workers_.push_back(worker);
+  return worker;
+}
+
+void Submitter::close_workers() {
+  const std::lock_guard lock(workers_mutex_);
+  for (const auto& known : workers_) {
+    if (const auto worker = known.lock()) worker->close();
+  }
 }
 
 }  // namespace clslice

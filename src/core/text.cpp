@@ -109,4 +109,9 @@ std::string to_text(Duration duration) {
   return fmt::format("{:.3g} us", milliseconds * 1000);
 }
 
+std::string groups_text(std::uint64_t first, std::uint64_t count) {
+  return count == 1 ? fmt::format("work-group {}", first)
+                    : fmt::format("work-groups {} to {}", first, first + count - 1);
+}
+
 }  // namespace clslice

@@ -34,4 +34,7 @@ bool parse_switch(std::string_view text);
 /// Three significant digits in a fitting unit, which parse_duration reads back.
 std::string to_text(Duration duration);
 
+/// "work-group 7", or "work-groups 7 to 9".
+std::string groups_text(std::uint64_t first, std::uint64_t count);
+
 }  // namespace clslice

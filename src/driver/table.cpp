@@ -18,11 +18,14 @@ constexpr DriverTable link_table() {
   table.clCreateProgramWithSource = clCreateProgramWithSource;
   table.clCreateUserEvent = clCreateUserEvent;
   table.clEnqueueBarrierWithWaitList = clEnqueueBarrierWithWaitList;
+  table.clEnqueueMapBuffer = clEnqueueMapBuffer;
   table.clEnqueueMarker = clEnqueueMarker;
   table.clEnqueueMarkerWithWaitList = clEnqueueMarkerWithWaitList;
   table.clEnqueueNDRangeKernel = clEnqueueNDRangeKernel;
   table.clEnqueueReadBuffer = clEnqueueReadBuffer;
+  table.clEnqueueUnmapMemObject = clEnqueueUnmapMemObject;
   table.clEnqueueWaitForEvents = clEnqueueWaitForEvents;
+  table.clEnqueueWriteBuffer = clEnqueueWriteBuffer;
   table.clEnqueueWriteBuffer = clEnqueueWriteBuffer;
   table.clFinish = clFinish;
   table.clFlush = clFlush;

@@ -82,15 +82,17 @@ Admission Engine::admission(const std::optional<TaskSpec>& candidate) const {
 
 bool Engine::is_idle() const {
   const std::lock_guard lock(mutex_);
-  return arrivals_.empty() && lanes_.is_empty() && timeline_.is_empty();
+  return arrivals_.empty() && (is_abandoned_ || (lanes_.is_empty() && timeline_.is_empty()));
 }
 
 Time Engine::step(Time now, Mode mode) {
   const Terms terms = look_around(now);
-  finish_turns(now, terms);
+  if (!is_abandoned_) finish_turns(now, terms);
   const Time next_release = mode == Mode::running ? calendar.release_due(now) : never;
   admit(now, mode == Mode::closing);
   if (mode != Mode::running) calendar.suspend();
+  if (is_abandoned_ || (overruns_.look(timeline_.flights(), now, terms) && mode == Mode::closing))
+    return abandon_lanes();
   if (mode == Mode::stopped) {
     bypass.publish(now, {});
     arbiter.ask(now, {false, has_turns_in_flight()});
@@ -144,6 +146,17 @@ void Engine::finish_turns(Time now, const Terms& terms) {
       if (lane.account == flight.account) lane.expected_by = now + readying_time();
     }
   }
+}
+
+Time Engine::abandon_lanes() {
+  is_abandoned_ = true;
+  std::vector<std::shared_ptr<Work>> works;
+  for (const Flight& flight : timeline_.flights()) works.push_back(flight.work);
+  for (const Lane& lane : lanes_) {
+    for (const Entrant& entrant : lane.entrants) works.push_back(entrant.work);
+  }
+  abandon_works(works, timeline_.flights());
+  return never;
 }
 
 Engine::Offer Engine::make_offer(Time now, const Terms& terms) {

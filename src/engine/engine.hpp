@@ -10,6 +10,7 @@
 #include "engine/calendar.hpp"
 #include "engine/lanes.hpp"
 #include "engine/observer.hpp"
+#include "engine/overrun_watch.hpp"
 #include "engine/timeline.hpp"
 #include "policy/pacer.hpp"
 
@@ -61,6 +62,8 @@ class Engine {
   Time step(Time now, Mode mode);
 
   bool is_idle() const;
+  /// It gave up, while closing, on a turn that did not return. It then counts as idle, and must never be destroyed.
+  bool is_abandoned() const { return is_abandoned_; }
   bool has_turns_in_flight() const { return !timeline_.is_empty(); }
 
  private:
@@ -76,6 +79,7 @@ class Engine {
   Terms look_around(Time now);
   void admit(Time now, bool is_closing);
   void finish_turns(Time now, const Terms& terms);
+  Time abandon_lanes();
   Offer make_offer(Time now, const Terms& terms);
   Time arbitrate(Offer& offer, Time now);
   void keep_window_free(Offer& offer, Time now);
@@ -100,6 +104,8 @@ class Engine {
   Timeline timeline_;
   Turns turns_;
   Pacer pacer_;
+  OverrunWatch overruns_{device_, observers_};
+  bool is_abandoned_ = false;
 };
 
 }  // namespace clslice

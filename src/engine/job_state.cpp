@@ -1,7 +1,7 @@
 #include "engine/job_state.hpp"
 
 #include "core/errors.hpp"
-#include "engine/engine.hpp"
+#include "engine/waiting.hpp"
 
 namespace clslice {
 
@@ -11,15 +11,7 @@ bool JobState::wait_until(std::optional<std::chrono::steady_clock::time_point> d
   std::unique_lock lock(mutex_);
   // A callback that waits for its own job must not wait for itself.
   const auto is_over = [&] { return is_settled_ || ending_thread_ == std::this_thread::get_id(); };
-  while (engine_->drive && !is_over()) {
-    lock.unlock();
-    engine_->drive(deadline ? Time(*deadline) : never);
-    lock.lock();
-    if (deadline && std::chrono::steady_clock::now() >= *deadline) return is_over();
-  }
-  if (deadline) return settled_.wait_until(lock, *deadline, is_over);
-  settled_.wait(lock, is_over);
-  return true;
+  return wait_for_engine(*engine_, settled_, lock, deadline, is_over);
 }
 
 void JobState::on_end(std::function<void()> callback) {
@@ -46,17 +38,22 @@ void JobState::cancel() {
   engine_->wakeup->ring();
 }
 
+void JobState::set_time_limit(Duration limit) {
+  const std::lock_guard lock(mutex_);
+  time_limit_ = limit;
+}
+
 JobStatus JobState::status() const {
   const std::lock_guard lock(mutex_);
   if (error_) return JobStatus::failed;
   if (has_ended_) return finished_ == geometry_.total_groups() ? JobStatus::completed : JobStatus::cancelled;
-  if (is_paused_ && claimed_ == finished_) return JobStatus::paused;
+  if (is_paused_ && claimed_slices_ == 0) return JobStatus::paused;
   return claimed_ == 0 ? JobStatus::queued : JobStatus::running;
 }
 
 Progress JobState::progress() const {
   const std::lock_guard lock(mutex_);
-  return {finished_, geometry_.total_groups()};
+  return {finished_, geometry_.total_groups(), iterations_};
 }
 
 Statistics JobState::statistics() const {
@@ -96,31 +93,55 @@ bool JobState::is_cancelled() const {
   return is_cancelled_;
 }
 
+std::optional<Duration> JobState::exceeded_limit(Duration running) const {
+  const std::lock_guard lock(mutex_);
+  return statistics_.device_time + running > time_limit_ ? std::optional(time_limit_) : std::nullopt;
+}
+
 bool JobState::claim(Count groups) {
   const std::lock_guard lock(mutex_);
   if (is_paused_ || is_cancelled_) return false;
   claimed_ += groups;
+  ++claimed_slices_;
   return true;
 }
 
 void JobState::unclaim(Count groups) {
   const std::lock_guard lock(mutex_);
   claimed_ -= groups;
+  --claimed_slices_;
+}
+
+void JobState::count_slice(Count finished_groups, const Outcome& outcome, bool exceeds_budget) {
+  const Duration time = outcome.time;
+  if (!span_) span_ = outcome.stamps;
+  if (outcome.stamps) span_->end = std::max(span_->end, outcome.stamps->end);
+  finished_ += finished_groups;
+  --claimed_slices_;
+  statistics_.shortest_slice = statistics_.slices++ == 0 ? time : std::min(statistics_.shortest_slice, time);
+  statistics_.longest_slice = std::max(statistics_.longest_slice, time);
+  statistics_.device_time += time;
+  statistics_.wave_exceeds_budget |= exceeds_budget;
 }
 
 void JobState::record_slice(Count finished_groups, const Outcome& outcome, const CostModel& model,
                             bool wave_exceeds_budget) {
-  const Duration time = outcome.time;
   const std::lock_guard lock(mutex_);
-  if (!span_) span_ = outcome.stamps;
-  if (outcome.stamps) span_->end = std::max(span_->end, outcome.stamps->end);
-  finished_ += finished_groups;
-  statistics_.shortest_slice = statistics_.slices++ == 0 ? time : std::min(statistics_.shortest_slice, time);
-  statistics_.longest_slice = std::max(statistics_.longest_slice, time);
-  statistics_.device_time += time;
-  statistics_.group_latency = model.is_measured() ? model.group_latency() : time;
+  count_slice(finished_groups, outcome, wave_exceeds_budget);
+  statistics_.group_latency = model.is_measured() ? model.group_latency() : outcome.time;
   statistics_.wave_groups = model.wave_groups();
-  statistics_.wave_exceeds_budget |= wave_exceeds_budget;
+}
+
+void JobState::record_loop_slice(Count finished_groups, const Outcome& outcome, const LoopSlice& slice,
+                                 Count iterations_done, bool exceeds_budget) {
+  const std::lock_guard lock(mutex_);
+  count_slice(finished_groups, outcome, exceeds_budget);
+  iterations_ = iterations_done;
+  if (slice.iterations >= statistics_.slice_iterations) {
+    statistics_.slice_iterations = slice.iterations;
+    statistics_.group_latency = outcome.time / static_cast<double>(slice.iterations);
+  }
+  statistics_.wave_groups = std::max(statistics_.wave_groups, slice.groups);
 }
 
 void JobState::record_whole(const std::string& reason) {

@@ -9,6 +9,7 @@
 
 #include "clslice/job.hpp"
 #include "engine/work.hpp"
+#include "slicing/loop_model.hpp"
 
 namespace clslice {
 
@@ -32,6 +33,7 @@ class JobState {
   void on_end(std::function<void()> callback);
   void set_paused(bool is_paused);
   void cancel();
+  void set_time_limit(Duration limit);
   JobStatus status() const;
   Progress progress() const;
   Statistics statistics() const;
@@ -46,7 +48,10 @@ class JobState {
   bool is_paused() const;
   bool is_cancelled() const;
 
-  /// Marks the next `groups` as on the device, unless the job has just been paused or cancelled.
+  /// The time limit, if the slices so far and `running` more exceed it.
+  std::optional<Duration> exceeded_limit(Duration running = {}) const;
+
+  /// Marks a slice and the next `groups` as on the device, unless the job has just been paused or cancelled.
   bool claim(Count groups);
 
   /// Takes back the last claim: the driver refused the enqueue.
@@ -54,12 +59,17 @@ class JobState {
 
   /// `finished_groups` is zero for a slice that failed, or followed one that did.
   void record_slice(Count finished_groups, const Outcome& outcome, const CostModel& model, bool wave_exceeds_budget);
+  void record_loop_slice(Count finished_groups, const Outcome& outcome, const LoopSlice& slice, Count iterations_done,
+                         bool exceeds_budget);
   void record_whole(const std::string& reason);
 
   /// The outcome is visible before `release` frees the program's queue, and waiters wake only after the callbacks.
+  /// A job that has failed while a slice still runs is ended again after that slice, with the same error.
   void end(std::optional<Error> error, const std::function<void()>& release);
 
  private:
+  void count_slice(Count finished_groups, const Outcome& outcome, bool exceeds_budget);
+
   const Geometry geometry_;
   const EventHandle gate_;
   const std::shared_ptr<EngineLink> engine_;
@@ -73,6 +83,9 @@ class JobState {
   std::thread::id ending_thread_;
   Count finished_ = 0;  // The positions below this have run, and those from `claimed_` on have not.
   Count claimed_ = 0;
+  Count iterations_ = 0;
+  unsigned claimed_slices_ = 0;
+  Duration time_limit_ = Duration::max();
   Statistics statistics_;
   std::optional<DeviceTimes> span_;
   std::optional<Error> error_;

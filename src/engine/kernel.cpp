@@ -63,6 +63,17 @@ void Kernel::remember(const Signature& launch, const CostModel& model) {
   costs_.remember(launch, model);
 }
 
+std::optional<LoopModel> Kernel::recall_loop(const Signature& launch) const {
+  const std::lock_guard lock(mutex_);
+  return last_loop_ && launch.lies_in(last_loop_->first, last_loop_->first) ? std::optional(last_loop_->second)
+                                                                            : std::nullopt;
+}
+
+void Kernel::remember_loop(const Signature& launch, const LoopModel& model) {
+  const std::lock_guard lock(mutex_);
+  last_loop_.emplace(launch, model);
+}
+
 std::optional<Duration> Kernel::cost_as_one_slice(const Signature& launch, const Terms& terms, Time now) {
   const std::lock_guard lock(mutex_);
   const CostModel* known = launch.groups() <= terms.max_groups ? costs_.recall(launch) : nullptr;

@@ -12,6 +12,7 @@
 #include "engine/work.hpp"
 #include "program/program.hpp"
 #include "slicing/cost_memory.hpp"
+#include "slicing/loop_model.hpp"
 
 namespace clslice {
 
@@ -44,6 +45,10 @@ class Kernel {
   CostModel recall(const Signature& launch) const;
   void remember(const Signature& launch, const CostModel& model);
 
+  /// The same for a marked loop, of which only the last launch is kept.
+  std::optional<LoopModel> recall_loop(const Signature& launch) const;
+  void remember_loop(const Signature& launch, const LoopModel& model);
+
   /// What such a launch has been found to take, if it would not be cut and is not due to be timed again.
   std::optional<Duration> cost_as_one_slice(const Signature& launch, const Terms& terms, Time now);
 
@@ -60,6 +65,7 @@ class Kernel {
   mutable std::mutex mutex_;  // Guards the rest, and nothing is called under it.
   CostMemory costs_;
   std::optional<Time> trusted_until_;
+  std::optional<std::pair<Signature, LoopModel>> last_loop_;
   std::set<std::pair<const Slicer*, Triple>> forms_run_;
   std::set<Warning> warnings_given_;
 };

@@ -21,6 +21,9 @@ class Observer {
   virtual void turn_began(const DeviceInfo& /*device*/, const Turn& /*turn*/, Time /*now*/, Duration /*expected*/) {}
   virtual void turn_ended(const DeviceInfo& /*device*/, const Turn& /*turn*/, const Outcome& /*outcome*/) {}
   virtual void allowance_changed(const DeviceInfo& /*device*/, const Allowance& /*allowance*/) {}
+  /// Once, while the turn is still on the device, far past its expected time.
+  virtual void turn_overran(const DeviceInfo& /*device*/, const Turn& /*turn*/, Duration /*running*/,
+                            Duration /*expected*/) {}
   virtual void job_ended(const Kernel& /*kernel*/, const Statistics& /*statistics*/) {}
 
   /// On a thread of the program's: a launch too short to slice went straight to the driver, and gets no job.

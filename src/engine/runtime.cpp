@@ -39,6 +39,7 @@ Runtime::Runtime(const Options& options, Environment environment)
       options_(with_variables(options)),
       named_profile_(options_.profile ? std::optional(named_profile(*options_.profile)) : std::nullopt),
       cache_(options_.cache) {
+  if (options.on_warning) environment_.observers.push_back(overrun_warner(options.on_warning));
   if (options.on_slice) environment_.observers.push_back(std::make_shared<SliceCallback>(options.on_slice));
 }
 
@@ -73,6 +74,11 @@ void Runtime::close() {
   set_mode(Engine::Mode::closing);
   if (dispatch_thread_.joinable()) dispatch_thread_.join();
   if (is_threadless()) dispatch();
+}
+
+bool Runtime::is_abandoned() {
+  const std::vector<Device*> all = devices();
+  return std::any_of(all.begin(), all.end(), [](const Device* device) { return device->engine.is_abandoned(); });
 }
 
 Device& Runtime::device(cl_device_id id) {

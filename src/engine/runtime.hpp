@@ -63,6 +63,9 @@ class Runtime {
   /// In real time, waits for the jobs, and cancels those that are paused.
   void close();
 
+  /// After close(): whether it gave up on a slice that does not return. Releasing what that slice uses may block.
+  bool is_abandoned();
+
   /// Steps every engine. For one thread at a time.
   Time step(Time now);
 

@@ -9,12 +9,18 @@
 namespace clslice {
 namespace {
 
+std::string past_limit(Duration limit) { return fmt::format("it ran past its time limit of {}", to_text(limit)); }
+
+std::shared_ptr<Slicer> refused_slicer(cl_int status) {
+  return no_slicer(fmt::format("the driver refuses its slices with {}", status_name(status)));
+}
+
+}  // namespace
+
 int code_of(const std::exception& exception) {
   const auto* error = dynamic_cast<const Error*>(&exception);
   return error != nullptr ? error->code() : CL_OUT_OF_HOST_MEMORY;
 }
-
-}  // namespace
 
 SlicedLaunch::SlicedLaunch(Launch launch, const Geometry& geometry, QueueHold hold,
                            std::shared_ptr<SlicedLaunch> before)
@@ -48,11 +54,41 @@ Work::State SlicedLaunch::advance(const Terms& terms) {
     }
   }
 
+  if (run_->loop) return advance_loop(terms);
+
+  Kernel& kernel = *launch_.kernel;
   const Count total = job_->geometry().total_groups();
   if (run_->submitted == total) return State::done;
-  if (error_ || job_->is_paused() || job_->is_cancelled()) return State::dormant;
-  if (!run_->slicer && plan(terms).groups < total) run_->slicer = launch_.kernel->slicer_for(job_->geometry());
-  return !run_->slicer || run_->slicer->is_settled() ? State::ready : State::dormant;
+  if (is_held_back()) return State::dormant;
+  const bool may_resume = kernel.program->has_marked_loops() && run_->submitted == 0;
+  if (!run_->slicer && (may_resume || plan(terms).groups < total)) run_->slicer = kernel.slicer_for(job_->geometry());
+  if (run_->slicer && !run_->slicer->is_settled()) return State::dormant;
+  if (may_resume && run_->slicer->obstacle().empty()) {
+    if (before_) return State::dormant;
+    cl_kernel code = run_->slicer->kernel(kernel.name, launch_.original.get());
+    run_->loop = Resumption::of(kernel, *run_->slicer, code, *job_, run_->signature);
+  }
+  return State::ready;
+}
+
+Work::State SlicedLaunch::advance_loop(const Terms& terms) {
+  if (error_) return State::dormant;
+  Resumption& loop = *run_->loop;
+  loop.collect(terms);
+  run_->finished = loop.finished_groups();
+  if (loop.can_submit() && !is_held_back()) return State::ready;
+  return loop.awaited_event() != nullptr ? State::waiting : State::dormant;
+}
+
+cl_event SlicedLaunch::awaited_event() const {
+  return run_ && run_->loop ? run_->loop->awaited_event() : hold_.marker();
+}
+
+// Throws if it has used up its time.
+bool SlicedLaunch::is_held_back() const {
+  if (error_ || job_->is_paused() || job_->is_cancelled()) return true;
+  if (const auto limit = job_->exceeded_limit()) throw failure(0, "{}", past_limit(*limit));
+  return false;
 }
 
 // What is left of it then stands in one queue, where the next launch can line up behind it.
@@ -78,13 +114,14 @@ SlicePlan SlicedLaunch::plan(const Terms& terms) const {
 }
 
 Duration SlicedLaunch::next_turn_time(const Terms& terms) const {
+  if (run_->loop) return run_->loop->next_turn_time(terms);
   const bool is_cut = run_->slicer && run_->slicer->obstacle().empty();
   return run_->model.predict(is_cut ? plan(terms).groups : job_->geometry().total_groups());
 }
 
 std::optional<Turn> SlicedLaunch::take_turn(const Terms& terms) {
   try {
-    return submit(terms);
+    return run_->loop ? submit_loop(terms) : submit(terms);
   } catch (const std::exception& exception) {
     fail(code_of(exception), exception.what());
     return std::nullopt;
@@ -98,6 +135,17 @@ QueueHandle SlicedLaunch::next_queue(bool is_sized) const {
   // Groups that wait for lower ones must not take the device before those have started. A long slice has, by now.
   const bool is_well_under_way = run_->turns_in_flight == 1 && run_->last_expected >= 2 * kernel.device.profile.lead;
   return is_sized && (kernel.takes_any_order || is_well_under_way) ? kernel.queue->get(true) : run_->queue;
+}
+
+std::optional<Turn> SlicedLaunch::submit_loop(const Terms& terms) {
+  cl_int refusal = CL_SUCCESS;
+  std::optional<Turn> turn = run_->loop->submit(launch_.arguments, terms, refusal);
+  if (turn) ++run_->turns_in_flight;
+  if (refusal != CL_SUCCESS) {
+    run_->loop = nullptr;
+    run_->slicer = refused_slicer(refusal);
+  }
+  return turn;
 }
 
 std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
@@ -127,7 +175,7 @@ std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
     job_->unclaim(turn.slice.groups);
     if (slicer == nullptr || run.submitted != 0) check(status, "enqueueing a slice");
     // A twin may need more registers than the original, and so take fewer items in a group.
-    run.slicer = no_slicer(fmt::format("the driver refuses its slices with {}", status_name(status)));
+    run.slicer = refused_slicer(status);
     return std::nullopt;
   }
   if (status != CL_SUCCESS) {
@@ -144,6 +192,7 @@ std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
   run.submitted += turn.slice.groups;
   ++run.turns_in_flight;
   run.last_expected = expected_time(turn);
+  turn.may_be_compiling = run.may_be_compiling;
   turn.is_awaited = run.submitted == whole.total_groups();
   turn.is_predictable = run.is_predictable = is_sized && !run.may_be_compiling;
   // The next launch may start before this one ends, and should not start cold.
@@ -151,7 +200,9 @@ std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
   return turn;
 }
 
-Duration SlicedLaunch::expected_time(const Turn& turn) const { return run_->model.predict(turn.slice.groups); }
+Duration SlicedLaunch::expected_time(const Turn& turn) const {
+  return run_->loop ? run_->loop->expected_time(turn) : run_->model.predict(turn.slice.groups);
+}
 
 double SlicedLaunch::spread() const { return run_->model.spread(); }
 
@@ -166,6 +217,8 @@ bool SlicedLaunch::finish_turn(const Turn& turn, const Outcome& outcome, const T
   }
   if (run.is_broken) {
     job_->record_slice(0, outcome, run.model, false);
+  } else if (run.loop) {
+    needs_room = run.loop->finish_turn(outcome, terms);
   } else {
     run.finished += turn.slice.groups;
     needs_room = learn(turn, outcome, terms);
@@ -191,16 +244,43 @@ bool SlicedLaunch::learn(const Turn& turn, const Outcome& outcome, const Terms& 
     launch_.kernel->warn_once(
         Kernel::Warning::wave_exceeds_budget,
         fmt::format("cannot keep the budget of {}: one wave of its work-groups takes {}, so others may wait that long. "
-                    "Raise the budget, give each group less work, or make its long loop resumable across launches",
+                    "Raise the budget, give each group less work, or mark its long loop as resumable",
                     to_text(terms.budget), to_text(run.model.group_latency())));
   }
   return outcome.time > terms.budget && (wave_exceeds || is_forced_whole);
 }
 
 void SlicedLaunch::honour_cancellation(bool is_closing) {
-  if (has_ended_) return;
+  if (has_ended_ || is_abandoned_) return;
   if (is_closing && job_->is_paused() && !job_->is_cancelled()) job_->cancel();
   end_if_over();
+}
+
+// The gate stays closed: what stands behind it would run beside the slice, on the same memory.
+bool SlicedLaunch::turn_is_late(const Turn& turn, Duration running) {
+  if (const auto limit = job_->exceeded_limit(running); limit && !std::exchange(is_given_up_, true)) {
+    fail(0, fmt::format("{}, in a slice of {} that is still running", past_limit(*limit),
+                        groups_text(turn.first_group, turn.slice.groups)));
+    job_->end(error_for_job(), [] {});
+  }
+  return !error_ && !job_->is_cancelled();
+}
+
+EventHandle SlicedLaunch::abandon() {
+  if (has_ended_ || std::exchange(is_abandoned_, true)) return {};
+  const bool is_on_device = run_ && run_->turns_in_flight != 0;
+  fail(0, "its dispatcher was destroyed while a slice on its device did not return");
+  job_->end(error_for_job(), [&] {
+    if (!is_on_device) hold_.open();
+  });
+  return hold_.gate();
+}
+
+std::optional<Error> SlicedLaunch::error_for_job() const {
+  if (!error_) return std::nullopt;
+  if (std::optional<Error> told = job_->error()) return told;
+  return failure(error_->code(), "kernel '{}' failed with {} of its {} work-groups finished: {}", launch_.kernel->name,
+                 run_ ? run_->finished : 0, job_->geometry().total_groups(), error_->what());
 }
 
 void SlicedLaunch::fail(int code, const std::string& cause) {
@@ -211,14 +291,11 @@ void SlicedLaunch::end_if_over() {
   const Count total = job_->geometry().total_groups();
   // The next launch follows this one's end, and must not pass the one before it.
   if ((run_ && run_->turns_in_flight != 0) || (before_ && !before_->has_ended_)) return;
+  if (run_ && run_->loop && run_->loop->is_busy() && !error_ && !job_->is_cancelled()) return;
   if (!error_ && !job_->is_cancelled() && !(run_ && run_->finished == total)) return;
 
   has_ended_ = true;
-  std::optional<Error> error;
-  if (error_) {
-    error = failure(error_->code(), "kernel '{}' failed with {} of its {} work-groups finished: {}",
-                    launch_.kernel->name, run_ ? run_->finished : 0, total, error_->what());
-  }
+  std::optional<Error> error = error_for_job();
   if (run_ && run_->finished != 0 && run_->model.is_measured()) launch_.kernel->remember(run_->signature, run_->model);
   for (const auto& observer : launch_.kernel->device.observers)
     observer->job_ended(*launch_.kernel, job_->statistics());
@@ -227,6 +304,7 @@ void SlicedLaunch::end_if_over() {
   launch_ = {};
   before_ = nullptr;
   if (run_) run_->queue = {};
+  if (run_) run_->loop = nullptr;
   job_->end(std::move(error), [&] { hold_.open(); });
 }
 

@@ -6,12 +6,16 @@
 #include "driver/queue_hold.hpp"
 #include "engine/job_state.hpp"
 #include "engine/kernel.hpp"
+#include "engine/resumption.hpp"
 #include "engine/work.hpp"
 
 namespace clslice {
 
 /// The one reason for running whole that is no obstacle.
 inline constexpr const char* fits_one_slice = "it is no larger than one slice";
+
+/// The OpenCL code with which `exception` fails a launch.
+int code_of(const std::exception& exception);
 
 /// Keeps alive what a launch's arguments name. It is destroyed just before the job ends.
 class LaunchOwner {
@@ -49,21 +53,24 @@ class SlicedLaunch final : public Work {
   const std::shared_ptr<JobState>& job() const { return job_; }
 
   State poll(const Terms& terms) override;
-  cl_event awaited_event() const override { return hold_.marker(); }
+  cl_event awaited_event() const override;
   Duration next_turn_time(const Terms& terms) const override;
   std::optional<Turn> take_turn(const Terms& terms) override;
   Duration expected_time(const Turn& turn) const override;
   double spread() const override;
   bool finish_turn(const Turn& turn, const Outcome& outcome, const Terms& terms) override;
   void honour_cancellation(bool is_closing) override;
+  bool turn_is_late(const Turn& turn, Duration running) override;
+  EventHandle abandon() override;
 
  private:
   /// Made when the launch may start: by then earlier ones have taught us its cost, and a waiting one stays small.
   struct Run {
     Signature signature;
     CostModel model;
-    std::shared_ptr<Slicer> slicer{};  // Null for as long as the launch seems to fit one turn.
-    QueueHandle queue{};               // Of its last slice.
+    std::shared_ptr<Slicer> slicer{};    // Null for as long as the launch seems to fit one turn.
+    std::unique_ptr<Resumption> loop{};  // Set if the kernel has a marked loop. It then makes the slices.
+    QueueHandle queue{};                 // Of its last slice.
     Duration last_expected{};
     Count submitted = 0;
     Count finished = 0;
@@ -74,6 +81,9 @@ class SlicedLaunch final : public Work {
   };
 
   State advance(const Terms& terms);
+  State advance_loop(const Terms& terms);
+  std::optional<Turn> submit_loop(const Terms& terms);
+  bool is_held_back() const;
   bool can_be_followed() const;
   void start_run();
   SlicePlan plan(const Terms& terms) const;
@@ -81,6 +91,7 @@ class SlicedLaunch final : public Work {
   std::optional<Turn> submit(const Terms& terms);
   bool learn(const Turn& turn, const Outcome& outcome, const Terms& terms);
   void fail(int code, const std::string& cause);
+  std::optional<Error> error_for_job() const;
   void end_if_over();
 
   Launch launch_;
@@ -90,6 +101,8 @@ class SlicedLaunch final : public Work {
   std::unique_ptr<Run> run_;
   std::unique_ptr<Error> error_;
   bool has_ended_ = false;
+  bool is_given_up_ = false;  // The job has been failed without waiting for its slices.
+  bool is_abandoned_ = false;
 };
 
 }  // namespace clslice

@@ -39,6 +39,8 @@ class Timeline {
 
   bool is_empty() const { return flights_.empty(); }
 
+  const std::deque<Flight>& flights() const { return flights_; }
+
   void add(Flight flight) { flights_.push_back(std::move(flight)); }
 
   /// Removes the flights that have ended, and times them.

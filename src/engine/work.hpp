@@ -22,9 +22,10 @@ struct Terms {
 
 /// What one turn put on the device: a slice, or a batch of short launches.
 struct Turn {
-  EventHandle event;            ///< Ends with the turn. Without one, the turn is taken to last as long as expected.
-  bool is_predictable = false;  ///< Its time is known well enough to queue another turn behind it.
-  bool is_awaited = false;      ///< Its end frees the program's queue, so should be noticed at once.
+  EventHandle event;              ///< Ends with the turn. Without one, the turn is taken to last as long as expected.
+  bool is_predictable = false;    ///< Its time is known well enough to queue another turn behind it.
+  bool is_awaited = false;        ///< Its end frees the program's queue, so should be noticed at once.
+  bool may_be_compiling = false;  ///< It is the first of its kernel, which some drivers compile only now.
 
   const Kernel* kernel = nullptr;  ///< Null for a batch, which leaves the next three empty as well.
   SlicePlan slice;
@@ -79,6 +80,13 @@ class Work {
   /// Ends at once if it has been cancelled, wherever it stands in its queue. When the engine is closing, being
   /// paused counts as cancelled, since nobody need come to resume it.
   virtual void honour_cancellation(bool is_closing) = 0;
+
+  /// Called at each step while `turn` runs well past its expected time. Returns whether its result is still wanted.
+  virtual bool turn_is_late(const Turn& /*turn*/, Duration /*running*/) { return true; }
+
+  /// The engine is closing, and gives up on a device that is stuck: fail now, and release nothing of the driver's, as
+  /// that may block. Returns a gate that has to stay closed until the turns in flight have ended, if there is one.
+  virtual EventHandle abandon() { return {}; }
 };
 
 }  // namespace clslice

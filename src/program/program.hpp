@@ -37,6 +37,9 @@ class Program : public std::enable_shared_from_this<Program> {
   const Origin& origin() const { return origin_; }
   bool may_wait_across_groups() const { return may_wait_across_groups_; }
 
+  /// Whether any of its kernels may have a marked loop. Only the twin can say which.
+  bool has_marked_loops() const { return has_marked_loops_; }
+
   /// Does not block: a new slicer settles later, on the build thread.
   std::shared_ptr<Slicer> slicer_for(const Geometry& launch, bool is_offset_safe);
 
@@ -47,6 +50,7 @@ class Program : public std::enable_shared_from_this<Program> {
   Toolchain& toolchain_;
   const ContextHandle context_;
   const Origin origin_;
+  const bool has_marked_loops_ = origin_.recipe && origin_.recipe->has_marked_loops();
   const bool may_wait_across_groups_;
 
   std::mutex mutex_;  // Guards the list, and is never held during a build.

@@ -101,6 +101,8 @@ bool Recipe::may_wait_across_groups() const {
          std::any_of(units.begin(), units.end(), reads_atomics);
 }
 
+bool Recipe::has_marked_loops() const { return find_word(*this, {"CLSLICE_RESUMABLE", "resumable.h"}).has_value(); }
+
 std::string Recipe::serialize() const {
   std::vector<std::string> fields = {link_options ? "link" : "build", link_options.value_or("")};
   for (const Unit& unit : units) {

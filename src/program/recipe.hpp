@@ -36,6 +36,9 @@ struct Recipe {
   /// yes.
   bool may_wait_across_groups() const;
 
+  /// Whether its own text shows a use of cl/resumable.h.
+  bool has_marked_loops() const;
+
   std::string serialize() const;
   static std::optional<Recipe> deserialize(std::string_view bytes);
 };

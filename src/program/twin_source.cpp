@@ -6,6 +6,7 @@
 #include "driver/programs.hpp"
 #include "embedded/epilogue.hpp"
 #include "embedded/prelude.hpp"
+#include "embedded/resuming.hpp"
 
 namespace clslice {
 namespace {
@@ -28,16 +29,18 @@ ProgramHandle compile_unit(cl_context context, cl_device_id device, const Recipe
 
 }  // namespace
 
-std::string prelude(const Layout& layout, std::size_t unit) {
-  return fmt::format("#define CLSLICE_IN_UNIT(name) name##_{}\n{}{}", unit, layout.definitions(), embedded::prelude);
+std::string prelude(const Layout& layout, std::size_t unit, bool resumes_loops) {
+  return fmt::format("#define CLSLICE_IN_UNIT(name) name##_{}\n{}{}{}", unit, layout.definitions(),
+                     resumes_loops ? embedded::resuming : "", embedded::prelude);
 }
 
 Recipe twin_recipe(Recipe original, const Layout& layout) {
+  const bool resumes_loops = original.has_marked_loops();
   for (std::size_t unit = 0; unit < original.units.size(); ++unit) {
     std::string& source = original.units[unit].source;
     // Two line ends, because the source may end in a backslash.
-    source =
-        fmt::format("{}#line 1\n{}\n\n{}", prelude(layout, unit), without_byte_order_mark(source), embedded::epilogue);
+    source = fmt::format("{}#line 1\n{}\n\n{}", prelude(layout, unit, resumes_loops), without_byte_order_mark(source),
+                         embedded::epilogue);
   }
   return original;
 }

@@ -60,13 +60,13 @@ void Signature::add_scalar(std::string_view bytes) {
   }
 }
 
-bool CostMemory::covers(const Entry& entry, const Signature& launch) {
-  if (entry.low.local_ != launch.local_) return false;
-  for (std::size_t i = 0; i < launch.size_; ++i) {
-    const float low = entry.low.magnitudes_[i];
-    const float high = entry.high.magnitudes_[i];
+bool Signature::lies_in(const Signature& from, const Signature& to) const {
+  if (from.local_ != local_) return false;
+  for (std::size_t i = 0; i < size_; ++i) {
+    const float low = from.magnitudes_[i];
+    const float high = to.magnitudes_[i];
     const float reach = std::clamp((high - low) / 2, least_reach, most_reach);
-    if (launch.magnitudes_[i] < low - reach || launch.magnitudes_[i] > high + reach) return false;
+    if (magnitudes_[i] < low - reach || magnitudes_[i] > high + reach) return false;
   }
   return true;
 }
@@ -74,7 +74,7 @@ bool CostMemory::covers(const Entry& entry, const Signature& launch) {
 const CostModel* CostMemory::recall(const Signature& launch) const {
   const CostModel* dearest = nullptr;
   for (const Entry& entry : entries_) {
-    if (!covers(entry, launch)) continue;
+    if (!launch.lies_in(entry.low, entry.high)) continue;
     if (dearest == nullptr || entry.model.predict(launch.groups_) > dearest->predict(launch.groups_)) {
       dearest = &entry.model;
     }
@@ -87,7 +87,7 @@ void CostMemory::remember(const Signature& launch, const CostModel& model) {
   Entry confirmed{launch, launch, model, model};
   bool is_merged = false;
   for (auto entry = entries_.begin(); entry != entries_.end();) {
-    const bool is_covered = covers(*entry, launch);
+    const bool is_covered = launch.lies_in(entry->low, entry->high);
     const Duration expected = entry->original.predict(launch.groups_);
     const Duration tolerance = std::min(cost, expected) * same_cost_ratio + (is_covered ? timing_noise : Duration{});
     const bool agrees = !is_merged && entry->low.local_ == launch.local_ && std::max(cost, expected) <= tolerance;

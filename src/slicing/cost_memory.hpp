@@ -21,6 +21,9 @@ class Signature {
 
   Count groups() const { return groups_; }
 
+  /// Whether a cost that has held from `from` to `to` can be trusted here.
+  bool lies_in(const Signature& from, const Signature& to) const;
+
  private:
   friend class CostMemory;
   void add(float magnitude);
@@ -49,8 +52,6 @@ class CostMemory {
     CostModel model;
     CostModel original;  // Compared against, so that a slow drift cannot stretch one span over very different costs.
   };
-
-  static bool covers(const Entry& entry, const Signature& launch);
 
   std::vector<Entry> entries_;  // Most recently confirmed last.
 };

@@ -146,6 +146,19 @@ cl_int clEnqueueMarker(cl_command_queue queue, cl_event* event) {
   return enqueued(loader(queue, event), event);
 }
 
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes, void* to,
+                           cl_uint size, const cl_event* list, cl_event* event) {
+  return enqueued(LOADER(clEnqueueReadBuffer)(queue, buffer, blocks, offset, bytes, to, size, list, event), event);
+}
+
+void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags, size_t offset,
+                         size_t bytes, cl_uint size, const cl_event* list, cl_event* event, cl_int* status) {
+  void* const mapped =
+      LOADER(clEnqueueMapBuffer)(queue, buffer, blocks, flags, offset, bytes, size, list, event, status);
+  if (mapped != nullptr) enqueued(CL_SUCCESS, event);
+  return mapped;
+}
+
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
                               const size_t* global, const size_t* local, cl_uint size, const cl_event* list,
                               cl_event* event) {

@@ -78,5 +78,15 @@ TEST(Mali, ALongGroupIsHardStoppedAndOnlyClsliceAlwaysSaysSo) {
   }
 }
 
+TEST(Mali, TheLongGroupFinishesOnceItIsResumable) {
+  EXPECT_EQ(observe({MaliDriver::kbase, resumable_long_group(), Method::unsliced}).hard_stops, 1U);
+  for (const Scenario& scenario : {Scenario{MaliDriver::kbase, resumable_long_group(), Method::library},
+                                   Scenario{MaliDriver::panfrost, resumable_long_group(), Method::layer, true}}) {
+    const Observation seen = observe(scenario);
+    expect_usable_desktop(seen);
+    EXPECT_EQ(seen.messages, std::vector<std::string>{});
+  }
+}
+
 }  // namespace
 }  // namespace clslice::sim

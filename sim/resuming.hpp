@@ -1,0 +1,17 @@
+// What cl/resuming.cl does on a device, done on the host.
+#pragma once
+
+#include "sim/objects.hpp"
+
+namespace clslice::sim {
+
+/// Whether it is a twin's kernel with a marked loop, and so has three more arguments.
+bool is_resuming(const Kernel& kernel);
+
+/// For how long the group with `index` in a slice of such a kernel runs.
+Duration cost_of_pass(const Dispatch& dispatch, Count index);
+
+/// Saves its state and reports. Returns whether it has finished in this slice.
+bool end_pass(const Dispatch& dispatch, Count index);
+
+}  // namespace clslice::sim
