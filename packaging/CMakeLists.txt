@@ -8,6 +8,7 @@ add_custom_target(clslice_installed)
 add_dependencies(clslice_installed clslice clslice_stand_in)
 install(TARGETS clslice EXPORT clslice INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/clslice" TYPE INCLUDE)
+install(FILES "${PROJECT_SOURCE_DIR}/cl/resumable.h" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/clslice")
 # In a folder that neither linker searches, since it bears libOpenCL's name.
 install(TARGETS clslice_stand_in DESTINATION "${CMAKE_INSTALL_LIBDIR}/clslice")
 # Apart from the host's headers, which a device's compiler must not find.

@@ -4,6 +4,7 @@
 
 #include "cli/output.hpp"
 #include "cli/run/child.hpp"
+#include "core/text.hpp"
 
 namespace clslice::cli {
 
@@ -64,9 +65,7 @@ std::string Watch::describe(const Running& running) {
       fmt::format("on {}, in process {} ({})", status->process.devices[running.device].name.text(), running.pid,
                   status->process.program.text());
   if (turn.kernel >= status->kernels.size()) return "a batch of short launches, " + place;
-  const std::string groups =
-      turn.groups == 1 ? fmt::format("work-group {}", turn.first_group)
-                       : fmt::format("work-groups {} to {}", turn.first_group, turn.first_group + turn.groups - 1);
+  const std::string groups = groups_text(turn.first_group, turn.groups);
   return fmt::format("kernel '{}', {} of {}, {}", status->kernels[static_cast<std::size_t>(turn.kernel)].name.text(),
                      groups, turn.total_groups, place);
 }
