@@ -20,3 +20,18 @@ if(TARGET clslice-frames)
   add_test(NAME example.frame_loop COMMAND example-frame_loop)
   set_tests_properties(example.frame_loop PROPERTIES TIMEOUT 120 ENVIRONMENT EGL_PLATFORM=surfaceless)
 endif()
+
+add_executable(example-resumable resumable.cpp)
+target_link_libraries(example-resumable PRIVATE clslice::clslice clslice_clhpp)
+foreach(kernel chain mandelbrot)
+  clslice_embed(example-resumable "${CMAKE_CURRENT_SOURCE_DIR}/${kernel}.cl" ${kernel}_source)
+endforeach()
+add_test(NAME example.resumable COMMAND example-resumable)
+set_tests_properties(example.resumable PROPERTIES TIMEOUT 120)
+
+add_executable(example-worker worker.cpp)
+target_link_libraries(example-worker PRIVATE clslice::clslice clslice_clhpp)
+add_test(NAME example.worker COMMAND example-worker)
+set_tests_properties(example.worker PROPERTIES TIMEOUT 120 PASS_REGULAR_EXPRESSION "^40000 numbers")
+add_test(NAME example.worker_page COMMAND "${CMAKE_COMMAND}" "-DPAGE=${PROJECT_SOURCE_DIR}/docs/worker.md"
+  "-DEXAMPLE=${CMAKE_CURRENT_SOURCE_DIR}/worker.cpp" -P "${PROJECT_SOURCE_DIR}/tests/support/check_listing.cmake")
