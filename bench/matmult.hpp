@@ -14,6 +14,9 @@ struct MatmultKernel {
   MatmultKernel(const Rig& rig, Precision wanted, const std::vector<Tiling>& tilings);
   MatmultKernel(const Rig& rig, Precision wanted) : MatmultKernel(rig, wanted, tilings_for(rig, wanted)) {}
 
+  /// The same, with its loop along the shared dimension marked.
+  MatmultKernel resumable(const Rig& rig) const;
+
   Precision precision;
   Tiling tiling{};
   cl::Kernel kernel;
@@ -26,6 +29,13 @@ class Matmult final : public Product {
 
   /// For calibrate(). It refers to `rig` and `kernel`.
   static Scalable scalable(const Rig& rig, const MatmultKernel& kernel);
+
+  /// Whether one wave would take longer than the budget, going by shallow multiplies that do not. They spoil the
+  /// output.
+  bool wave_exceeds_budget(const Rig& rig, Options options) const;
+
+  /// Goes on with the kernel's resumable form.
+  void make_resumable(const Rig& rig) { kernel_ = kernel_.resumable(rig); }
 
   void warm_up(Launcher& launcher) const override;
   void enqueue(Launcher& launcher) const override;

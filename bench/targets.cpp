@@ -1,5 +1,7 @@
 #include "bench/targets.hpp"
 
+#include "bench/loops.hpp"
+
 namespace clslice::bench {
 namespace {
 
@@ -22,7 +24,7 @@ std::vector<Case> all_cases() {
   const Targets cpu{8, 2, {}, {}};
   const Targets tiny_on_gpu{{}, 1.25, {}, {}, 3};
   const Targets tiny_on_cpu{{}, 2, {}, {}, 3};
-  return {
+  std::vector<Case> cases = {
       {"matmult", Duration(4), matmult_task, gpu, cpu},
       {"arithmetic", Duration(4), arithmetic_task, gpu, cpu},
       {"arithmetic-1ms", Duration(1), arithmetic_task, {3}, {}},
@@ -35,6 +37,8 @@ std::vector<Case> all_cases() {
       {"matmult-1024", Duration(4), matmult_stream_task(1024, 1000), {{}, 1.25}, {{}, 2}},
       {"matmult-2048", Duration(4), matmult_stream_task(2048, 100), {{}, 1.25}, {{}, 2}},
   };
+  for (Case& next : loop_cases()) cases.push_back(std::move(next));
+  return cases;
 }
 
 CaseReport::CaseReport(const Case& measured, const Task& task, bool is_gpu, Comparison result)
@@ -54,6 +58,9 @@ CaseReport::CaseReport(const Case& measured, const Task& task, bool is_gpu, Comp
       {"clslice_cpu_percent", "CPU, clslice's thread", "%", sliced.clslice_cpu_percent(), {}},
       {"host_cpu_percent", "CPU, whole process", "%", sliced.host_cpu_percent(), targets.host_cpu_percent},
   };
+  if (const std::optional<Duration> time = task.time_to_cancel ? task.time_to_cancel() : std::nullopt) {
+    figures.push_back({"cancel_ms", "Longest cancel", "ms", time->count(), in_milliseconds(2, comparison.budget)});
+  }
   if (task.tiny_launches == 0) return;
   const Runs& whole = *comparison.whole;
   figures.push_back({"added_enqueue_us", "Added to an enqueue", "us",

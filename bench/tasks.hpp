@@ -15,6 +15,9 @@ struct Task {
 
   /// Set if the point is the cost of one launch to the host.
   std::uint64_t tiny_launches = 0;
+
+  /// If set, measures how long a cancel takes.
+  std::function<std::optional<Duration>()> time_to_cancel = {};
 };
 
 /// What a task is sized by: a run should take about `run_time`, and trials are sliced under `options`.

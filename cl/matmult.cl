@@ -9,6 +9,7 @@
 //   TILE_DEPTH               how much of the shared dimension is in local memory at once
 //   ITEM_ROWS, ITEM_COLUMNS  a work-item's part of the tile
 //   TEAMS                    how many sets of work-items share a tile, each summing a part of its depth
+//   RESUMABLE                1 to mark the loop along the shared dimension, with resumable.h in front
 //
 // No slice is shorter than the time to finish all the outputs that are resident at once. Teams fill a large GPU with
 // work-items without adding outputs.
@@ -54,7 +55,11 @@ typedef VECTOR_OF(REAL, WIDTH) Vector;
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 void matmult(uint depth, uint stride, __global const Vector* restrict a, __global const Vector* restrict b,
-             __global Vector* restrict c) {
+             __global Vector* restrict c
+#if RESUMABLE
+             CLSLICE_RESUMABLE
+#endif
+) {
   __local Vector a_tile[TILE_DEPTH * A_LINE];
   __local Vector b_tile[TILE_DEPTH * B_LINE];
 
@@ -73,18 +78,32 @@ void matmult(uint depth, uint stride, __global const Vector* restrict a, __globa
     UNROLLED for (uint v = 0; v < ITEM_LINE; ++v) sums[row][v] = (Vector)(0);
   }
 
+  const uint steps = (depth + TILE_DEPTH - 1) / TILE_DEPTH;
+  uint step = 0;
+#if RESUMABLE
+  // The tiles in local memory are spent by the end of a step, and the next are fetched anew.
+#define STATE CLSLICE_KEEP(Vector, sums) CLSLICE_KEEP(uint, step)
+  CLSLICE_RESUME(STATE);
+  a += step * TILE_DEPTH * line;
+  b += step * TILE_DEPTH * line;
+#endif
+
   // The next tiles are fetched into registers while the present ones are multiplied, which hides the memory's latency.
   Vector a_next[A_LOADS];
   Vector b_next[B_LOADS];
   FETCH(a_next, a, A_LOADS, A_LINE);
   FETCH(b_next, b, B_LOADS, B_LINE);
 
-  for (uint done = 0; done < depth; done += TILE_DEPTH) {
+#if RESUMABLE
+  CLSLICE_FOR(step, steps) {
+#else
+  for (; step < steps; ++step) {
+#endif
     UNROLLED for (uint i = 0; i < A_LOADS; ++i) a_tile[item + i * ITEMS] = a_next[i];
     UNROLLED for (uint i = 0; i < B_LOADS; ++i) b_tile[item + i * ITEMS] = b_next[i];
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    if (done + TILE_DEPTH < depth) {
+    if (step + 1 < steps) {
       FETCH(a_next, a, A_LOADS, A_LINE);
       FETCH(b_next, b, B_LOADS, B_LINE);
     }
@@ -100,6 +119,9 @@ void matmult(uint depth, uint stride, __global const Vector* restrict a, __globa
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
+#if RESUMABLE
+  CLSLICE_SUSPEND(STATE);
+#endif
 
   UNROLLED for (uint row = 0; row < ITEM_ROWS; ++row) {
 #if TEAMS > 1

@@ -17,6 +17,7 @@ struct MatmultRequest {
   Plan plan;
   std::size_t size = 0;  // Zero if it is to be chosen.
   std::string kernel = "own";
+  std::string resumable = "auto";
   Precision precision = Precision::fp32;
   std::string device;
   ProbeKind probe = ProbeKind::automatic;
@@ -34,7 +35,8 @@ Route choose_route(const MatmultRequest& request) {
   return request.plan.iterations > 1 && start_layer(request.plan.options) ? Route::layer : Route::library;
 }
 
-std::unique_ptr<Product> make_product(const Rig& rig, const MatmultRequest& request) {
+// Changes the request's kernel to "resumable" if that form is used.
+std::unique_ptr<Product> make_product(const Rig& rig, MatmultRequest& request) {
   const Options& options = request.plan.options;
   std::size_t size = request.size;
   if (request.kernel == "clblast") {
@@ -43,10 +45,16 @@ std::unique_ptr<Product> make_product(const Rig& rig, const MatmultRequest& requ
   }
   const MatmultKernel kernel(rig, request.precision);
   if (size == 0) size = calibrate(rig, options, Matmult::scalable(rig, kernel), default_launch_time);
-  return std::make_unique<Matmult>(rig, kernel, size);
+  auto product = std::make_unique<Matmult>(rig, kernel, size);
+  const bool may_resume = request.resumable == "auto" && request.plan.mode != Mode::whole;
+  if (request.resumable == "on" || (may_resume && product->wave_exceeds_budget(rig, options))) {
+    product->make_resumable(rig);
+    request.kernel = "resumable";
+  }
+  return product;
 }
 
-int run_matmult(const MatmultRequest& request) {
+int run_matmult(MatmultRequest& request) {
   const Plan& plan = request.plan;
   const bool prints_text = !request.quiet && !request.json;
   const Rig rig = open_device(request.device);
@@ -111,6 +119,9 @@ int matmult_main(int argc, char** argv) {
       "The part of the time for which the device is kept busy, such as 50%");
   app.add_option("--kernel", request.kernel, "Default: own. clblast is unmodified, and sliced by the layer")
       ->check(CLI::IsMember({"own", "clblast"}));
+  app.add_option("--resumable", request.resumable,
+                 "Default: auto, which resumes the own kernel's loop if one wave exceeds the budget")
+      ->check(CLI::IsMember({"auto", "on", "off"}));
   app.add_option("--precision", precision, "Default: single")->check(CLI::IsMember({"single", "double"}));
   app.add_option("--probe", probe, "Default: auto, which is gles (real frames) if the GPU drives a display")
       ->check(CLI::IsMember(probes));

@@ -14,3 +14,6 @@ add_dependencies(bench_tests clslice-matmult clslice-bench clslice-tradeoff clsl
 # One process for all of them, so that CLBlast is compiled as few times as possible.
 add_test(NAME bench COMMAND bench_tests)
 set_tests_properties(bench PROPERTIES TIMEOUT 300)
+
+add_test(NAME bench.worker COMMAND clslice-worker --tasks 2000 --repeats 1 --json)
+set_tests_properties(bench.worker PROPERTIES TIMEOUT 120 PASS_REGULAR_EXPRESSION "\"speedup\".*\"verified\": true")

@@ -51,6 +51,17 @@ TEST(Matmult, TheTilingsOfOtherDevicesVerify) {
   }
 }
 
+TEST(Matmult, ResumedAlongItsDepthItGivesTheSameBits) {
+  for (const Tiling& tiling : {large_gpu_tiling(Precision::fp32), small_tiling(Precision::fp32)}) {
+    const MatmultKernel kernel = MatmultKernel(shared_rig(), Precision::fp32, {tiling}).resumable(shared_rig());
+    const Matmult matmult(shared_rig(), kernel, 131);
+    const Comparison result = measure_with_tiny_slices(matmult, Mode::compare);
+    EXPECT_TRUE(result.identical);
+    EXPECT_GT(result.sliced->slices.slice_iterations, 0U);
+    EXPECT_EQ(verify(shared_rig(), matmult.matrices(), any_time).wrong_elements, 0U);
+  }
+}
+
 TEST(Matmult, VerifyingInBlocksFindsOneWrongElement) {
   const Rig& rig = shared_rig();
   const Matmult matmult(rig, {rig, Precision::fp32}, 301);

@@ -58,6 +58,20 @@ TEST(BenchProgram, ReportsTheCostOfATinyLaunch) {
   EXPECT_GT(cases.at("stream").at("sliced").at("clslice_cpu_percent"), 0);
 }
 
+TEST(MatmultProgram, ResumesItsLoopOnlyWhereAWaveExceedsTheBudget) {
+  for (const auto& [budget, kernel] : {std::pair("1us", "resumable"), std::pair("60s", "own")}) {
+    const Outcome outcome = run_matmult(std::string("-x 97 --json --budget ") + budget);
+    ASSERT_EQ(outcome.status, 0);
+    EXPECT_EQ(nlohmann::json::parse(outcome.output).at("kernel"), kernel);
+  }
+}
+
+TEST(BenchProgram, MeasuresAMarkedLoop) {
+  const Outcome outcome = run_shell("'" BENCH_PROGRAM "' --only loop-group --run-time 50ms --repeats 1 --json");
+  ASSERT_EQ(outcome.status, 0);
+  EXPECT_EQ(nlohmann::json::parse(outcome.output).at("cases").at("loop-group").at("bit_identical"), true);
+}
+
 TEST(MatmultProgram, DrawsRealFramesOnRequest) {
   const Outcome outcome = run_matmult("-x 97 --probe gles --device cpu --json");
   ASSERT_EQ(outcome.status, 0);
