@@ -63,6 +63,10 @@ class JobState {
                          bool exceeds_budget);
   void record_whole(const std::string& reason);
 
+  /// PoCL goes on using a failed event after it has dropped its own reference. So a failed marker lives as long as the
+  /// job, as the event of a plain launch would.
+  void keep_failed_marker(EventHandle marker) { failed_marker_ = std::move(marker); }
+
   /// The outcome is visible before `release` frees the program's queue, and waiters wake only after the callbacks.
   /// A job that has failed while a slice still runs is ended again after that slice, with the same error.
   void end(std::optional<Error> error, const std::function<void()>& release);
@@ -73,6 +77,7 @@ class JobState {
   const Geometry geometry_;
   const EventHandle gate_;
   const std::shared_ptr<EngineLink> engine_;
+  EventHandle failed_marker_;  // Never read, so it needs no lock.
 
   mutable std::mutex mutex_;
   mutable std::condition_variable settled_;

@@ -49,6 +49,7 @@ Work::State SlicedLaunch::advance(const Terms& terms) {
     if (status > CL_COMPLETE) return State::waiting;
     start_run();
     if (status < CL_COMPLETE) {
+      job_->keep_failed_marker(EventHandle::retain(hold_.marker()));
       throw failure(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "a command that it waited for failed with {}",
                     status_name(status));
     }
