@@ -80,7 +80,7 @@
   __global uchar* const clslice_slot = clslice_slots + (size_t)clslice_slot_index * CLSLICE_SLOT_BYTES;      \
   __global uint* const clslice_words = (__global uint*)clslice_slot;                                         \
   uint clslice_bytes, clslice_quota = CLSLICE_ITERATIONS, clslice_left = 0;                                  \
-  bool clslice_enters = true, clslice_has_more = false;                                                      \
+  bool clslice_has_more = false;                                                                             \
   CLSLICE_WALK(CLSLICE_MEASURE, state)                                                                       \
   if (clslice_bytes > CLSLICE_SLOT_BYTES) {                                                                  \
     atomic_max(clslice_report, clslice_bytes);                                                               \
@@ -93,16 +93,18 @@
   }                                                                                                          \
   clslice_words[1 + clslice_item] = CLSLICE_ENDED
 
-// The counted loop keeps its single exit, so a compiler unrolls it as it does the ordinary one.
-#define CLSLICE_FOR(counter, end)                                                                                  \
-  for (clslice_enters = (counter) < (end), clslice_has_more = clslice_enters && (end) - (counter) > clslice_quota, \
-      clslice_left = clslice_has_more ? clslice_quota : (uint)(end) - (uint)(counter);                             \
-       clslice_enters && clslice_left != 0; --clslice_left, ++(counter))
+// The counted loop tests a plain count and nothing else. With any more, NVIDIA's compiler unrolls it a quarter as far as
+// the ordinary one.
+#define CLSLICE_FOR(counter, end)                                                 \
+  for (clslice_has_more = (counter) < (end) && (end) - (counter) > clslice_quota, \
+      clslice_left = clslice_has_more    ? clslice_quota                          \
+                     : (counter) < (end) ? (uint)(end) - (uint)(counter)          \
+                                         : 0u;                                    \
+       clslice_left != 0; --clslice_left, ++(counter))
 
 // The quota is tested first, so that the condition is evaluated as often as in the ordinary loop.
-#define CLSLICE_WHILE(condition)                                   \
-  for (clslice_has_more = true, clslice_left = clslice_quota + 1u; \
-       clslice_enters && --clslice_left != 0 && (condition);)
+#define CLSLICE_WHILE(condition) \
+  for (clslice_has_more = true, clslice_left = clslice_quota + 1u; --clslice_left != 0 && (condition);)
 
 #define CLSLICE_IS_CUT_SHORT (clslice_quota != 0 && clslice_has_more && clslice_left == 0)
 
