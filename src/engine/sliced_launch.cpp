@@ -103,7 +103,9 @@ void SlicedLaunch::start_run() {
 
 SlicePlan SlicedLaunch::plan(const Terms& terms) const {
   const Count remaining = job_->geometry().total_groups() - run_->submitted;
-  SlicePlan slice = run_->model.plan(std::min(remaining, terms.max_groups), terms.limits);
+  Limits limits = terms.limits;
+  limits.may_pair = launch_.kernel->takes_any_order && terms.share >= 1;
+  SlicePlan slice = run_->model.plan(std::min(remaining, terms.max_groups), limits);
   // Whole rounds of the stripes keep neighbours together, and among so many waves a part one costs little.
   const Count round = round_groups(job_->geometry().run_bits);
   const Count least_for_rounds = std::max(2 * round, 32 * run_->model.wave_groups());

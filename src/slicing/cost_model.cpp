@@ -11,6 +11,9 @@ constexpr Count most_growth = 4;
 // Where slices overlap, a wave that fits the aim so many times is not worth the turns of a survey.
 constexpr double short_waves = 12;
 
+// Of a wave. Two smaller slices would leave the device part idle between the end of one and the start of the third.
+constexpr double least_paired = 0.75;
+
 // The aim lies under the target by this much, plus some multiples of the spread.
 constexpr double least_margin = 0.05;
 constexpr double margin_spreads = 2.5;
@@ -21,6 +24,7 @@ constexpr double least_change = 0.1;
 constexpr double change_spreads = 3;
 
 constexpr double cost_gain = 0.25;
+constexpr double mean_gain = 0.1;
 constexpr double spread_gain = 0.1;
 constexpr double most_counted_error = 0.25;  // So that one step in speed does not widen the margin for long.
 
@@ -37,6 +41,9 @@ SlicePlan CostModel::plan(Count remaining, const Limits& limits) const {
     auto layers = static_cast<Count>(std::min(affordable, cap));
     if (layers > survey_.wave_layers()) layers -= layers % survey_.wave_layers();
     slice = {units_ * std::max(layers, survey_.flat_layers()), affordable > cap ? Purpose::growth : Purpose::steady};
+    const bool has_long_wave = survey_.wave_layers() > 1 && layers <= survey_.wave_layers();
+    if (has_long_wave && slice.purpose == Purpose::steady && limits.overlaps && !limits.is_cut_short)
+      slice = plan_long_wave(limits).value_or(slice);
   }
   if (limits.is_cut_short && is_measured()) {
     if (slice.purpose == Purpose::steady) slice.purpose = Purpose::leftover;
@@ -44,6 +51,17 @@ SlicePlan CostModel::plan(Count remaining, const Limits& limits) const {
     if (const auto layers = survey_.next(aim, limits.ceiling)) slice = {units_ * *layers, Purpose::survey};
   }
   return slice.groups <= remaining ? slice : SlicePlan{remaining, Purpose::leftover};
+}
+
+// Overlapped slices of about a wave end so unevenly that the margin for the spread would cut into the wave, and idle
+// the device. One wave after another still drains it each time, which a pair of slices in flight does not.
+std::optional<SlicePlan> CostModel::plan_long_wave(const Limits& limits) const {
+  const Count wave = survey_.wave_layers();
+  const auto half = static_cast<Count>(limits.target / 2 / mean_layer_time_);
+  const bool is_paired = limits.may_pair && half < wave && half >= survey_.flat_layers() &&
+                         static_cast<double>(half) >= least_paired * static_cast<double>(wave);
+  const SlicePlan slice{units_ * (is_paired ? half : wave), SlicePlan::Purpose::steady, is_paired};
+  return predict(slice.groups) <= limits.target * (1 - least_margin) ? std::optional(slice) : std::nullopt;
 }
 
 void CostModel::observe(const SlicePlan& slice, Duration time, bool is_exact) {
@@ -68,9 +86,10 @@ void CostModel::learn_cost(Count layers, Duration time) {
   const bool is_comparable = layers * 2 > layers_ && layers < layers_ * 2;
   layers_ = layers;
   if (!is_comparable) {
-    layer_time_ = measured;
+    layer_time_ = mean_layer_time_ = measured;
     return;
   }
+  mean_layer_time_ += (measured - mean_layer_time_) * mean_gain;
 
   const double error = measured / layer_time_ - 1;
   const bool has_changed = std::abs(error) > std::max(least_change, change_spreads * spread_);

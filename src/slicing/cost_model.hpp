@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "clslice/duration.hpp"
 #include "slicing/geometry.hpp"
 #include "slicing/wave_survey.hpp"
@@ -12,6 +14,7 @@ struct Limits {
   Duration ceiling = Duration::max();  ///< Not to be risked even where one wave exceeds the target.
   bool overlaps = false;               ///< The next slice fills the units that a part wave leaves idle.
   bool is_cut_short = false;           ///< The target is lower than usual, for this slice only.
+  bool may_pair = false;               ///< A slice may be queued as soon as the one before it starts.
 };
 
 struct SlicePlan {
@@ -24,6 +27,7 @@ struct SlicePlan {
 
   Count groups = 0;
   Purpose purpose = Purpose::steady;
+  bool is_paired = false;  ///< It is less than a wave, and counts on the next slice to fill the device.
 };
 
 /// Learns what one kernel costs with one set of arguments, and sizes its slices.
@@ -53,6 +57,7 @@ class CostModel {
 
  private:
   Count layers_in(Count groups) const { return std::max(divide_up(groups, units_), survey_.flat_layers()); }
+  std::optional<SlicePlan> plan_long_wave(const Limits& limits) const;
   void learn_cost(Count layers, Duration time);
 
   Count units_;
@@ -62,6 +67,7 @@ class CostModel {
   // overestimates larger slices, which is the safe side.
   Count layers_ = 0;
   Duration layer_time_{};
+  Duration mean_layer_time_{};  // It follows a rise slowly, so it may choose between sizes but not bound them.
   double spread_ = 0.03;
 
   Duration latency_{};

@@ -101,6 +101,25 @@ TEST(CostModel, NeverPlansNothingOrMoreThanRemains) {
   });
 }
 
+// As CLBlast's SGEMM on an H100, where overlapped slices end unevenly.
+TEST(CostModel, AWaveThatFitsOnceIsKeptThroughNoiseOrSharedByAPair) {
+  const Staircase device{132, 5, 2, Duration(0.85)};
+  for (const bool may_pair : {false, true}) {
+    Limits limits{Duration(3.75), Duration::max(), true};
+    limits.may_pair = may_pair;
+    CostModel model = device.cold_model();
+    device.teach(model, 20, limits);
+    for (int i = 0; i < 100; ++i) {
+      const SlicePlan slice = model.plan(most_groups, limits);
+      ASSERT_EQ(slice.groups, may_pair ? 4 * 132U : 5 * 132U) << "slice " << i;
+      ASSERT_EQ(slice.is_paired, may_pair);
+      model.observe(slice, device.time(slice.groups) * (i % 2 == 0 ? 1.3 : 0.7));
+    }
+    const Staircase slow{132, 5, 2, Duration(1.6)};
+    EXPECT_LE(slow.time(slow.teach(model, 2, limits).back()).count(), 3.75);
+  }
+}
+
 TEST(CostModel, ShrinksAtOnceAndGrowsBack) {
   const Staircase fast{4, 4, 4, Duration(0.2)};
   const Staircase slow{4, 4, 4, Duration(1)};
