@@ -20,7 +20,7 @@
 
 // The state is a list of these, with no commas: all that the loop changes, or that is set after CLSLICE_RESUME, and
 // is needed later. `variable` is a private variable of `type`, or an array of such. `memory` points to `count`
-// elements of local memory, and makes the two marks below barriers.
+// elements of local memory. With it, all of a group's items must reach the marks, which do not replace a barrier.
 #define CLSLICE_KEEP(type, variable) (void)sizeof(char[sizeof(variable) % sizeof(type) == 0 ? 1 : -1]);
 #define CLSLICE_KEEP_LOCAL(type, memory, count) (void)sizeof(char[sizeof(*(memory)) == sizeof(type) ? 1 : -1]);
 
@@ -32,17 +32,18 @@
 // Between CLSLICE_RESUME and the loop: whether this is the work-group's first slice.
 #define CLSLICE_STARTING 1
 
-// The loop is one of these two. Its body may break, continue and return, but not change `counter` or `end`.
-#define CLSLICE_FOR(counter, end) for (; (counter) < (end); ++(counter))
+// The loop is one of these two. `counter` and `end` are integers. The body may break, continue and return, but not
+// change them.
+#define CLSLICE_FOR(counter, end) for ((void)sizeof((counter) | (end)); (counter) < (end); ++(counter))
 #define CLSLICE_WHILE(condition) while (condition)
 
-// One of these two directly follows the loop, and what stands below it runs once. The second is a barrier, for a loop
-// that work-items leave at different times in a kernel that has barriers below CLSLICE_RESUME.
+// One of these two directly follows the loop, and what stands below it runs once. The second is a barrier on local
+// memory, for a loop that work-items leave at different times in a kernel that has barriers below CLSLICE_RESUME.
 #define CLSLICE_SUSPEND(state)          \
   clslice_suspend_must_follow_the_loop: \
   (void)0
 #define CLSLICE_SUSPEND_GROUP(state)    \
   clslice_suspend_must_follow_the_loop: \
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+  barrier(CLK_LOCAL_MEM_FENCE)
 
 #endif

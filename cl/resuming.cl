@@ -96,7 +96,8 @@
 // The counted loop tests a plain count and nothing else. With any more, NVIDIA's compiler unrolls it a quarter as far as
 // the ordinary one.
 #define CLSLICE_FOR(counter, end)                                                 \
-  for (clslice_has_more = (counter) < (end) && (end) - (counter) > clslice_quota, \
+  for ((void)sizeof((counter) | (end)),                                           \
+      clslice_has_more = (counter) < (end) && (end) - (counter) > clslice_quota,  \
       clslice_left = clslice_has_more    ? clslice_quota                          \
                      : (counter) < (end) ? (uint)(end) - (uint)(counter)          \
                                          : 0u;                                    \

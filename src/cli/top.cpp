@@ -90,7 +90,9 @@ Json row_of(const Sample::Process& process, std::size_t index, const StatusCopy&
            {"kernels", Json::array()}};
   const TurnStatus& turn = device.turn;
   if (turn.kernel < status.kernels.size() && turn.total_groups != 0) {
-    const std::uint64_t finished = turn.first_group + (device.is_busy() ? 0 : turn.groups);
+    // The groups of a marked loop outlive their slice, so those of a paused launch's last one may not have finished.
+    const bool is_over = !device.is_busy() && status.process.controls.is_paused == 0;
+    const std::uint64_t finished = turn.first_group + (is_over ? turn.groups : 0);
     row["kernel"] = kernel_as_json(status.kernels[static_cast<std::size_t>(turn.kernel)]);
     row["progress"] = static_cast<double>(finished) / static_cast<double>(turn.total_groups);
   }

@@ -119,8 +119,11 @@ void Arbiter::look(Time now) {
 Ruling Arbiter::ask(Time now, Need need) {
   const std::lock_guard lock(mutex_);
   const bool is_held_back = controls_.is_paused && std::exchange(need.has_work, false);
+  // A paused process says once that it needs nothing. Its seat then lapses, and its budget binds nobody.
+  const bool is_away = controls_.is_paused && !need.has_turns_in_flight && need.frames[0].start == never;
+  const bool has_left = std::exchange(is_away_, is_away) && is_away;
   Ruling ruling;
-  if (table_) {
+  if (table_ && !has_left) {
     ruling = table_->seat.ask(now, commanded(), need);
     if (table_->seat.is_left_standing() && !std::exchange(has_stood_, true)) {
       warning_ = fmt::format("over {} processes are busy on the device, so this one runs out of turn while they are",

@@ -60,6 +60,7 @@ class Arbiter {
   std::unique_ptr<Table> table_;
   std::string warning_;  // Kept until it can be given with no lock held.
   bool has_stood_ = false;
+  bool is_away_ = false;
   Allowance own_;
   Controls controls_;
   Time controls_due_{};

@@ -91,8 +91,7 @@ Time Engine::step(Time now, Mode mode) {
   const Time next_release = mode == Mode::running ? calendar.release_due(now) : never;
   admit(now, mode == Mode::closing);
   if (mode != Mode::running) calendar.suspend();
-  if (is_abandoned_ || (overruns_.look(timeline_.flights(), now, terms) && mode == Mode::closing))
-    return abandon_lanes();
+  if (is_abandoned_ || (overruns_.look(timeline_.flights(), terms) && mode == Mode::closing)) return abandon_lanes();
   if (mode == Mode::stopped) {
     bypass.publish(now, {});
     arbiter.ask(now, {false, has_turns_in_flight()});

@@ -95,7 +95,7 @@ bool JobState::is_cancelled() const {
 
 std::optional<Duration> JobState::exceeded_limit(Duration running) const {
   const std::lock_guard lock(mutex_);
-  return statistics_.device_time + running > time_limit_ ? std::optional(time_limit_) : std::nullopt;
+  return time_used_ + running > time_limit_ ? std::optional(time_limit_) : std::nullopt;
 }
 
 bool JobState::claim(Count groups) {
@@ -121,6 +121,7 @@ void JobState::count_slice(Count finished_groups, const Outcome& outcome, bool e
   statistics_.shortest_slice = statistics_.slices++ == 0 ? time : std::min(statistics_.shortest_slice, time);
   statistics_.longest_slice = std::max(statistics_.longest_slice, time);
   statistics_.device_time += time;
+  time_used_ += outcome.time_without_stops;
   statistics_.wave_exceeds_budget |= exceeds_budget;
 }
 

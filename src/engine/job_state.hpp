@@ -91,6 +91,7 @@ class JobState {
   Count iterations_ = 0;
   unsigned claimed_slices_ = 0;
   Duration time_limit_ = Duration::max();
+  Duration time_used_{};
   Statistics statistics_;
   std::optional<DeviceTimes> span_;
   std::optional<Error> error_;

@@ -44,19 +44,19 @@ class OverrunWarner final : public Observer {
 
 }  // namespace
 
-bool OverrunWatch::look(const std::deque<Flight>& flights, Time now, const Terms& terms) {
+bool OverrunWatch::look(const std::deque<Flight>& flights, const Terms& terms) {
   if (flights.empty() || !flights.front().turn.event) return false;
   const Flight& flight = flights.front();
   cl_event event = flight.turn.event.get();
   if (const std::pair key(event, flight.submitted); std::exchange(watched_, key) != key) {
-    since_ = now;
+    compile_time_ = {};
     is_reported_ = false;
   }
-  if (flight.turn.may_be_compiling && now - flight.submitted < compile_grace && execution_status(event) > CL_RUNNING) {
-    since_ = now;
+  if (flight.turn.may_be_compiling && flight.watched_time < compile_grace && execution_status(event) > CL_RUNNING) {
+    compile_time_ = flight.watched_time;
   }
 
-  const Duration running = now - since_;
+  const Duration running = flight.watched_time - compile_time_;
   const Duration expected = flight.expected_time();
   const Overrun overrun = overrun_of(running, expected, terms.budget);
   if (overrun == Overrun::none) return false;

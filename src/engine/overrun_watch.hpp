@@ -16,14 +16,14 @@ class OverrunWatch {
   OverrunWatch(const DeviceInfo& device, const Observers& observers) : device_(device), observers_(observers) {}
 
   /// Called at each step, after the landings. Returns whether an engine that is closing should give up on the device.
-  bool look(const std::deque<Flight>& flights, Time now, const Terms& terms);
+  bool look(const std::deque<Flight>& flights, const Terms& terms);
 
  private:
   const DeviceInfo& device_;
   const Observers& observers_;
 
   std::pair<cl_event, Time> watched_{};  // A driver may use an event's address again, but not at the same moment.
-  Time since_{};
+  Duration compile_time_{};
   bool is_reported_ = false;
 };
 

@@ -110,6 +110,7 @@ std::optional<Turn> Resumption::submit(const Arguments& arguments, const Terms& 
   turn.kernel = &kernel_;
   turn.slice = {range.total_groups(), SlicePlan::Purpose::steady};
   turn.first_group = first;
+  turn.loop_slice = submitted_passes_;
   turn.total_groups = job_.geometry().total_groups();
   turn.is_predictable = slots_ && model_.is_steady();
   turn.is_awaited = true;  // What comes next depends on its report.

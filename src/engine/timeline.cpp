@@ -14,6 +14,9 @@ constexpr Duration longest_poll{2};
 // After one very slow turn the next is expected to be as slow, and may well not be.
 constexpr Duration longest_look_away{16};
 
+// A longer gap between two looks means that the process stood still, as under Ctrl-Z. A CPU device did too.
+constexpr Duration longest_absence{250};
+
 // A device time that is longer than the host saw, by more than this, is not a time at all.
 constexpr double clock_tolerance = 1.1;
 constexpr Duration clock_slack{0.1};
@@ -39,10 +42,7 @@ std::vector<Landing> Timeline::land(Time now) {
     const cl_int status = flight.turn.event                         ? execution_status(flight.turn.event.get())
                           : expected_end(landings.size() + 1) > now ? CL_RUNNING
                                                                     : CL_COMPLETE;
-    if (status > CL_COMPLETE) {
-      flight.last_seen_running = now;
-      break;
-    }
+    if (status > CL_COMPLETE) break;
     all_expected += flight.expected_time();
     landings.push_back({{}, {status, now}});
   }
@@ -52,6 +52,7 @@ std::vector<Landing> Timeline::land(Time now) {
     flights_.pop_front();
     const Time start = std::min(std::max(flight.submitted, last_end_), now);
     const Duration expected = flight.expected_time();
+    outcome.watched_time = flight.watched_time;
     outcome.stamps = sane_stamps(flight, now);
     if (const std::optional<DeviceTimes>& stamps = outcome.stamps) {
       // The enqueue is a moment known on both clocks, so they need no other comparison.
@@ -67,15 +68,22 @@ std::vector<Landing> Timeline::land(Time now) {
         // Those that are found ended together share the time as they were expected to.
         outcome.end = start + (now - start) * (expected / all_expected);
       }
-      outcome.watched_time = std::max(flight.last_seen_running, start) - start;
       // Past the look that was due, it is the host that stood still, as under Ctrl-Z.
       const Duration credible = outcome.watched_time + expected + 4 * std::max(profile_.poll, longest_poll);
       outcome.time = std::clamp<Duration>(outcome.end - start, shortest_time, credible);
     }
+    outcome.time_without_stops = std::min(outcome.time, std::max(outcome.watched_time, expected) + longest_absence);
     has_device_clock_ = outcome.stamps.has_value();
     all_expected -= expected;
     last_end_ = std::max(last_end_, outcome.end);
   }
+
+  if (!flights_.empty()) {
+    Flight& running = flights_.front();
+    const Time since = std::max({running.submitted, last_end_, last_look_});
+    running.watched_time += std::clamp<Duration>(now - since, {}, longest_absence);
+  }
+  last_look_ = now;
   return landings;
 }
 
@@ -95,7 +103,8 @@ Time Timeline::ideal_feed(const Terms& terms) const {
   // The groups of a long wave end at very different times. What the next turn leaves of the budget is spent on having
   // it there for the first of them.
   const bool may_fill_tail = profile_.overlap && last.turn.kernel != nullptr && next_time_ > Duration{};
-  const Duration spare = std::min(terms.limits.target - next_time_, last.expected_time() / 2);
+  const Duration most_overlap = last.expected_time() / (last.turn.slice.is_paired ? 1 : 2);
+  const Duration spare = std::min(terms.limits.target - next_time_, most_overlap);
   return expected_end() - (may_fill_tail ? std::max(needed, spare) : needed);
 }
 

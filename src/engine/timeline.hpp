@@ -21,7 +21,7 @@ struct Flight {
   Time submitted;
   Duration charged{};
   bool has_callback = false;
-  Time last_seen_running{};
+  Duration watched_time{};  ///< As in Outcome.
 
   Duration expected_time() const { return work->expected_time(turn); }
 };
@@ -72,6 +72,7 @@ class Timeline {
   std::deque<Flight> flights_;
   Duration next_time_{};
   Time last_end_{};
+  Time last_look_{};
   cl_ulong last_device_end_ = 0;
   bool has_device_clock_ = false;  // Whether the last landing had sane timestamps.
 };

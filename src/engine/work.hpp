@@ -27,10 +27,11 @@ struct Turn {
   bool is_awaited = false;        ///< Its end frees the program's queue, so should be noticed at once.
   bool may_be_compiling = false;  ///< It is the first of its kernel, which some drivers compile only now.
 
-  const Kernel* kernel = nullptr;  ///< Null for a batch, which leaves the next three empty as well.
+  const Kernel* kernel = nullptr;  ///< Null for a batch, which leaves the next four empty as well.
   SlicePlan slice;
   Count first_group = 0;  ///< How many of the launch's groups were submitted before it.
   Count total_groups = 0;
+  Count loop_slice = 0;  ///< Its number, from 1, in a launch with a marked loop. Such slices may share a first group.
 
   Count launches = 0;  ///< In a batch.
 };
@@ -43,6 +44,9 @@ struct Outcome {
 
   /// For how long the host saw it running. Unlike the host's `time`, this does not grow while the process is stopped.
   Duration watched_time{};
+
+  /// `time`, less most of what a stop of the process may have added to it.
+  Duration time_without_stops{};
 };
 
 /// Something that takes turns on a device. Only the dispatch thread calls these, holding no lock. None may block,

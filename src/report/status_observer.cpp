@@ -43,8 +43,8 @@ void StatusObserver::turn_began(const DeviceInfo& device, const Turn& turn, Time
     const std::size_t index = index_of(*on, *turn.kernel);
     begun.kernel = index;
     KernelTotals& totals = file_.kernel(index);
-    if (turn.first_group == 0)
-      ++(turn.slice.groups < turn.total_groups ? totals.sliced_launches : totals.whole_launches);
+    const bool is_sliced = turn.slice.groups < turn.total_groups || turn.loop_slice != 0;
+    if (turn.first_group == 0 && turn.loop_slice <= 1) ++(is_sliced ? totals.sliced_launches : totals.whole_launches);
   }
   DeviceStatus& status = file_.process().devices[on->index];
   if (on->turns.empty()) status.turn = begun;

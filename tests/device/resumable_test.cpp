@@ -141,9 +141,12 @@ TEST_F(Resumable, WithoutATwinItRunsAsAnOrdinaryKernel) {
   expect_whole(expect_same_bits({marked(marked_source), "collatz"}, 7, 2, 100), "exempt");
 }
 
-TEST_F(Resumable, MisplacedMarksDoNotBuild) {
-  for (const char* body : {"CLSLICE_RESUME(CLSLICE_KEEP(uint, i)); CLSLICE_FOR(i, 9) ++*out;",
-                           "CLSLICE_RESUME(CLSLICE_KEEP(ulong, i)); CLSLICE_FOR(i, 9) ++*out; CLSLICE_SUSPEND();"}) {
+TEST_F(Resumable, MisusedMarksDoNotBuild) {
+  for (const char* body :
+       {"CLSLICE_RESUME(CLSLICE_KEEP(uint, i)); CLSLICE_FOR(i, 9) ++*out;",
+        "CLSLICE_RESUME(CLSLICE_KEEP(ulong, i)); CLSLICE_FOR(i, 9) ++*out; CLSLICE_SUSPEND();",
+        "CLSLICE_RESUME(); CLSLICE_FOR(i, 9.5f) ++*out; CLSLICE_SUSPEND();",
+        "global uint* end = out + 9; CLSLICE_RESUME(); CLSLICE_FOR(out, end) ++*out; CLSLICE_SUSPEND();"}) {
     EXPECT_THROW(marked(std::string("kernel void k(global uint* out CLSLICE_RESUMABLE) { uint i = 0; ") + body + "}"),
                  Error);
   }

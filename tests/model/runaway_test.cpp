@@ -72,6 +72,19 @@ TEST(Runaway, ASlowCompileIsNoOverrun) {
   EXPECT_EQ(machine.warnings, std::vector<std::string>{});
 }
 
+// A CPU device stands still with its process, and its timestamps go on.
+TEST(Runaway, TimeForWhichTheProcessIsStoppedIsNoOverrun) {
+  Machine machine;
+  const Launched launch = machine.submit(machine.add_kernel("k", stuck_at_group_3000(Duration(12'000))), lasting(50));
+  launch.job->set_time_limit(Duration(1000));
+  machine.run_for(Duration(100));
+  machine.suspend_for(Duration(11'900));
+  machine.runtime().close();
+  machine.wait(launch);
+  EXPECT_EQ(launch.job->status(), JobStatus::completed);
+  for (const std::string& warning : machine.warnings) EXPECT_EQ(warning.find("has been running"), std::string::npos);
+}
+
 TEST(Runaway, ClosingGivesUpOnAStuckDevice) {
   for (const bool is_cancelled : {false, true}) {
     Machine machine;

@@ -1,5 +1,6 @@
 #include "program/recipe.hpp"
 
+#include "clslice/setup.hpp"
 #include "property.hpp"
 
 namespace clslice {
@@ -92,6 +93,7 @@ TEST(Recipe, KnowsWhenGroupsMayWaitForOneAnother) {
   EXPECT_TRUE(may_wait("kernel void k(global int* a) {\n  while (atomic_or(a, 0) == 0);\n}"));
   EXPECT_TRUE(may_wait("kernel void k(global int* a) {\n  int seen =\n  atom_add(a, 0);\n}"));
   EXPECT_TRUE(may_wait("kernel void k(global int* a) {\n  for (;\n  atomic_or(a, 0););\n}"));
+  EXPECT_FALSE(may_wait(resumable_header().c_str()));
   EXPECT_TRUE(may_wait("kernel void k(volatile global int* a) {}"));
   EXPECT_TRUE(may_wait("kernel void k() {}", "-DLOAD=atomic_or"));
   EXPECT_TRUE(may_wait("#include \"unseen.h\""));

@@ -48,6 +48,7 @@ TEST_F(Processes, TheLeastBudgetBindsAllThatTakeTurns) {
     start b env CLSLICE_BUDGET=3ms crowd work 0
     start c env CLSLICE_BUDGET=5ms CLSLICE_ARBITER=off crowd work 0
     both() { shows pid && [ $(grep -c '"budget_ms": 3' top.json) = 2 ] && grep -q '"budget_ms": 5' top.json; }
+    retry both; clslice pause $b; await '"budget_ms": 9'; clslice resume $b
     retry both; kill -9 $b; await '"budget_ms": 9'; finish $a $c)");
   EXPECT_EQ(result.status, 0) << result.err;
 }

@@ -1,6 +1,9 @@
 #include "report/report.hpp"
 
+#include <fstream>
+
 #include "arbiter/status_folder.hpp"
+#include "clslice/setup.hpp"
 #include "fixture.hpp"
 
 namespace clslice::testing {
@@ -57,6 +60,20 @@ TEST_F(Reports, VariablesDoTheSameWithoutRun) {
   expect_three_processes();
   EXPECT_THAT(result.err, ::testing::ContainsRegex(" ids +2 +2 "));
   EXPECT_THAT(result.out, Not(HasSubstr(".status")));
+}
+
+TEST_F(Reports, CountAResumedLaunchOnce) {
+  std::ofstream(folder.path() / "loop.cl") << resumable_header() << R"(
+    kernel void task(global uint* out CLSLICE_RESUMABLE) {
+      uint i = 0;
+      CLSLICE_RESUME(CLSLICE_KEEP(uint, i));
+      CLSLICE_FOR(i, 100) ++*out;
+      CLSLICE_SUSPEND(CLSLICE_KEEP(uint, i));
+    })";
+  shell("export SUBJECT_SOURCE=\"$(cat loop.cl)\"; clslice run --report report.json subject task");
+  EXPECT_EQ(reported("task")["launches"], 1);
+  EXPECT_EQ(reported("task")["sliced_launches"], 1);
+  EXPECT_GT(reported("task")["slices"], 1);
 }
 
 TEST_F(Reports, SayWhyAKernelRanWhole) {

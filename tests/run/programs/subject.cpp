@@ -37,6 +37,7 @@ class Session {
     cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
     queue_ = clCreateCommandQueue(context, device, 0, nullptr);
     buffer_ = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof out_, out_.data(), nullptr);
+    if (const char* other = std::getenv("SUBJECT_SOURCE")) source = other;
     program_ = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
     check(clBuildProgram(program_, 0, nullptr, "", nullptr, nullptr), "clBuildProgram");
   }
