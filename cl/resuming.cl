@@ -94,13 +94,11 @@
   clslice_words[1 + clslice_item] = CLSLICE_ENDED
 
 // The counted loop tests a plain count and nothing else. With any more, NVIDIA's compiler unrolls it a quarter as far as
-// the ordinary one.
-#define CLSLICE_FOR(counter, end)                                                 \
-  for ((void)sizeof((counter) | (end)),                                           \
-      clslice_has_more = (counter) < (end) && (end) - (counter) > clslice_quota,  \
-      clslice_left = clslice_has_more    ? clslice_quota                          \
-                     : (counter) < (end) ? (uint)(end) - (uint)(counter)          \
-                                         : 0u;                                    \
+// the ordinary one. The quota is chosen inside the comparison, or LLVM makes a saturating subtraction, which Oclgrind lacks.
+#define CLSLICE_FOR(counter, end)                                                                                 \
+  for ((void)sizeof((counter) | (end)),                                                                           \
+      clslice_has_more = (counter) < (end) && (end) - (counter) > clslice_quota,                                  \
+      clslice_left = (counter) < (end) ? (clslice_has_more ? clslice_quota : (uint)(end) - (uint)(counter)) : 0u; \
        clslice_left != 0; --clslice_left, ++(counter))
 
 // The quota is tested first, so that the condition is evaluated as often as in the ordinary loop.
