@@ -1,10 +1,35 @@
 #include "engine/wakeup.hpp"
 
+#include <unordered_set>
 #include <utility>
 
 #include "driver/table.hpp"
 
 namespace clslice {
+namespace {
+
+struct LivingWakeups {
+  std::mutex mutex;  ///< Taken before a wakeup's own.
+  std::unordered_set<const void*> wakeups;
+};
+
+/// Never destroyed, since the driver may call back while the process exits.
+LivingWakeups& living() {
+  static auto* const instance = new LivingWakeups;
+  return *instance;
+}
+
+}  // namespace
+
+Wakeup::Wakeup() {
+  const std::lock_guard lock(living().mutex);
+  living().wakeups.insert(this);
+}
+
+Wakeup::~Wakeup() {
+  const std::lock_guard lock(living().mutex);
+  living().wakeups.erase(this);
+}
 
 void Wakeup::ring() {
   {
@@ -15,14 +40,13 @@ void Wakeup::ring() {
 }
 
 void Wakeup::ring_after(cl_event event) {
-  // The call may come after the engine is gone, so it owns a reference.
-  using Reference = std::shared_ptr<Wakeup>;
-  auto* reference = new Reference(shared_from_this());
+  // The call owns nothing, since PoCL never makes it for an event that fails. One that comes late may find another
+  // wakeup at this address, which then wakes for nothing.
   const auto call = [](cl_event, cl_int, void* data) {
-    const std::unique_ptr<Reference> owned(static_cast<Reference*>(data));
-    (*owned)->ring();
+    const std::lock_guard lock(living().mutex);
+    if (living().wakeups.count(data) != 0) static_cast<Wakeup*>(data)->ring();
   };
-  if (driver().clSetEventCallback(event, CL_COMPLETE, call, reference) != CL_SUCCESS) delete reference;
+  driver().clSetEventCallback(event, CL_COMPLETE, call, this);
 }
 
 void Wakeup::sleep_until(Time deadline) {

@@ -3,7 +3,6 @@
 #include <CL/cl.h>
 
 #include <condition_variable>
-#include <memory>
 #include <mutex>
 
 #include "core/time.hpp"
@@ -11,8 +10,13 @@
 namespace clslice {
 
 /// How other threads make the engine's next step come early. Its lock is a leaf: nothing is called under it.
-class Wakeup : public std::enable_shared_from_this<Wakeup> {
+class Wakeup {
  public:
+  Wakeup();
+  ~Wakeup();
+  Wakeup(const Wakeup&) = delete;
+  Wakeup& operator=(const Wakeup&) = delete;
+
   void ring();
 
   /// Rings, from a thread of the driver's, when `event` ends. The driver may be late or never call, so poll too.
