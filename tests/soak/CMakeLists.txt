@@ -4,6 +4,4 @@ clslice_add_folders(clslice-soak .)
 target_link_libraries(clslice-soak PRIVATE clslice_objects)
 
 add_test(NAME soak COMMAND clslice-soak launches=1000 sweeps=3)
-# PoCL otherwise compiles the kernel again for each local size.
-set_tests_properties(soak PROPERTIES TIMEOUT 300
-  ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/pocl;POCL_WORK_GROUP_SPECIALIZATION=0")
+set_tests_properties(soak PROPERTIES TIMEOUT 300 ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/pocl")

@@ -4,6 +4,7 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <future>
 #include <thread>
 
@@ -206,6 +207,8 @@ void soak(const Plan& plan) {
 
 int main(int argc, char** argv) {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  // PoCL otherwise compiles the kernel again for each local size, and the memory that it keeps would pass for ours.
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
   clslice::soak::Plan plan;
   clslice::testing::read_counts(
       argc, argv,
