@@ -1,7 +1,5 @@
 #include "report/report.hpp"
 
-#include <fstream>
-
 #include "arbiter/status_folder.hpp"
 #include "clslice/setup.hpp"
 #include "fixture.hpp"
@@ -63,13 +61,13 @@ TEST_F(Reports, VariablesDoTheSameWithoutRun) {
 }
 
 TEST_F(Reports, CountAResumedLaunchOnce) {
-  std::ofstream(folder.path() / "loop.cl") << resumable_header() << R"(
+  folder.write("loop.cl", resumable_header() + R"(
     kernel void task(global uint* out CLSLICE_RESUMABLE) {
       uint i = 0;
       CLSLICE_RESUME(CLSLICE_KEEP(uint, i));
       CLSLICE_FOR(i, 100) ++*out;
       CLSLICE_SUSPEND(CLSLICE_KEEP(uint, i));
-    })";
+    })");
   shell("export SUBJECT_SOURCE=\"$(cat loop.cl)\"; clslice run --report report.json subject task");
   EXPECT_EQ(reported("task")["launches"], 1);
   EXPECT_EQ(reported("task")["sliced_launches"], 1);
