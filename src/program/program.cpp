@@ -39,13 +39,9 @@ std::shared_ptr<Slicer> Program::slicer_for(const Geometry& launch, bool is_offs
     return no_slicer(is_offset_safe ? "its global ids reach 2^31, where drivers cut offsets short" : origin_.obstacle);
   }
 
-  const bool is_planar = Layout::planar().fits(launch);
-  const auto serves = [&](const Layout& layout) {
-    return !by_offset && layout.is_planar() == is_planar && layout.fits(launch);
-  };
   std::unique_lock lock(mutex_);
   for (const std::shared_ptr<Slicer>& slicer : slicers_) {
-    if (slicer->layout() ? serves(*slicer->layout()) : by_offset) return slicer;
+    if (slicer->layout() ? !by_offset && slicer->layout()->suits(launch) : by_offset) return slicer;
   }
   if (slicers_.size() >= most_twins) {
     return no_slicer(fmt::format("its range fits none of the program's {} twins, and no more are built", most_twins));

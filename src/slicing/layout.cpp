@@ -72,8 +72,19 @@ Layout Layout::general() {
   return layout;
 }
 
+Layout Layout::linear() {
+  Layout layout;
+  layout.kind_ = Kind::linear;
+  layout.fields_[first] = {0, 0, 30};
+  layout.fields_[full_groups] = {0, 30, 30};
+  layout.fields_[half_run_bits] = {0, 60, 2};
+  layout.fields_[full_groups + 1] = layout.fields_[full_groups + 2] = layout.fields_[dimensions] = {1, 0, 0};
+  return layout;
+}
+
 Layout Layout::planar() {
   Layout layout;
+  layout.kind_ = Kind::planar;
   layout.fields_[first] = {0, 0, planar_index_bits};
   layout.fields_[reciprocal_shift] = {0, 26, 4};
   layout.fields_[reciprocal] = {0, 30, 28};
@@ -86,8 +97,9 @@ Layout Layout::planar() {
 }
 
 Layout Layout::for_launch(const Geometry& launch) {
-  if (planar().fits(launch)) return planar();
-  if (general().fits(launch)) return general();
+  for (const Layout& common : {linear(), planar(), general()}) {
+    if (common.fits(launch)) return common;
+  }
 
   Layout layout;
   const Values values = layout.values_of(launch);

@@ -17,17 +17,21 @@ class Layout {
   /// Fits uniform launches with no offset, of up to 2^30 groups: nearly all there are.
   static Layout general();
 
+  /// Fits those of one dimension. Its twin has the least to work out.
+  static Layout linear();
+
   /// Fits uniform two-dimensional launches with no offset, of up to 2^26 groups. Its twin needs no division, which in
   /// a light kernel costs as much as the kernel itself.
   static Layout planar();
 
-  /// The planar or else the general layout, if `launch` fits it. Else one that fits it and, with the spare bits, many
-  /// launches like it.
+  /// The linear, planar or general layout: the first that `launch` fits. Else one that fits it and, with the spare
+  /// bits, many launches like it.
   static Layout for_launch(const Geometry& launch);
 
-  bool is_planar() const { return fields_[reciprocal].width != 0; }
-
   bool fits(const Geometry& launch) const;
+
+  /// Whether it fits, and no layout with a faster twin does.
+  bool suits(const Geometry& launch) const { return fits(launch) && kind_ == for_launch(launch).kind_; }
 
   /// The enqueue that runs up to `limit` groups of a launch that fits, from `position` on.
   Geometry slice(const Geometry& launch, Count position, Count limit) const;
@@ -55,17 +59,21 @@ class Layout {
   Values decode(const Triple& words) const;
 
  private:
+  enum class Kind { linear, planar, other };
+
   struct Field {
     Count base = 0;
     unsigned position = 0;
     unsigned width = 0;
   };
 
+  bool is_planar() const { return kind_ == Kind::planar; }
   Values values_of(const Geometry& launch) const;
   unsigned used_bits() const;
   void widen(const Geometry& launch);
   void narrow(const Values& values);
 
+  Kind kind_ = Kind::other;
   std::array<Field, field_count> fields_{};
 };
 

@@ -225,24 +225,24 @@ TEST(Geometry, CountsUpToItsLimitWithoutOverflow) {
   EXPECT_FALSE(is_countable({3, {0, 0, 0}, {side * 2, side * 2, side * 2}}));  // The product wraps to 0.
 }
 
-/// How many twins a program builds for 200 launches, each taking the first layout that fits.
+/// How many twins a program builds for 200 launches, each taking the first layout that suits it.
 std::size_t layouts_for(const std::function<Geometry(Count)>& shape) {
   std::vector<Layout> layouts;
   for (Count i = 1; i <= 200; ++i) {
     const Geometry launch = shape(i);
-    const auto fits = [&](const Layout& layout) { return layout.fits(launch); };
-    if (std::none_of(layouts.begin(), layouts.end(), fits)) layouts.push_back(Layout::for_launch(launch));
+    const auto suits = [&](const Layout& layout) { return layout.suits(launch); };
+    if (std::none_of(layouts.begin(), layouts.end(), suits)) layouts.push_back(Layout::for_launch(launch));
   }
   return layouts.size();
 }
 
-TEST(Layouts, PlainShapesShareThePlanarAndTheGeneralOne) {
+TEST(Layouts, PlainShapesShareOneForEachNumberOfDimensions) {
   EXPECT_EQ(layouts_for([](Count i) {
               const auto dimensions = static_cast<unsigned>(1 + i % 3);
               return Geometry{
                   dimensions, {0, 0, 0}, {i * 256, dimensions > 1 ? i * 4 : 1, dimensions > 2 ? i : 1}, {16, 1, 1}};
             }),
-            2U);
+            3U);
 }
 
 TEST(Layouts, OffsetsAndEdgesThatChangeNeedFew) {
