@@ -141,6 +141,12 @@ void Seat::turn_ended(Time now, Time end, Duration time) {
   self_.rests_until = rest_after(peers, end, time, self_.share);
 }
 
+void Seat::leave() {
+  if (!seat_) return;
+  TurnTable::Word& word = table_.seats[*std::exchange(seat_, std::nullopt)];
+  if (Lease found{word}; found.ticket() == ticket_) word.compare_exchange_strong(found.word, 0);
+}
+
 bool Seat::borrow(Time now, Time until) {
   if (!others_.empty()) return false;
   until = std::min(until, now + Lease::longest);

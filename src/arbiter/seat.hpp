@@ -48,6 +48,9 @@ class Seat {
   void turn_began(Time now) { progress_ = self_.waits_since = now; }
   void turn_ended(Time now, Time end, Duration time);
 
+  /// Gives up the seat now, rather than leave our budget to bind the others until it lapses.
+  void leave();
+
   /// After a look: takes the turn up to `until`, with no seat, if nobody else is about.
   bool borrow(Time now, Time until);
 

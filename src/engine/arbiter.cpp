@@ -53,7 +53,13 @@ Arbiter::Arbiter(const DeviceInfo& device, Surroundings surroundings, Duration p
   }
 }
 
-Arbiter::~Arbiter() = default;
+Arbiter::~Arbiter() {
+  try {
+    if (table_ && table_->file.check()) table_->seat.leave();
+  } catch (const std::exception&) {
+    // Nobody trusts a damaged table, so there is nothing to leave.
+  }
+}
 
 void Arbiter::open() {
   table_.reset();

@@ -231,6 +231,23 @@ TEST(ProcessTurns, FramesAreSeenUntilTheirOwnerFallsSilent) {
   }
 }
 
+TEST(ProcessTurns, OneWhoLeavesIsGoneAtOnceAndTakesNoOthersSeat) {
+  Party party;
+  Seat& leaver = *party.add().seat;
+  Seat& lapsed = *party.add().seat;
+  Seat& watcher = *party.add().seat;
+  const Time later = opening + 2 * Lease::longest;
+  lapsed.ask(opening, {Duration(4)}, {});
+  leaver.ask(later, {Duration(1)}, {});
+
+  lapsed.leave();
+  watcher.look(later);
+  EXPECT_EQ(watcher.others().size(), 1U);
+  leaver.leave();
+  watcher.look(later);
+  EXPECT_EQ(watcher.others().size(), 0U);
+}
+
 TEST(ProcessTurns, AFullTableStopsNobody) {
   Party party;
   for (std::size_t count = 0; count <= TurnTable::seat_count; ++count) party.add();
