@@ -53,6 +53,7 @@ Allowance Engine::settle_terms() {
   const Duration budget = terms_.budget = allowance.budget;
   const Duration target = profile_.queued_slices_yield ? budget : std::max(budget - profile_.lead, budget / 2);
   terms_.limits = {target, profile_.watchdog.value_or(Duration::max()) / 2, profile_.overlap};
+  terms_.limits.lead = profile_.lead;
   terms_.share = allowance.share;
   return allowance;
 }

@@ -209,7 +209,7 @@ bool ResidentWorker::finish_turn(const Turn& turn, const Outcome& outcome, const
 
   // A lazy compile shows on the host's clock, and not on the device's.
   if (!std::exchange(may_be_compiling_, false) || outcome.stamps) {
-    model_.observe(turn.slice, outcome.time, outcome.stamps.has_value());
+    model_.observe(turn.slice, outcome.time, outcome.timing());
   }
   if (!model_.wave_exceeds(terms.budget)) return false;
   kernel.warn_once(Kernel::Warning::wave_exceeds_budget,

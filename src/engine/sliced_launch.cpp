@@ -104,7 +104,7 @@ void SlicedLaunch::start_run() {
 SlicePlan SlicedLaunch::plan(const Terms& terms) const {
   const Count remaining = job_->geometry().total_groups() - run_->submitted;
   Limits limits = terms.limits;
-  limits.may_pair = launch_.kernel->takes_any_order && terms.share >= 1;
+  limits.may_pair = terms.share >= 1;
   SlicePlan slice = run_->model.plan(std::min(remaining, terms.max_groups), limits);
   // Whole rounds of the stripes keep neighbours together, and among so many waves a part one costs little.
   const Count round = round_groups(job_->geometry().run_bits);
@@ -164,7 +164,7 @@ std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
   turn.first_group = run.submitted;
   turn.total_groups = whole.total_groups();
   const Geometry range = slicer != nullptr ? slicer->slice(whole, run.submitted, turn.slice.groups) : whole;
-  if (range.total_groups() != turn.slice.groups) turn.slice = {range.total_groups(), Purpose::leftover};
+  turn.slice = turn.slice.resized(range.total_groups());
   cl_kernel code = slicer != nullptr ? slicer->kernel(kernel.name, launch_.original.get()) : launch_.original.get();
   const bool is_sized =
       run.model.is_measured() && (turn.slice.purpose == Purpose::steady || turn.slice.purpose == Purpose::leftover);
@@ -234,7 +234,7 @@ bool SlicedLaunch::learn(const Turn& turn, const Outcome& outcome, const Terms& 
   Run& run = *run_;
   // A lazy compile shows on the host's clock, and not on the device's.
   const bool is_trusted = !std::exchange(run.may_be_compiling, false) || outcome.stamps;
-  if (is_trusted) run.model.observe(turn.slice, outcome.time, outcome.stamps.has_value());
+  if (is_trusted) run.model.observe(turn.slice, outcome.time, outcome.timing());
 
   // A launch of one wave has no second slice to confirm its time, so it has to be far over.
   const bool is_only_turn = turn.slice.groups == job_->geometry().total_groups();

@@ -35,6 +35,28 @@ std::optional<DeviceTimes> Timeline::sane_stamps(const Flight& flight, Time now)
   return is_sane ? stamps : std::nullopt;
 }
 
+// A turn that overlapped the one before it is charged only for what it added. One that even ended first has delayed
+// that one, so the two share its time as they were expected to.
+void Timeline::charge_by_stamps(Landing& landing, Landing* before) {
+  Outcome& outcome = landing.outcome;
+  const DeviceTimes& stamps = *outcome.stamps;
+  const Duration expected = landing.flight.expected_time();
+  const bool has_overtaken = before != nullptr && before->outcome.stamps && stamps.end <= last_device_end_ &&
+                             before->outcome.stamps->start < stamps.end &&
+                             std::min(expected, before->flight.expected_time()) > Duration{};
+  if (has_overtaken) {
+    Outcome& delayed = before->outcome;
+    outcome.time = std::max(delayed.time * (expected / (expected + before->flight.expected_time())), shortest_time);
+    delayed.time = std::max(delayed.time - outcome.time, shortest_time);
+    delayed.time_without_stops = std::min(delayed.time_without_stops, delayed.time);
+    outcome.has_overlapped = delayed.has_overlapped = true;
+    return;
+  }
+  outcome.has_overlapped = stamps.start < last_device_end_ && last_device_end_ < stamps.end;
+  outcome.time = stamps.until_end(outcome.has_overlapped ? last_device_end_ : stamps.start);
+  last_device_end_ = stamps.end;
+}
+
 std::vector<Landing> Timeline::land(Time now) {
   std::vector<Landing> landings;
   Duration all_expected{};
@@ -47,7 +69,9 @@ std::vector<Landing> Timeline::land(Time now) {
     landings.push_back({{}, {status, now}});
   }
 
-  for (auto& [flight, outcome] : landings) {
+  Landing* before = nullptr;
+  for (Landing& landing : landings) {
+    auto& [flight, outcome] = landing;
     flight = std::move(flights_.front());
     flights_.pop_front();
     const Time start = std::min(std::max(flight.submitted, last_end_), now);
@@ -57,10 +81,7 @@ std::vector<Landing> Timeline::land(Time now) {
     if (const std::optional<DeviceTimes>& stamps = outcome.stamps) {
       // The enqueue is a moment known on both clocks, so they need no other comparison.
       outcome.end = std::min(flight.submitted + stamps->until_end(stamps->queued), now);
-      // A turn that overlapped the one before it is charged only for what it added.
-      const bool has_overlapped = stamps->start < last_device_end_ && last_device_end_ < stamps->end;
-      outcome.time = stamps->until_end(has_overlapped ? last_device_end_ : stamps->start);
-      last_device_end_ = stamps->end;
+      charge_by_stamps(landing, before);
     } else {
       if (!flight.turn.event) {
         outcome.end = std::min(start + expected, now);
@@ -76,6 +97,7 @@ std::vector<Landing> Timeline::land(Time now) {
     has_device_clock_ = outcome.stamps.has_value();
     all_expected -= expected;
     last_end_ = std::max(last_end_, outcome.end);
+    before = &landing;
   }
 
   if (!flights_.empty()) {
@@ -103,7 +125,11 @@ Time Timeline::ideal_feed(const Terms& terms) const {
   // The groups of a long wave end at very different times. What the next turn leaves of the budget is spent on having
   // it there for the first of them.
   const bool may_fill_tail = profile_.overlap && last.turn.kernel != nullptr && next_time_ > Duration{};
-  const Duration most_overlap = last.expected_time() / (last.turn.slice.is_paired ? 1 : 2);
+  // The second of a pair still leaves the first a lead to start in, since its groups may wait for the first's.
+  const Duration most_overlap =
+      last.turn.slice.is_paired
+          ? std::min<Duration>(last.expected_time(), expected_end() - last.submitted - profile_.lead)
+          : last.expected_time() / 2;
   const Duration spare = std::min(terms.limits.target - next_time_, most_overlap);
   return expected_end() - (may_fill_tail ? std::max(needed, spare) : needed);
 }

@@ -64,6 +64,7 @@ class Timeline {
  private:
   Time expected_end(std::size_t count) const;
   std::optional<DeviceTimes> sane_stamps(const Flight& flight, Time now) const;
+  void charge_by_stamps(Landing& landing, Landing* before);
   Time ideal_feed(const Terms& terms) const;
   Time look_closely(Time now);
 

@@ -47,6 +47,10 @@ struct Outcome {
 
   /// `time`, less most of what a stop of the process may have added to it.
   Duration time_without_stops{};
+
+  bool has_overlapped = false;  ///< With another turn, so that `time` is less than it ran for.
+
+  Timing timing() const { return !stamps ? Timing::by_host : has_overlapped ? Timing::overlapped : Timing::exact; }
 };
 
 /// Something that takes turns on a device. Only the dispatch thread calls these, holding no lock. None may block,

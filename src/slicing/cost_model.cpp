@@ -18,6 +18,7 @@ constexpr double least_paired = 0.75;
 constexpr double least_margin = 0.05;
 constexpr double margin_spreads = 2.5;
 constexpr double most_margin = 0.5;
+constexpr double least_overlapped_latencies = 3;
 
 // An error past both of these is a change of cost, not noise.
 constexpr double least_change = 0.1;
@@ -30,9 +31,25 @@ constexpr double most_counted_error = 0.25;  // So that one step in speed does n
 
 }  // namespace
 
+SlicePlan SlicePlan::resized(Count real_groups) const {
+  // One that was only trimmed to whole rows is no leftover, or the model would never learn of a fall in cost.
+  const bool is_much_the_same = purpose != Purpose::survey && real_groups < groups && 2 * real_groups > groups;
+  if (real_groups == groups || is_much_the_same) return {real_groups, purpose, is_paired};
+  return {real_groups, Purpose::leftover};
+}
+
+// Overlapped slices of a few latencies end unevenly. A margin for that would shorten them until they were all tail, and
+// two in flight no longer filled the device. On uneven work the latency may be a cheap group's, hence the lead.
+Duration CostModel::aim_within(const Limits& limits) const {
+  const Duration aim = limits.target * (1 - std::min(least_margin + margin_spreads * spread_, most_margin));
+  if (!limits.overlaps || limits.is_cut_short) return aim;
+  const Duration least = std::max(latency_ * least_overlapped_latencies, limits.lead);
+  return std::clamp(least, aim, limits.target * (1 - least_margin));
+}
+
 SlicePlan CostModel::plan(Count remaining, const Limits& limits) const {
   using Purpose = SlicePlan::Purpose;
-  const Duration aim = limits.target * (1 - std::min(least_margin + margin_spreads * spread_, most_margin));
+  const Duration aim = aim_within(limits);
 
   SlicePlan slice{units_, Purpose::growth};
   if (is_measured()) {
@@ -64,19 +81,23 @@ std::optional<SlicePlan> CostModel::plan_long_wave(const Limits& limits) const {
   return predict(slice.groups) <= limits.target * (1 - least_margin) ? std::optional(slice) : std::nullopt;
 }
 
-void CostModel::observe(const SlicePlan& slice, Duration time, bool is_exact) {
+void CostModel::observe(const SlicePlan& slice, Duration time, Timing timing) {
   time = std::max<Duration>(time, std::chrono::nanoseconds(100));
-  const bool is_wasteful =
-      slice.purpose == SlicePlan::Purpose::survey && !survey_.observe(slice.groups / units_, time, is_exact);
+  const bool is_wasteful = slice.purpose == SlicePlan::Purpose::survey &&
+                           !survey_.observe(slice.groups / units_, time, timing != Timing::by_host);
 
   const Count layers = layers_in(slice.groups);
   const bool is_smallest = layers == survey_.flat_layers();
-  previous_latency_ = latency_;
-  latency_ = is_smallest || !is_measured() ? time : std::min(latency_, time);
+  if (timing != Timing::overlapped || !is_measured()) {
+    previous_latency_ = latency_;
+    latency_ = is_smallest || !is_measured() ? time : std::min(latency_, time);
+  }
 
-  // A small leftover is mostly fixed cost and part wave. It matters only if it shows that the cost has risen.
-  const bool is_scrap = slice.purpose == SlicePlan::Purpose::leftover && layers < layers_ &&
-                        time < layer_time_ * static_cast<double>(layers_);
+  // A small leftover is mostly fixed cost and part wave, and an overlapped one ends on a device that is emptying.
+  // Either matters only if it shows that the cost has risen.
+  const bool is_scrap = slice.purpose == SlicePlan::Purpose::leftover &&
+                        (layers < layers_ || timing == Timing::overlapped) &&
+                        time < layer_time_ * static_cast<double>(std::max(layers, layers_));
   if (!is_wasteful && !is_scrap) learn_cost(layers, time);
 }
 

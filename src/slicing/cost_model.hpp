@@ -15,6 +15,7 @@ struct Limits {
   bool overlaps = false;               ///< The next slice fills the units that a part wave leaves idle.
   bool is_cut_short = false;           ///< The target is lower than usual, for this slice only.
   bool may_pair = false;               ///< A slice may be queued as soon as the one before it starts.
+  Duration lead{};  ///< So much is queued ahead in any case, so a shorter slice spares nobody a wait.
 };
 
 struct SlicePlan {
@@ -28,6 +29,16 @@ struct SlicePlan {
   Count groups = 0;
   Purpose purpose = Purpose::steady;
   bool is_paired = false;  ///< It is less than a wave, and counts on the next slice to fill the device.
+
+  /// The slice once the shape of the range has had its say.
+  SlicePlan resized(Count real_groups) const;
+};
+
+/// What a slice's time means.
+enum class Timing {
+  exact,
+  by_host,     ///< It may include a wait for another user of the device.
+  overlapped,  ///< It is what the slice added to the one before it, which says nothing of a group's latency.
 };
 
 /// Learns what one kernel costs with one set of arguments, and sizes its slices.
@@ -38,8 +49,7 @@ class CostModel {
   /// The next slice of a launch with `remaining` groups left.
   SlicePlan plan(Count remaining, const Limits& limits) const;
 
-  /// A time that is not `is_exact` may include a wait for another user of the device.
-  void observe(const SlicePlan& slice, Duration time, bool is_exact = true);
+  void observe(const SlicePlan& slice, Duration time, Timing timing = Timing::exact);
 
   bool is_measured() const { return layers_ != 0; }
 
@@ -57,6 +67,7 @@ class CostModel {
 
  private:
   Count layers_in(Count groups) const { return std::max(divide_up(groups, units_), survey_.flat_layers()); }
+  Duration aim_within(const Limits& limits) const;
   std::optional<SlicePlan> plan_long_wave(const Limits& limits) const;
   void learn_cost(Count layers, Duration time);
 

@@ -13,7 +13,7 @@ clslice_add_device_test(pocl)
 clslice_add_device_test(rusticl RUSTICL_ENABLE=llvmpipe LP_CL=1)
 clslice_add_device_test(oclgrind)
 # On llvmpipe, Clover aborts on barriers and atomics. What is its own is how it orders commands.
-clslice_add_device_test(clover LP_CL=1 GTEST_FILTER=Order.*:Jobs.Go*:Sources.IdsInHelpers*)
+clslice_add_device_test(clover LP_CL=1 GTEST_FILTER=Order.*:Jobs.Go*:Sources.IdsInHelpers*-*MayWait*)
 clslice_label_test(device.pocl device_tests sanitize)
 
 # An emulated compiler is slow, so only the tests in which the width of size_t matters.

@@ -158,6 +158,41 @@ TEST_F(Order, ThreadsShareADispatcherAKernelAndAQueue) {
   for (cl_uint digit = 1; digit <= 4; ++digit) EXPECT_THAT(download(own_outs[digit - 1]), Each(digit * 111111));
 }
 
+// On a large GPU a wave of this takes about 1 ms, so the budgets give single waves, pairs and longer slices.
+TEST_F(Order, AGroupMayWaitForTheOneBeforeIt) {
+  REQUIRE_ASYNCHRONY();
+  if (is_on("rusticl")) GTEST_SKIP() << "llvmpipe ends a loop after 65,535 iterations";
+  const cl::Kernel kernel(compile(R"(
+    kernel void count_up(volatile global uint* counts, volatile global uint* gave_up) {
+      float x = get_global_id(0) * 1e-9f;
+      for (uint i = 0; i < 100000; ++i) x = x * x - 1.9f;
+      if (x > 3) *gave_up = 1;
+      if (get_local_id(0) != 0) return;
+      const size_t group = get_group_id(0);
+      for (uint patience = PATIENCE; group != 0 && counts[group - 1] == 0 && *gave_up == 0; --patience) {
+        if (patience == 0) *gave_up = 1;
+      }
+      counts[group] = group == 0 ? 1 : counts[group - 1] + 1;
+    })",
+                                  is_on("Portable") ? "-DPATIENCE=4000000000u" : "-DPATIENCE=4000000u"),
+                          "count_up");
+  const std::size_t items =
+      is_on("Portable") ? group_items : kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+  const std::size_t count = 300 * std::size_t{device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()};
+
+  for (const double budget : {1.4, 1.7, 2.0, 4.0}) {
+    Options options = forcing_options();
+    options.max_groups = count / 4;
+    options.budget = Duration(budget);
+    restart(options);
+    const cl::Buffer counts = zeros(count);
+    const cl::Buffer gave_up = zeros(1);
+    expect_sliced(dispatcher().submit(queue, kernel, {}, count * items, items, {counts, gave_up}), count / 4);
+    EXPECT_EQ(download(gave_up)[0], 0U) << budget;
+    EXPECT_EQ(download(counts).back(), count) << budget;
+  }
+}
+
 TEST_F(Order, AStreamOfSmallLaunchesAllRun) {
   const cl::Kernel visit = basic_kernel("visit");
   for (int launch = 0; launch < 300; ++launch) submit(visit, 1, {out});

@@ -70,6 +70,21 @@ TEST(Sizing, FollowsStepsInSpeed) {
   EXPECT_LE(longest_slice(machine, settled), 4);
 }
 
+TEST(Sizing, SlicesOfWholeRowsGrowBackAfterASlowSpell) {
+  sim::Setup setup;
+  setup.options.set("offset_safe", "k");
+  Machine machine(setup);
+  machine.submit(machine.add_kernel("k", quick_kernel()), {2, {}, {37, 4000, 1}, {1, 1, 1}});
+  machine.run_for(Duration(50));
+  machine.driver.cores.set_speed(1.0 / 4);
+  machine.run_for(Duration(40));
+  machine.driver.cores.set_speed(1);
+  machine.run_for(Duration(100));
+  const Time settled = machine.now();
+  machine.run_for(Duration(30));
+  EXPECT_GE(longest_slice(machine, settled), 2.5);
+}
+
 TEST(Sizing, FollowsACostThatRisesAlongTheRange) {
   Machine machine;
   const KernelCode ramp{[](const Group& group, const ArgumentBytes&) {

@@ -140,6 +140,36 @@ TEST(CostModel, AimsLowerWhereTimesScatter) {
   EXPECT_LT(device.time(noisy.plan(most_groups, four_milliseconds).groups).count(), 4 / 1.1);
 }
 
+TEST(CostModel, UnevenEndsDoNotShrinkOverlappedSlicesToTheirTails) {
+  const auto aim_after_jitter = [](Duration latency, Duration lead) {
+    const Staircase device{4, 1, 1, latency};
+    Limits limits{Duration(1), Duration::max(), true};
+    limits.lead = lead;
+    CostModel model(device.units, 1);
+    device.teach(model, 20, limits);
+    for (int i = 0; i < 60; ++i) {
+      const SlicePlan slice = model.plan(most_groups, limits);
+      model.observe(slice, device.time(slice.groups) * (i % 2 == 0 ? 0.8 : 1.2), Timing::overlapped);
+    }
+    EXPECT_DOUBLE_EQ(model.group_latency().count(), latency.count());
+    return model.predict(model.plan(most_groups, limits).groups).count();
+  };
+  EXPECT_LT(aim_after_jitter(Duration(0.01), {}), 0.6);
+  EXPECT_GT(aim_after_jitter(Duration(0.01), Duration(0.9)), 0.85);
+  EXPECT_GT(aim_after_jitter(Duration(0.28), {}), 0.56);
+}
+
+TEST(CostModel, AnOverlappedLastSliceShowsOnlyARise) {
+  const Staircase device{4, 4, 4, Duration(0.05)};
+  CostModel model = device.warm_model();
+  const SlicePlan last{model.plan(most_groups, four_milliseconds).groups, SlicePlan::Purpose::leftover};
+  const Duration before = model.predict(last.groups);
+  model.observe(last, before / 2, Timing::overlapped);
+  EXPECT_DOUBLE_EQ(model.predict(last.groups).count(), before.count());
+  model.observe(last, before * 2, Timing::overlapped);
+  EXPECT_NEAR(model.predict(last.groups) / before, 2, 0.01);
+}
+
 TEST(CostModel, ASmallLeftoverDoesNotSpoilIt) {
   const Staircase device{4, 4, 4, Duration(0.05)};
   CostModel model = device.warm_model();

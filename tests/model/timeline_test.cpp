@@ -1,0 +1,97 @@
+// Turns that overlap. The simulated device runs one kernel at a time, so here a script stands in for the driver.
+#include "engine/timeline.hpp"
+
+#include "figures.hpp"
+
+namespace clslice::sim {
+namespace {
+
+class TwoMillisecondTurns final : public Work {
+ public:
+  State poll(const Terms& /*terms*/) override { return State::ready; }
+  cl_event awaited_event() const override { return nullptr; }
+  std::optional<Turn> take_turn(const Terms& /*terms*/) override { return std::nullopt; }
+  Duration expected_time(const Turn& /*turn*/) const override { return Duration(2); }
+  double spread() const override { return 0; }
+  bool finish_turn(const Turn& /*turn*/, const Outcome& /*outcome*/, const Terms& /*terms*/) override { return false; }
+  void honour_cancellation(bool /*is_closing*/) override {}
+};
+
+/// An event is the address of its times, and has ended.
+class Overlap : public testing::Test {
+ protected:
+  Overlap() {
+    table_.clReleaseEvent = [](cl_event) { return CL_SUCCESS; };
+    table_.clGetEventInfo = [](cl_event, cl_event_info, std::size_t, void* status, std::size_t*) {
+      *static_cast<cl_int*>(status) = CL_COMPLETE;
+      return CL_SUCCESS;
+    };
+    table_.clGetEventProfilingInfo = [](cl_event event, cl_profiling_info which, std::size_t, void* at, std::size_t*) {
+      const DeviceTimes& times = *reinterpret_cast<const DeviceTimes*>(event);
+      *static_cast<cl_ulong*>(at) = which == CL_PROFILING_COMMAND_END ? times.end : times.start;
+      return CL_SUCCESS;
+    };
+    use_driver(&table_);
+    profile_.overlap = true;
+    profile_.lead = Duration(0.25);
+  }
+
+  ~Overlap() override {
+    timeline.land(at(100));
+    use_driver(nullptr);
+  }
+
+  static Time at(double milliseconds) { return Time(Duration(1000 + milliseconds)); }
+
+  void add(cl_ulong start_ms, cl_ulong end_ms, bool is_paired = false) {
+    DeviceTimes& times =
+        times_.emplace_back(DeviceTimes{0, (1000 + start_ms) * 1'000'000, (1000 + end_ms) * 1'000'000});
+    Turn turn;
+    turn.event = EventHandle::adopt(reinterpret_cast<cl_event>(&times));
+    turn.kernel = reinterpret_cast<const clslice::Kernel*>(this);  // Only compared with null.
+    turn.is_predictable = true;
+    turn.slice.is_paired = is_paired;
+    timeline.add({std::make_shared<TwoMillisecondTurns>(), {}, {}, std::move(turn), at(static_cast<double>(start_ms))});
+  }
+
+  std::vector<double> charges() {
+    std::vector<double> times;
+    for (const Landing& landing : timeline.land(at(100))) times.push_back(landing.outcome.time.count());
+    return times;
+  }
+
+ private:
+  DriverTable table_{};
+  std::deque<DeviceTimes> times_;
+  Profile profile_;
+  Wakeup wakeup_;
+
+ protected:
+  Timeline timeline{profile_, wakeup_};
+};
+
+TEST_F(Overlap, ATurnIsChargedForWhatItAdds) {
+  add(0, 3);
+  add(1, 5);
+  add(6, 9);
+  EXPECT_EQ(charges(), (std::vector<double>{3, 2, 3}));
+}
+
+TEST_F(Overlap, TwoThatEndOutOfOrderShareTheirTime) {
+  add(0, 4);
+  add(1, 3);
+  add(3, 6);
+  EXPECT_EQ(charges(), (std::vector<double>{2, 2, 2}));
+}
+
+TEST_F(Overlap, TheFirstOfAPairHasALeadToStartIn) {
+  add(0, 2, true);
+  timeline.expect_next(Duration(2));
+  Terms terms;
+  terms.budget = Duration(8);
+  terms.limits.target = Duration(7);
+  EXPECT_NEAR((timeline.feed_time(terms) - at(0)).count(), 0.25, 1e-6);
+}
+
+}  // namespace
+}  // namespace clslice::sim
