@@ -71,11 +71,13 @@ CLSLICE_FUNCTION uint clslice_sampled_index(void) {
   uint clslice_bits = 2u * (uint)CLSLICE_HALF_RUN_BITS;
   uint clslice_position = (uint)CLSLICE_FIRST + clslice_place_in_slice();
   uint clslice_run = clslice_position >> clslice_bits;
-  uint clslice_length = (uint)(CLSLICE_FULL_GROUPS_0 * CLSLICE_FULL_GROUPS_1 * CLSLICE_FULL_GROUPS_2) >> (7u + clslice_bits);
-  uint clslice_stripe = clslice_run * 79u % 128u;
-  uint clslice_place = clslice_high_product(clslice_stripe * 0x9E3779B9u, clslice_length) + clslice_run / 128u;
+  uint clslice_round = clslice_run >> (uint)CLSLICE_STRIPE_BITS;
+  uint clslice_total = (uint)(CLSLICE_FULL_GROUPS_0 * CLSLICE_FULL_GROUPS_1 * CLSLICE_FULL_GROUPS_2);
+  uint clslice_length = clslice_total >> ((uint)CLSLICE_STRIPE_BITS + clslice_bits);
+  uint clslice_stripe = clslice_run * 79u & ~(~0u << (uint)CLSLICE_STRIPE_BITS);
+  uint clslice_place = clslice_high_product(clslice_stripe * clslice_stripe * 0x9E3779B9u, clslice_length) + clslice_round;
   clslice_place += clslice_stripe * clslice_length - (clslice_place < clslice_length ? 0u : clslice_length);
-  return clslice_position + (clslice_run / 128u < clslice_length ? (clslice_place - clslice_run) << clslice_bits : 0u);
+  return clslice_position + (clslice_round < clslice_length ? (clslice_place - clslice_run) << clslice_bits : 0u);
 }
 
 CLSLICE_FUNCTION size_t clslice_group_id(uint clslice_d) {
@@ -85,7 +87,7 @@ CLSLICE_FUNCTION size_t clslice_group_id(uint clslice_d) {
   // Groups that are short in x line up along y or z instead.
   CLSLICE_COUNT clslice_index =
       CLSLICE_FIRST + (uint)(CLSLICE_IS_SHORT(0) ? get_group_id(1) + get_group_id(2) : get_group_id(0));
-  clslice_index = CLSLICE_HALF_RUN_BITS != 0 ? clslice_sampled_index() : clslice_index;
+  clslice_index = CLSLICE_STRIPE_BITS != 0 ? clslice_sampled_index() : clslice_index;
 #if CLSLICE_IS_PLANAR
   uint clslice_row = clslice_high_product(clslice_index << 6, CLSLICE_RECIPROCAL) >> CLSLICE_RECIPROCAL_SHIFT;
   return clslice_d == 0 ? clslice_index - clslice_row * CLSLICE_FULL_GROUPS_0 : clslice_d == 1 ? clslice_row : 0u;

@@ -17,6 +17,7 @@ Triple grid_position(const Geometry& enqueue, Count index) {
 std::string macro_name(unsigned field) {
   if (field == Layout::first) return "FIRST";
   if (field == Layout::half_run_bits) return "HALF_RUN_BITS";
+  if (field == Layout::stripe_bits) return "STRIPE_BITS";
   if (field == Layout::reciprocal) return "RECIPROCAL";
   if (field == Layout::reciprocal_shift) return "RECIPROCAL_SHIFT";
   if (field == Layout::edges) return "EDGES";
@@ -59,9 +60,11 @@ Count place_in_slice(const Layout::Values& fields, const Geometry& enqueue, Coun
 Group twin_group(const Layout::Values& fields, const Geometry& enqueue, Count index) {
   const auto is_short = [&](unsigned d) { return (fields[Layout::edges] >> d & 1U) != 0; };
   Count rest = fields[Layout::first] + place_in_slice(fields, enqueue, index);
-  if (const auto bits = static_cast<unsigned>(2 * fields[Layout::half_run_bits])) {
+  const Sampling sampling{static_cast<unsigned>(2 * fields[Layout::half_run_bits]),
+                          static_cast<unsigned>(fields[Layout::stripe_bits])};
+  if (sampling.is_on()) {
     const Count total = fields[Layout::full_groups] * fields[Layout::full_groups + 1] * fields[Layout::full_groups + 2];
-    rest = sampled_index(rest, total, bits);
+    rest = sampled_index(rest, total, sampling);
   }
 
   Group group{};

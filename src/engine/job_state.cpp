@@ -71,8 +71,10 @@ GroupStatus JobState::group_status(const Triple& group) const {
     if (group[d] < geometry_.groups(d)) continue;
     throw bad_input("there is no group {} in dimension {}: the launch has {}", group[d], d, geometry_.groups(d));
   }
-  const Count position = geometry_.position_of(group);
   const std::lock_guard lock(mutex_);
+  Geometry as_run = geometry_;
+  as_run.sampling = sampling_;
+  const Count position = as_run.position_of(group);
   return position < finished_  ? GroupStatus::finished
          : position < claimed_ ? GroupStatus::uncertain
                                : GroupStatus::not_run;
@@ -96,6 +98,11 @@ bool JobState::is_cancelled() const {
 std::optional<Duration> JobState::exceeded_limit(Duration running) const {
   const std::lock_guard lock(mutex_);
   return time_used_ + running > time_limit_ ? std::optional(time_limit_) : std::nullopt;
+}
+
+void JobState::resample(Sampling sampling) {
+  const std::lock_guard lock(mutex_);
+  sampling_ = sampling;
 }
 
 bool JobState::claim(Count groups) {

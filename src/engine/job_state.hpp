@@ -19,8 +19,9 @@ struct EngineLink;
 class JobState {
  public:
   JobState(const Geometry& geometry, EventHandle gate, std::shared_ptr<EngineLink> engine)
-      : geometry_(geometry), gate_(std::move(gate)), engine_(std::move(engine)) {}
+      : geometry_(geometry), gate_(std::move(gate)), engine_(std::move(engine)), sampling_(geometry.sampling) {}
 
+  /// As it was submitted, before any resample().
   const Geometry& geometry() const { return geometry_; }
   cl_event gate() const { return gate_.get(); }
 
@@ -50,6 +51,9 @@ class JobState {
 
   /// The time limit, if the slices so far and `running` more exceed it.
   std::optional<Duration> exceeded_limit(Duration running = {}) const;
+
+  /// Changes the order of the groups, none of which may have been claimed.
+  void resample(Sampling sampling);
 
   /// Marks a slice and the next `groups` as on the device, unless the job has just been paused or cancelled.
   bool claim(Count groups);
@@ -86,6 +90,7 @@ class JobState {
   bool has_ended_ = false;
   bool is_settled_ = false;
   std::thread::id ending_thread_;
+  Sampling sampling_;
   Count finished_ = 0;  // The positions below this have run, and those from `claimed_` on have not.
   Count claimed_ = 0;
   Count iterations_ = 0;

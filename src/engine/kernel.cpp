@@ -63,6 +63,18 @@ void Kernel::remember(const Signature& launch, const CostModel& model) {
   costs_.remember(launch, model);
 }
 
+Thinning::Trial Kernel::begin_trial(const Signature& launch) {
+  const std::lock_guard lock(mutex_);
+  const Thinning* known = costs_.thinning_for(launch);
+  return known != nullptr ? known->begin() : Thinning{}.begin();
+}
+
+void Kernel::end_trial(const Signature& launch, const Thinning::Trial& trial) {
+  const Duration target = device.engine.terms().limits.target;
+  const std::lock_guard lock(mutex_);
+  if (Thinning* known = costs_.thinning_for(launch)) known->end(trial, target);
+}
+
 std::optional<LoopModel> Kernel::recall_loop(const Signature& launch) const {
   const std::lock_guard lock(mutex_);
   return last_loop_ && launch.lies_in(last_loop_->first, last_loop_->first) ? std::optional(last_loop_->second)

@@ -45,6 +45,10 @@ class Kernel {
   CostModel recall(const Signature& launch) const;
   void remember(const Signature& launch, const CostModel& model);
 
+  /// The same for the stripes of a sampled launch. A trial is ended after its model has been remembered.
+  Thinning::Trial begin_trial(const Signature& launch);
+  void end_trial(const Signature& launch, const Thinning::Trial& trial);
+
   /// The same for a marked loop, of which only the last launch is kept.
   std::optional<LoopModel> recall_loop(const Signature& launch) const;
   void remember_loop(const Signature& launch, const LoopModel& model);

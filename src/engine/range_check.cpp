@@ -99,7 +99,7 @@ Geometry checked_geometry(const Kernel& kernel, const RawRange& range) {
     throw bad_input(CL_INVALID_GLOBAL_WORK_SIZE, "the range {} has more than 2^62 work-groups; reduce it",
                     size_text(launch.global, launch.dimensions));
   }
-  if (kernel.takes_any_order) launch.run_bits = choose_run_bits(launch, kernel.device.info.compute_units);
+  if (kernel.takes_any_order) launch.sampling = choose_sampling(launch, kernel.device.info.compute_units);
   return launch;
 }
 

@@ -4,7 +4,6 @@
 #include "core/text.hpp"
 #include "driver/commands.hpp"
 #include "engine/device.hpp"
-#include "slicing/sampling.hpp"
 
 namespace clslice {
 namespace {
@@ -98,7 +97,12 @@ bool SlicedLaunch::can_be_followed() const { return run_->turns_in_flight == 1 &
 void SlicedLaunch::start_run() {
   Signature signature(job_->geometry());
   launch_.arguments.for_each([&](const Arguments::Entry& argument) { add_scalar(signature, argument); });
-  run_ = std::make_unique<Run>(Run{signature, launch_.kernel->recall(signature)});
+  Kernel& kernel = *launch_.kernel;
+  run_ = std::make_unique<Run>(Run{signature, kernel.recall(signature), job_->geometry()});
+  if (Sampling& sampling = run_->geometry.sampling; sampling.is_on() && !kernel.program->has_marked_loops()) {
+    sampling.stripe_bits = run_->trial.emplace(kernel.begin_trial(signature)).stripe_bits();
+    job_->resample(sampling);
+  }
 }
 
 SlicePlan SlicedLaunch::plan(const Terms& terms) const {
@@ -106,13 +110,14 @@ SlicePlan SlicedLaunch::plan(const Terms& terms) const {
   Limits limits = terms.limits;
   limits.may_pair = terms.share >= 1;
   SlicePlan slice = run_->model.plan(std::min(remaining, terms.max_groups), limits);
+  if (!run_->trial || slice.purpose == SlicePlan::Purpose::survey) return slice;
+
+  const Count wave = run_->model.wave_groups();
+  const Count most = std::max<Count>(run_->trial->most_groups(limits.target) / wave, 1) * wave;
+  if (slice.groups > most) slice = {most, SlicePlan::Purpose::steady};
   // Whole rounds of the stripes keep neighbours together, and among so many waves a part one costs little.
-  const Count round = round_groups(job_->geometry().run_bits);
-  const Count least_for_rounds = std::max(2 * round, 32 * run_->model.wave_groups());
-  if (job_->geometry().run_bits != 0 && slice.groups >= least_for_rounds && slice.groups < remaining &&
-      slice.purpose != SlicePlan::Purpose::survey) {
-    slice.groups -= slice.groups % round;
-  }
+  const Count round = run_->geometry.sampling.round_groups();
+  if (slice.groups >= std::max(2 * round, 32 * wave) && slice.groups < remaining) slice.groups -= slice.groups % round;
   return slice;
 }
 
@@ -155,7 +160,7 @@ std::optional<Turn> SlicedLaunch::submit(const Terms& terms) {
   using Purpose = SlicePlan::Purpose;
   Run& run = *run_;
   Kernel& kernel = *launch_.kernel;
-  const Geometry& whole = job_->geometry();
+  const Geometry& whole = run.geometry;
   Slicer* slicer = run.slicer && run.slicer->obstacle().empty() ? run.slicer.get() : nullptr;
 
   Turn turn;
@@ -235,6 +240,7 @@ bool SlicedLaunch::learn(const Turn& turn, const Outcome& outcome, const Terms& 
   // A lazy compile shows on the host's clock, and not on the device's.
   const bool is_trusted = !std::exchange(run.may_be_compiling, false) || outcome.stamps;
   if (is_trusted) run.model.observe(turn.slice, outcome.time, outcome.timing());
+  if (is_trusted && run.trial) run.trial->observe(turn.slice.groups, outcome.time);
 
   // A launch of one wave has no second slice to confirm its time, so it has to be far over.
   const bool is_only_turn = turn.slice.groups == job_->geometry().total_groups();
@@ -300,6 +306,7 @@ void SlicedLaunch::end_if_over() {
   has_ended_ = true;
   std::optional<Error> error = error_for_job();
   if (run_ && run_->finished != 0 && run_->model.is_measured()) launch_.kernel->remember(run_->signature, run_->model);
+  if (run_ && run_->trial && run_->finished == total) launch_.kernel->end_trial(run_->signature, *run_->trial);
   for (const auto& observer : launch_.kernel->device.observers)
     observer->job_ended(*launch_.kernel, job_->statistics());
   if (error) launch_.owner->launch_failed(*error);

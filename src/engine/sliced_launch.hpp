@@ -68,9 +68,11 @@ class SlicedLaunch final : public Work {
   struct Run {
     Signature signature;
     CostModel model;
-    std::shared_ptr<Slicer> slicer{};    // Null for as long as the launch seems to fit one turn.
-    std::unique_ptr<Resumption> loop{};  // Set if the kernel has a marked loop. It then makes the slices.
-    QueueHandle queue{};                 // Of its last slice.
+    Geometry geometry;                       // The job's, in the order that it runs in.
+    std::optional<Thinning::Trial> trial{};  // Set if it is sampled, and has no marked loop.
+    std::shared_ptr<Slicer> slicer{};        // Null for as long as the launch seems to fit one turn.
+    std::unique_ptr<Resumption> loop{};      // Set if the kernel has a marked loop. It then makes the slices.
+    QueueHandle queue{};                     // Of its last slice.
     Duration last_expected{};
     Count submitted = 0;
     Count finished = 0;

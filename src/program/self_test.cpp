@@ -29,7 +29,7 @@ Seen run_reporter(cl_context context, cl_command_queue queue, cl_kernel kernel, 
 
 Seen expected_of_twin(const Geometry& launch, Count position) {
   Seen seen{};
-  if (launch.run_bits != 0) position = sampled_index(position, launch.total_groups(), launch.run_bits);
+  if (launch.sampling.is_on()) position = sampled_index(position, launch.total_groups(), launch.sampling);
   for (unsigned d = 0; d < 3; ++d) {
     const Count group = position % launch.groups(d);
     position /= launch.groups(d);
@@ -62,7 +62,7 @@ SelfTestResult run_self_test(cl_context context, cl_device_id device) {
   const Count position = 987'654'321;
   SelfTestResult result{true, true};
   for (const Count groups : {Count{3}, Count{4100}}) {
-    launch.run_bits = groups == 3 ? 2 : 0;
+    launch.sampling = groups == 3 ? Sampling{2, most_stripe_bits} : Sampling{};
     Geometry slice = Layout::general().slice(launch, position, groups);
     result.twins_work &=
         run_reporter(context, queue.get(), by_twin.get(), slice) == expected_of_twin(launch, position + groups - 1);

@@ -71,20 +71,31 @@ bool Signature::lies_in(const Signature& from, const Signature& to) const {
   return true;
 }
 
-const CostModel* CostMemory::recall(const Signature& launch) const {
-  const CostModel* dearest = nullptr;
-  for (const Entry& entry : entries_) {
-    if (!launch.lies_in(entry.low, entry.high)) continue;
-    if (dearest == nullptr || entry.model.predict(launch.groups_) > dearest->predict(launch.groups_)) {
-      dearest = &entry.model;
-    }
+std::optional<std::size_t> CostMemory::find(const Signature& launch) const {
+  const auto cost_by = [&](std::size_t index) { return entries_[index].model.predict(launch.groups_); };
+  std::optional<std::size_t> dearest;
+  for (std::size_t index = 0; index < entries_.size(); ++index) {
+    if (!launch.lies_in(entries_[index].low, entries_[index].high)) continue;
+    if (!dearest || cost_by(index) > cost_by(*dearest)) dearest = index;
   }
   return dearest;
 }
 
+const CostModel* CostMemory::recall(const Signature& launch) const {
+  const std::optional<std::size_t> found = find(launch);
+  return found ? &entries_[*found].model : nullptr;
+}
+
+Thinning* CostMemory::thinning_for(const Signature& launch) {
+  const std::optional<std::size_t> found = find(launch);
+  return found ? &entries_[*found].thinning : nullptr;
+}
+
 void CostMemory::remember(const Signature& launch, const CostModel& model) {
   const Duration cost = model.predict(launch.groups_);
-  Entry confirmed{launch, launch, model, model};
+  // It is kept even if the cost is refuted, since fewer stripes may be what changed the cost.
+  const Thinning* thinning = thinning_for(launch);
+  Entry confirmed{launch, launch, model, model, thinning != nullptr ? *thinning : Thinning{}};
   bool is_merged = false;
   for (auto entry = entries_.begin(); entry != entries_.end();) {
     const bool is_covered = launch.lies_in(entry->low, entry->high);

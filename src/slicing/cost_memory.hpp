@@ -2,10 +2,12 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "slicing/cost_model.hpp"
+#include "slicing/thinning.hpp"
 
 namespace clslice {
 
@@ -45,13 +47,19 @@ class CostMemory {
 
   void remember(const Signature& launch, const CostModel& model);
 
+  /// That of the same span, or null. Valid for as long.
+  Thinning* thinning_for(const Signature& launch);
+
  private:
   struct Entry {
     Signature low;
     Signature high;
     CostModel model;
     CostModel original;  // Compared against, so that a slow drift cannot stretch one span over very different costs.
+    Thinning thinning;
   };
+
+  std::optional<std::size_t> find(const Signature& launch) const;
 
   std::vector<Entry> entries_;  // Most recently confirmed last.
 };

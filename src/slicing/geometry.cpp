@@ -35,7 +35,7 @@ Count Geometry::position_of(const Triple& group) const {
 
   Count index = 0;
   for (unsigned d = 3; d-- > 0;) index = index * region.groups[d] + (region.is_short(d) ? 0 : group[d]);
-  return run_bits != 0 ? sampled_position(index, total_groups(), run_bits) : region.start + index;
+  return sampling.is_on() ? sampled_position(index, total_groups(), sampling) : region.start + index;
 }
 
 Triple Geometry::group_size(const Region& region) const {

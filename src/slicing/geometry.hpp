@@ -22,16 +22,29 @@ struct Region {
   Count size() const { return groups[0] * groups[1] * groups[2]; }
 };
 
+/// The order of slicing/sampling.hpp: runs of 2^run_bits groups, from 2^stripe_bits stripes. One stripe is ascending
+/// order.
+struct Sampling {
+  unsigned run_bits = 0;  ///< Even, and at most 6.
+  unsigned stripe_bits = 0;
+
+  constexpr bool is_on() const { return stripe_bits != 0; }
+  constexpr Count stripes() const { return Count{1} << stripe_bits; }
+
+  /// The positions that visit each stripe once.
+  constexpr Count round_groups() const { return stripes() << run_bits; }
+};
+
 /// An NDRange. Unused dimensions have size 1 and offset 0.
 ///
 /// Its groups run in order of *position*: region by region, and within one by ascending x, then y, then z,
-/// unless it is sampled (slicing/sampling.hpp).
+/// unless it is sampled.
 struct Geometry {
   unsigned dimensions = 1;
   Triple offset{0, 0, 0};
   Triple global{1, 1, 1};
   Triple local{1, 1, 1};
-  unsigned run_bits = 0;  ///< If not zero it is sampled, in runs of 2^run_bits groups. Even, and at most 6.
+  Sampling sampling{};
 
   Count full_groups(unsigned dimension) const { return global[dimension] / local[dimension]; }
   Count short_size(unsigned dimension) const { return global[dimension] % local[dimension]; }

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "slicing/sampling.hpp"
-
 namespace clslice {
 namespace {
 
@@ -44,7 +42,8 @@ Layout::Values Layout::values_of(const Geometry& launch) const {
   Values values{};
   values[first] = launch.total_groups() - 1;
   values[dimensions] = launch.dimensions;
-  values[half_run_bits] = launch.run_bits / 2;
+  values[half_run_bits] = launch.sampling.run_bits / 2;
+  values[stripe_bits] = launch.sampling.stripe_bits;
   if (const Count columns = launch.full_groups(0); is_planar() && columns != 0 && columns >> planar_index_bits == 0) {
     // Rounded up and one bit longer than an index, so that its error never reaches the quotient.
     values[reciprocal_shift] = bits_in(columns - 1);
@@ -64,7 +63,8 @@ Layout::Values Layout::values_of(const Geometry& launch) const {
 Layout Layout::general() {
   Layout layout;
   layout.fields_[first] = {0, 0, 30};
-  layout.fields_[full_groups] = {0, 30, 28};
+  layout.fields_[full_groups] = {0, 30, 25};
+  layout.fields_[stripe_bits] = {0, 55, 3};
   layout.fields_[dimensions] = {0, 58, 2};
   layout.fields_[full_groups + 1] = {0, 60, 17};
   layout.fields_[full_groups + 2] = {0, 77, 11};
@@ -78,6 +78,7 @@ Layout Layout::linear() {
   layout.fields_[first] = {0, 0, 30};
   layout.fields_[full_groups] = {0, 30, 30};
   layout.fields_[half_run_bits] = {0, 60, 2};
+  layout.fields_[stripe_bits] = {0, 62, 3};
   layout.fields_[full_groups + 1] = layout.fields_[full_groups + 2] = layout.fields_[dimensions] = {1, 0, 0};
   return layout;
 }
@@ -87,9 +88,10 @@ Layout Layout::planar() {
   layout.kind_ = Kind::planar;
   layout.fields_[first] = {0, 0, planar_index_bits};
   layout.fields_[reciprocal_shift] = {0, 26, 4};
-  layout.fields_[reciprocal] = {0, 30, 28};
-  layout.fields_[half_run_bits] = {0, 58, 2};
-  layout.fields_[full_groups] = {0, 60, 15};
+  layout.fields_[reciprocal] = {0, 30, 27};
+  layout.fields_[stripe_bits] = {0, 57, 3};
+  layout.fields_[full_groups] = {0, 60, 13};
+  layout.fields_[half_run_bits] = {0, 73, 2};
   layout.fields_[full_groups + 1] = {0, 75, 15};
   layout.fields_[full_groups + 2] = {1, 0, 0};
   layout.fields_[dimensions] = {2, 0, 0};
@@ -106,7 +108,9 @@ Layout Layout::for_launch(const Geometry& launch) {
   for (unsigned id = 0; id < field_count; ++id) layout.fields_[id].width = bits_in(values[id]);
   layout.fields_[dimensions] = {launch.dimensions, 0, 0};
   for (unsigned d = launch.dimensions; d < 3; ++d) layout.fields_[full_groups + d] = {1, 0, 0};
-  layout.fields_[half_run_bits].width = launch.is_uniform() && launch.total_groups() <= low_bits(word_bits) + 1 ? 2 : 0;
+  const bool may_be_sampled = launch.is_uniform() && launch.total_groups() <= low_bits(word_bits) + 1;
+  layout.fields_[half_run_bits].width = may_be_sampled ? 2 : 0;
+  layout.fields_[stripe_bits].width = may_be_sampled ? 3 : 0;
   layout.narrow(values);
   layout.widen(launch);
 
@@ -183,7 +187,7 @@ Geometry Layout::slice(const Geometry& launch, Count position, Count limit) cons
   const Count room = axis == 0 ? low_bits(word_bits) / launch.local[0] : most_stacked_groups;
   const Count groups = std::min({limit, room, region.size() - values[first]});
   // With a row for each stripe, groups that start one after another are neighbours in the launch too.
-  const Count rows = launch.run_bits != 0 && groups % round_groups(launch.run_bits) == 0 ? stripes : 1;
+  const Count rows = groups % launch.sampling.round_groups() == 0 ? launch.sampling.stripes() : 1;
   slice.global[axis] *= groups / rows;
   slice.global[1] *= rows;
   return slice;
@@ -203,9 +207,9 @@ Layout::Values Layout::decode(const Triple& words) const {
 
 std::string Layout::definitions() const {
   constexpr std::array<const char*, field_count> names = {
-      "FIRST",        "FULL_GROUPS_0", "FULL_GROUPS_1", "FULL_GROUPS_2", "OFFSET_0",     "OFFSET_1",
-      "OFFSET_2",     "SHORT_SIZE_0",  "SHORT_SIZE_1",  "SHORT_SIZE_2",  "LOCAL_SIZE_0", "LOCAL_SIZE_1",
-      "LOCAL_SIZE_2", "EDGES",         "DIMENSIONS",    "HALF_RUN_BITS", "RECIPROCAL",   "RECIPROCAL_SHIFT"};
+      "FIRST",        "FULL_GROUPS_0", "FULL_GROUPS_1", "FULL_GROUPS_2", "OFFSET_0",        "OFFSET_1",     "OFFSET_2",
+      "SHORT_SIZE_0", "SHORT_SIZE_1",  "SHORT_SIZE_2",  "LOCAL_SIZE_0",  "LOCAL_SIZE_1",    "LOCAL_SIZE_2", "EDGES",
+      "DIMENSIONS",   "HALF_RUN_BITS", "STRIPE_BITS",   "RECIPROCAL",    "RECIPROCAL_SHIFT"};
 
   // 64-bit division is slow on every GPU, and an embedded profile may have no 64-bit type at all.
   const bool is_wide = std::any_of(fields_.begin(), fields_.end(),

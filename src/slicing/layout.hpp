@@ -49,9 +49,10 @@ class Layout {
     edges = 13,
     dimensions = 14,
     half_run_bits = 15,
-    reciprocal = 16,  ///< With the next, it divides by the groups along x. Only a planar layout carries them.
-    reciprocal_shift = 17,
-    field_count = 18,
+    stripe_bits = 16,
+    reciprocal = 17,  ///< With the next, it divides by the groups along x. Only a planar layout carries them.
+    reciprocal_shift = 18,
+    field_count = 19,
   };
   using Values = std::array<Count, field_count>;
 

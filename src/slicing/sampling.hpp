@@ -9,19 +9,16 @@
 
 namespace clslice {
 
-/// The cost can then rise from one slice to the next by no more than this fraction of the dearest groups' cost.
-inline constexpr Count stripes = 128;
+/// With 128 stripes, the cost can rise from one slice to the next by no more than 1/128 of the dearest groups' cost.
+inline constexpr unsigned most_stripe_bits = 7;
 
-/// The launch's Geometry::run_bits on such a device: zero if it cannot be sampled, or is too small to gain from it.
-unsigned choose_run_bits(const Geometry& launch, Count compute_units);
-
-/// The positions that visit each stripe once.
-inline Count round_groups(unsigned run_bits) { return stripes << run_bits; }
+/// For the launch on such a device: none if it cannot be sampled, or is too small to gain from it.
+Sampling choose_sampling(const Geometry& launch, Count compute_units);
 
 /// The linear index of the group at `position`, among `total`.
-Count sampled_index(Count position, Count total, unsigned run_bits);
+Count sampled_index(Count position, Count total, Sampling sampling);
 
 /// The inverse.
-Count sampled_position(Count index, Count total, unsigned run_bits);
+Count sampled_position(Count index, Count total, Sampling sampling);
 
 }  // namespace clslice

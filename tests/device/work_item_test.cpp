@@ -180,7 +180,9 @@ TEST_F(WorkItems, MatchWhenSlicesSampleTheRange) {
   restart(options);
   const std::size_t rows = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() >= 32 ? 230 : 47;
   for (const Shape& shape : {Shape{{}, {37 * rows}, {1}}, Shape{{}, {37, rows}, {1, 1}}}) {
-    EXPECT_EQ(first_difference(sliced(shape, 512), specified_records(shape, false)), "");
+    // No slice comes near this budget, so each repeat has half the stripes of the last.
+    const auto specified = specified_records(shape, false);
+    for (int repeat = 0; repeat < 9; ++repeat) EXPECT_EQ(first_difference(sliced(shape, 512), specified), "") << repeat;
   }
 }
 

@@ -1,4 +1,6 @@
 // Launches whose groups differ 100 times in cost.
+#include <set>
+
 #include "figures.hpp"
 
 namespace clslice::sim {
@@ -27,6 +29,77 @@ TEST(Sampling, AscendingOrderIsThereForTheAskingAndOvershoots) {
   Options options;
   options.ascending = {{"k"}};
   EXPECT_GT(longest_uneven_slice(is_in_second_half, options), 12);
+}
+
+/// Launches one kernel again and again.
+class Repeats {
+ public:
+  std::function<bool(Count)> is_dear = [](Count) { return false; };
+  std::vector<Count> started;  ///< The groups of the last launch.
+  Machine machine;
+
+  /// Returns how many of 128 parts of the range hold one of the first 256 groups to start.
+  std::size_t launch() {
+    started.clear();
+    const Launched launched = machine.run(kernel_, groups(size));
+    EXPECT_TRUE(launched.ran_once());
+    std::set<Count> parts;
+    for (std::size_t i = 0; i < 256; ++i) parts.insert(started.at(i) / (size / 128));
+    return parts.size();
+  }
+
+  static constexpr Count size = 1 << 12;
+
+ private:
+  cl_kernel kernel_ = machine.add_kernel("k", {[this](const Group& group, const ArgumentBytes&) {
+                                           started.push_back(group.id[0]);
+                                           return Duration(is_dear(group.id[0]) ? 1.0 : 0.04);
+                                         }});
+};
+
+TEST(Thinning, AnEvenKernelEndsInAscendingOrder) {
+  Repeats repeats;
+  EXPECT_GT(repeats.launch(), 50U);
+  for (int i = 0; i < 8; ++i) repeats.launch();
+  repeats.launch();
+  EXPECT_LT(repeats.started.at(255), 256U);
+  EXPECT_LE(longest_slice(repeats.machine), 4);
+}
+
+TEST(Thinning, AnUnevenKernelOvershootsLittleAndEverMoreSeldom) {
+  for (const Count part : {2, 16}) {
+    SCOPED_TRACE(part);
+    Repeats repeats;
+    repeats.is_dear = [=](Count group) { return group >= Repeats::size - Repeats::size / part; };
+    for (int i = 0; i < 20; ++i) repeats.launch();
+    const std::ptrdiff_t early = slices_over(4.5, repeats.machine);
+    for (int i = 0; i < 20; ++i) repeats.launch();
+    EXPECT_LE(longest_slice(repeats.machine), 12);
+    EXPECT_LE(slices_over(4.5, repeats.machine) - early, early / 2 + 1);
+  }
+}
+
+TEST(Thinning, DataThatTurnsUnevenOvershootsInOneLaunch) {
+  Repeats repeats;
+  for (int i = 0; i < 10; ++i) repeats.launch();
+  repeats.is_dear = [](Count group) { return group >= Repeats::size * 7 / 8; };
+  repeats.launch();
+  const Time after = repeats.machine.now();
+  EXPECT_GT(repeats.launch(), 50U);
+  EXPECT_LE(longest_slice(repeats.machine, after), 8);
+}
+
+TEST(Thinning, ACancelledJobTellsWhichGroupsRanInTheOrderThatItHad) {
+  Machine machine;
+  cl_kernel kernel = machine.add_kernel("k", quick_kernel());
+  for (int i = 0; i < 4; ++i) machine.run(kernel, groups(4000));
+  const Launched launch = machine.submit(kernel, groups(4000));
+  machine.run_for(Duration(10));
+  launch.job->cancel();
+  machine.wait(launch);
+  for (Count group = 0; group < 4000; ++group) {
+    ASSERT_EQ(launch.job->group_status({group, 0, 0}) == GroupStatus::finished, launch.runs_of({group, 0, 0}) == 1);
+  }
 }
 
 }  // namespace

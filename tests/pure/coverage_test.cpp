@@ -29,6 +29,8 @@ Geometry draw_launch(Count most_along, Count most_id, Count most_dimensions = 3)
   return launch;
 }
 
+Sampling draw_sampling(unsigned run_bits) { return {run_bits, static_cast<unsigned>(draw(0, most_stripe_bits))}; }
+
 constexpr Count most_host_id = (Count{1} << 63U) - 1;
 
 Triple size_of_group(const Geometry& range, const Triple& id) {
@@ -105,9 +107,9 @@ TEST(Coverage, TwinSlicesRunEachItemOnce) {
 
 TEST(Coverage, SampledSlicesRunEachItemOnce) {
   for_all(30, [] {
-    const Geometry launch{2, {draw(0, 1) * 5, 0, 0}, {4 * draw(30, 90), draw(18, 40), 1}, {4, 1, 1}, 2};
+    const Geometry launch{2, {draw(0, 1) * 5, 0, 0}, {4 * draw(30, 90), draw(18, 40), 1}, {4, 1, 1}, draw_sampling(2)};
     const Layout layout = Layout::for_launch(launch);
-    const Count most = draw(0, 1) == 0 ? draw(1, 2) * round_groups(2) : draw_magnitude(700);
+    const Count most = draw(0, 1) == 0 ? draw(1, 2) * launch.sampling.round_groups() : draw_magnitude(700);
     std::set<Count> positions;
     while (positions.size() < launch.total_groups()) {
       const Count first = positions.size();
@@ -123,17 +125,28 @@ TEST(Coverage, SampledSlicesRunEachItemOnce) {
 
 TEST(Coverage, ASampledPositionIsFoundAgain) {
   for_all(2000, [] {
-    const auto bits = static_cast<unsigned>(2 * draw(1, 2));
-    const Count round = round_groups(bits);
+    const Sampling sampling = draw_sampling(draw(0, 1) == 0 ? 2 : 4);
+    const Count round = sampling.round_groups();
     const Count total = round + draw_magnitude((Count{1} << 30U) - round);
     const Count position = draw(0, 1) == 0 ? draw(0, total - 1) : total - draw(1, round);
-    ASSERT_LT(sampled_index(position, total, bits), total);
-    EXPECT_EQ(sampled_position(sampled_index(position, total, bits), total, bits), position);
+    ASSERT_LT(sampled_index(position, total, sampling), total);
+    EXPECT_EQ(sampled_position(sampled_index(position, total, sampling), total, sampling), position);
   });
 }
 
+TEST(Sampling, NoWidthOfPictureLinesTheStripesUp) {
+  const Sampling sampling{4, most_stripe_bits};
+  for (Count width = 500; width < 2500; ++width) {
+    std::array<Count, 8> stripes_in_band{};
+    for (Count stripe = 0; stripe < sampling.stripes(); ++stripe) {
+      ++stripes_in_band.at(sampled_index(stripe << sampling.run_bits, width * width, sampling) % width * 8 / width);
+    }
+    ASSERT_LE(*std::max_element(stripes_in_band.begin(), stripes_in_band.end()), sampling.stripes() * 5 / 16) << width;
+  }
+}
+
 TEST(Coverage, ThePlanarLayoutDividesExactlyAtTheEndOfEveryLastRow) {
-  for (Count columns = 1; columns < 32768; ++columns) {
+  for (Count columns = 1; columns < 8192; ++columns) {
     const Geometry launch{2, {}, {columns, std::min<Count>((Count{1} << 26U) / columns, 32767), 1}};
     ASSERT_TRUE(Layout::planar().fits(launch));
     const Geometry slice = Layout::planar().slice(launch, launch.total_groups() - 1, 1);

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "clslice/duration.hpp"
+#include "slicing/geometry.hpp"
+#include "slicing/sampling.hpp"
+
+namespace clslice {
+
+/// Learns how few stripes a launch needs, from its repeats. Each stripe parts groups that share what they read, which
+/// a memory-bound kernel pays for, and one stripe spares each work-item the arithmetic of the order.
+///
+/// Sampling hides whether the cost is even, so that can be found only by trying fewer stripes. They are halved after
+/// a launch whose slices all cost the same. A slice then holds parts of a few such slices and nothing else, which
+/// bounds its overshoot, provided that its size goes by the whole range's cost and not by the last slice's.
+class Thinning {
+ public:
+  /// One launch.
+  class Trial {
+   public:
+    unsigned stripe_bits() const { return stripe_bits_; }
+
+    /// The bound on a slice's size.
+    Count most_groups(Duration target) const;
+
+    void observe(Count groups, Duration time);
+
+   private:
+    friend class Thinning;
+
+    struct Part {
+      Count groups = 0;
+      Duration time{};
+
+      Duration excess_over(Duration group_time) const { return time - group_time * static_cast<double>(groups); }
+    };
+
+    Trial(unsigned stripe_bits, Duration group_time) : stripe_bits_(stripe_bits), group_time_(group_time) {}
+
+    unsigned stripe_bits_;
+    Duration group_time_;  // The mean of the launch before, or zero.
+    Part whole_;
+    Part dearest_slice_;
+  };
+
+  Trial begin() const { return {stripe_bits_, group_time_}; }
+
+  /// Of a launch that has run all its groups, in slices meant to last `target`.
+  void end(const Trial& trial, Duration target);
+
+ private:
+  void thin();
+  void thicken(unsigned failed_bits, double targets_over);
+
+  unsigned stripe_bits_ = most_stripe_bits;
+  Duration group_time_{};
+  bool is_untried_ = false;  // No launch has ended since the stripes were halved.
+
+  // A halving that has failed is tried again ever more seldom, since the cause may have been noise.
+  unsigned failed_bits_ = 0;
+  unsigned last_wait_ = 0;
+  unsigned launches_to_wait_ = 0;
+};
+
+}  // namespace clslice
