@@ -18,7 +18,6 @@ constexpr double least_paired = 0.75;
 constexpr double least_margin = 0.05;
 constexpr double margin_spreads = 2.5;
 constexpr double most_margin = 0.5;
-constexpr double least_overlapped_latencies = 3;
 
 // An error past both of these is a change of cost, not noise.
 constexpr double least_change = 0.1;
@@ -38,13 +37,12 @@ SlicePlan SlicePlan::resized(Count real_groups) const {
   return {real_groups, Purpose::leftover};
 }
 
-// Overlapped slices of a few latencies end unevenly. A margin for that would shorten them until they were all tail, and
-// two in flight no longer filled the device. On uneven work the latency may be a cheap group's, hence the lead.
+// Short slices that overlap end unevenly. A margin for that would shorten them until they were all tail, and two in
+// flight no longer filled the device.
 Duration CostModel::aim_within(const Limits& limits) const {
   const Duration aim = limits.target * (1 - std::min(least_margin + margin_spreads * spread_, most_margin));
-  if (!limits.overlaps || limits.is_cut_short) return aim;
-  const Duration least = std::max(latency_ * least_overlapped_latencies, limits.lead);
-  return std::clamp(least, aim, limits.target * (1 - least_margin));
+  return limits.overlaps && !limits.is_cut_short ? std::clamp(limits.lead, aim, limits.target * (1 - least_margin))
+                                                 : aim;
 }
 
 SlicePlan CostModel::plan(Count remaining, const Limits& limits) const {

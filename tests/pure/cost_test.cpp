@@ -141,8 +141,8 @@ TEST(CostModel, AimsLowerWhereTimesScatter) {
 }
 
 TEST(CostModel, UnevenEndsDoNotShrinkOverlappedSlicesToTheirTails) {
-  const auto aim_after_jitter = [](Duration latency, Duration lead) {
-    const Staircase device{4, 1, 1, latency};
+  const auto aim_after_jitter = [](Duration lead) {
+    const Staircase device{4, 1, 1, Duration(0.01)};
     Limits limits{Duration(1), Duration::max(), true};
     limits.lead = lead;
     CostModel model(device.units, 1);
@@ -151,12 +151,16 @@ TEST(CostModel, UnevenEndsDoNotShrinkOverlappedSlicesToTheirTails) {
       const SlicePlan slice = model.plan(most_groups, limits);
       model.observe(slice, device.time(slice.groups) * (i % 2 == 0 ? 0.8 : 1.2), Timing::overlapped);
     }
-    EXPECT_DOUBLE_EQ(model.group_latency().count(), latency.count());
     return model.predict(model.plan(most_groups, limits).groups).count();
   };
-  EXPECT_LT(aim_after_jitter(Duration(0.01), {}), 0.6);
-  EXPECT_GT(aim_after_jitter(Duration(0.01), Duration(0.9)), 0.85);
-  EXPECT_GT(aim_after_jitter(Duration(0.28), {}), 0.56);
+  EXPECT_LT(aim_after_jitter({}), 0.6);
+  EXPECT_GT(aim_after_jitter(Duration(0.9)), 0.85);
+}
+
+TEST(CostModel, WhatAnOverlappedSliceAddsIsNoLatency) {
+  CostModel model = Staircase{}.warm_model();
+  model.observe(model.plan(most_groups, four_milliseconds), Duration(0.01), Timing::overlapped);
+  EXPECT_DOUBLE_EQ(model.group_latency().count(), 0.5);
 }
 
 TEST(CostModel, AnOverlappedLastSliceShowsOnlyARise) {

@@ -139,7 +139,8 @@ TEST(Sampling, NoWidthOfPictureLinesTheStripesUp) {
   for (Count width = 500; width < 2500; ++width) {
     std::array<Count, 8> stripes_in_band{};
     for (Count stripe = 0; stripe < sampling.stripes(); ++stripe) {
-      ++stripes_in_band.at(sampled_index(stripe << sampling.run_bits, width * width, sampling) % width * 8 / width);
+      const Count column = sampled_index(stripe << sampling.run_bits, width * width, sampling) % width;
+      ++stripes_in_band.at(static_cast<std::size_t>(column * 8 / width));
     }
     ASSERT_LE(*std::max_element(stripes_in_band.begin(), stripes_in_band.end()), sampling.stripes() * 5 / 16) << width;
   }
