@@ -10,7 +10,9 @@ namespace {
 
 // Fractions of a slice's target. A longer launch gains little from a batch, and as a job it is timed every time.
 constexpr double longest_short_launch = 0.5;
-constexpr double longest_batch = 0.9;
+constexpr double batch_aim = 0.9;
+
+constexpr double tiny_in_launch_costs = 6;
 
 }  // namespace
 
@@ -40,10 +42,13 @@ void Stream::make_room(Duration cost, EventList wait_list, Time now) {
 
   // A pace below 1 may come from other kernels than these, so it never makes a batch longer.
   const double pace = pace_->ratio;
-  const Duration room = device.engine.terms().limits.target * longest_batch / std::max(pace, 1.0);
-  if (since_gate_ + cost > room || !held_.expired()) return start_batch(cost, {});
-
   const std::shared_ptr<Batch> batch = batch_.lock();
+  Duration room = device.engine.terms().limits.target * batch_aim;
+  // Short batches are not worth a first gate, nor more gates among tiny launches, where the host sets the pace.
+  if (batch && cost > tiny_in_launch_costs * device.profile.launch_cost)
+    room = std::min(room, device.profile.longest_batch.value_or(room));
+  if ((since_gate_ + cost) * std::max(pace, 1.0) > room || !held_.expired()) return start_batch(cost, {});
+
   if (!batch || !batch->try_join(cost)) {
     if (!device.engine.bypass.try_take(now, cost * pace)) return start_batch(cost, {});
     bypassed_ += cost * pace;

@@ -39,6 +39,9 @@ struct Profile {
   /// What each launch in a stream keeps the device for, beside its own running time.
   Duration launch_cost{0.02};
 
+  /// A batch of short launches ends at this, where the budget would allow more.
+  std::optional<Duration> longest_batch;
+
   /// A bound on the groups that one compute unit runs at once. The wave is sought below it.
   Count most_groups_per_unit = 32;
 

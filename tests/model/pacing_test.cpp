@@ -42,6 +42,21 @@ TEST(Pacing, AStreamOfKnownCostNeedsNoJobsAndKeepsTheBudget) {
   EXPECT_EQ(machine.driver.objects.live(), 0U);
 }
 
+TEST(Pacing, AProfileMayKeepBatchesShorterThanTheBudget) {
+  sim::Setup setup;
+  setup.profile.launch_cost = Duration(0.01);
+  setup.profile.longest_batch = Duration(0.7);
+  Machine machine(setup);
+  cl_kernel kernel = machine.add_kernel("k", quick_kernel());
+  machine.wait(machine.stream(kernel, waves(1)));
+  for (int i = 0; i < 1000; ++i) machine.stream(kernel, waves(1));
+  machine.run_for(Duration(5));
+  const Compositor& compositor = machine.add_compositor({});
+  EXPECT_GE(load_over(Duration(90), machine), 0.8);
+  EXPECT_LE(compositor.longest_wait().count(), 1.2);
+  machine.finish();
+}
+
 TEST(Pacing, ManyQueuesShareOneBudget) {
   Machine machine;
   const Compositor& compositor = machine.add_compositor(Duration(1));
