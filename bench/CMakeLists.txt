@@ -35,3 +35,5 @@ add_executable(clslice-processes programs/processes.cpp)
 clslice_add_folders(clslice-processes processes)
 target_include_directories(clslice-processes SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(clslice-processes PRIVATE clslice_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+clslice_compile_quickly(clslice-bench clslice-processes clslice-reservation)

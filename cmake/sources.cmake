@@ -5,3 +5,10 @@ function(clslice_add_folders target)
     target_sources(${target} PRIVATE ${sources})
   endforeach()
 endfunction()
+
+# For programs that are not installed and time none of their own code. Optimising CLI11 doubles their compile time.
+function(clslice_compile_quickly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE -Og)
+  endforeach()
+endfunction()

@@ -10,4 +10,5 @@ if(CLSLICE_BENCHMARKS)
   add_executable(clslice-mali-model programs/mali_model.cpp programs/mali_tradeoff.cpp
     "${PROJECT_SOURCE_DIR}/src/cli/output.cpp")
   target_link_libraries(clslice-mali-model PRIVATE clslice_sim clslice_tradeoff CLI11::CLI11 nlohmann_json::nlohmann_json)
+  clslice_compile_quickly(clslice-mali-model)
 endif()

@@ -15,6 +15,10 @@ clslice_add_device_test(oclgrind)
 # On llvmpipe, Clover aborts on barriers and atomics. What is its own is how it orders commands.
 clslice_add_device_test(clover LP_CL=1 GTEST_FILTER=Order.*:Jobs.Go*:Sources.IdsInHelpers*-*MayWait*)
 clslice_label_test(device.pocl device_tests sanitize)
+if(CLSLICE_SANITIZE STREQUAL "thread")
+  # These vary the kernel and the range, and all use the threads alike.
+  set_property(TEST device.pocl APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-WorkItems.*:KernelFeatures.*:BadInput.*)
+endif()
 
 # An emulated compiler is slow, so only the tests in which the width of size_t matters.
 if(CMAKE_CROSSCOMPILING)

@@ -178,7 +178,8 @@ TEST_F(Order, AGroupMayWaitForTheOneBeforeIt) {
                           "count_up");
   const std::size_t items =
       is_on("Portable") ? group_items : kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
-  const std::size_t count = 300 * std::size_t{device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()};
+  const std::size_t layers = is_on("Portable") ? 40 : 600;
+  const std::size_t count = layers * device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
 
   for (const double budget : {1.4, 1.7, 2.0, 4.0}) {
     Options options = forcing_options();
