@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <tuple>
 
+#include "arbiter/seat.hpp"
 #include "arbiter/status_file.hpp"
 #include "clslice/error.hpp"
 #include "core/fields.hpp"
@@ -229,6 +231,30 @@ bool status_file(const std::string& bytes) {
   return true;
 }
 
+constexpr Time turn_time{Duration(1000)};
+
+/// The input is what two other processes have published at a table.
+bool turn_table(const std::string& bytes) {
+  const auto table = std::make_unique<TurnTable>();
+  std::array<std::uint64_t, 2 * std::tuple_size_v<TurnTable::PeerWords>> words{};
+  std::memcpy(words.data(), bytes.data(), std::min(bytes.size(), sizeof words));
+  for (std::size_t i = 0; i < words.size(); ++i)
+    table->peers.at(i * 2 / words.size()).at(i % (words.size() / 2)) = words[i];
+  for (const Ticket other : {0U, 1U}) table->seats.at(other) = Lease::of(100 + other, turn_time + Lease::longest).word;
+
+  Seat seat(*table, [](Ticket) {});
+  if (!seat.look(turn_time)) return false;
+  const Allowance allowance{Duration(4), 0.5};
+  require(seat.ask(turn_time, allowance, {true}).ask_again <= turn_time + Lease::longest, "it soon asks again");
+  seat.turn_ended(turn_time, turn_time, Duration(4));
+
+  const Time later = turn_time + 2 * Lease::longest;
+  require(seat.look(later) && seat.ask(later, allowance, {true}).is_our_turn, "those who fall silent bind nobody");
+  Seat next(*table, [](Ticket) {});
+  require(next.look(later), "what it has published is in range");
+  return true;
+}
+
 bool report_file(const std::string& text) {
   const std::filesystem::path file = scratch().write("report", text);
   Report more;
@@ -267,6 +293,9 @@ std::vector<Parser> all_parsers() {
       {"status file",
        {bytes_of(status.process) + bytes_of(status.kernels[0]) + bytes_of(status.kernels[1])},
        status_file},
+      {"turn table",
+       {bytes_of(Peer{Duration(4), 0.5, 0, 1, Duration(9), turn_time}) + bytes_of(Peer{Duration(2)})},
+       turn_table},
       {"report", {report.json()}, report_file},
   };
 }
