@@ -41,7 +41,7 @@ struct Options {
   /// They are sliced by global offset, which needs no source.
   std::optional<std::vector<std::string>> offset_safe;
 
-  /// Each slice samples the whole range, so that it costs as much as the last, unless the program's text suggests that
+  /// Slices may sample the whole range, so that each costs as much as the last, unless the program's text suggests that
   /// its groups may wait for lower-numbered ones. These name kernels that need ascending order, or that do not.
   std::optional<std::vector<std::string>> ascending;
   std::optional<std::vector<std::string>> any_order;

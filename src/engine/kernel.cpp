@@ -63,16 +63,20 @@ void Kernel::remember(const Signature& launch, const CostModel& model) {
   costs_.remember(launch, model);
 }
 
-Thinning::Trial Kernel::begin_trial(const Signature& launch) {
+Thinning::Trial Kernel::begin_trial(const Signature& launch, Duration target) {
   const std::lock_guard lock(mutex_);
-  const Thinning* known = costs_.thinning_for(launch);
-  return known != nullptr ? known->begin() : Thinning{}.begin();
+  Thinning* known = costs_.thinning_for(launch);
+  return known != nullptr ? known->begin(launch.groups(), target) : Thinning{}.begin(launch.groups(), target);
+}
+
+void Kernel::fail_trial(const Signature& launch) {
+  const std::lock_guard lock(mutex_);
+  if (Thinning* known = costs_.thinning_for(launch)) known->fail();
 }
 
 void Kernel::end_trial(const Signature& launch, const Thinning::Trial& trial) {
-  const Duration target = device.engine.terms().limits.target;
   const std::lock_guard lock(mutex_);
-  if (Thinning* known = costs_.thinning_for(launch)) known->end(trial, target);
+  if (Thinning* known = costs_.thinning_for(launch)) known->end(trial);
 }
 
 std::optional<LoopModel> Kernel::recall_loop(const Signature& launch) const {
@@ -105,8 +109,8 @@ bool Kernel::is_first_run(const Slicer* slicer, const Triple& local_size) {
 
 std::optional<Error> Kernel::judge(const Outcome& outcome) {
   const Profile& profile = device.profile;
-  const WatchdogVerdict verdict =
-      watchdog_verdict(outcome.stamps ? outcome.time : outcome.watched_time, profile.watchdog);
+  const WatchdogVerdict verdict = watchdog_verdict(
+      outcome.stamps ? outcome.stamps->until_end(outcome.stamps->start) : outcome.watched_time, profile.watchdog);
   const auto limit = [&] { return fmt::format("the driver's watchdog limit of {}", to_text(*profile.watchdog)); };
   const char* remedy = "Give each work-group less work, or raise the limit";
 

@@ -46,7 +46,8 @@ class Kernel {
   void remember(const Signature& launch, const CostModel& model);
 
   /// The same for the stripes of a sampled launch. A trial is ended after its model has been remembered.
-  Thinning::Trial begin_trial(const Signature& launch);
+  Thinning::Trial begin_trial(const Signature& launch, Duration target);
+  void fail_trial(const Signature& launch);
   void end_trial(const Signature& launch, const Thinning::Trial& trial);
 
   /// The same for a marked loop, of which only the last launch is kept.

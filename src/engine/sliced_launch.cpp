@@ -46,7 +46,7 @@ Work::State SlicedLaunch::advance(const Terms& terms) {
     if (before_ && !before_->can_be_followed()) return State::dormant;
     const cl_int status = hold_.marker() != nullptr ? execution_status(hold_.marker()) : CL_COMPLETE;
     if (status > CL_COMPLETE) return State::waiting;
-    start_run();
+    start_run(terms);
     if (status < CL_COMPLETE) {
       job_->keep_failed_marker(EventHandle::retain(hold_.marker()));
       throw failure(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "a command that it waited for failed with {}",
@@ -94,13 +94,13 @@ bool SlicedLaunch::is_held_back() const {
 // What is left of it then stands in one queue, where the next launch can line up behind it.
 bool SlicedLaunch::can_be_followed() const { return run_->turns_in_flight == 1 && run_->is_predictable; }
 
-void SlicedLaunch::start_run() {
+void SlicedLaunch::start_run(const Terms& terms) {
   Signature signature(job_->geometry());
   launch_.arguments.for_each([&](const Arguments::Entry& argument) { add_scalar(signature, argument); });
   Kernel& kernel = *launch_.kernel;
   run_ = std::make_unique<Run>(Run{signature, kernel.recall(signature), job_->geometry()});
   if (Sampling& sampling = run_->geometry.sampling; sampling.is_on() && !kernel.program->has_marked_loops()) {
-    sampling.stripe_bits = run_->trial.emplace(kernel.begin_trial(signature)).stripe_bits();
+    sampling.stripe_bits = run_->trial.emplace(kernel.begin_trial(signature, terms.limits.target)).stripe_bits();
     job_->resample(sampling);
   }
 }
@@ -116,7 +116,8 @@ SlicePlan SlicedLaunch::plan(const Terms& terms) const {
   const Count most = std::max<Count>(run_->trial->most_groups(limits.target) / wave, 1) * wave;
   if (slice.groups > most) slice = {most, SlicePlan::Purpose::steady};
   // Whole rounds of the stripes keep neighbours together, and among so many waves a part one costs little.
-  const Count round = run_->geometry.sampling.round_groups();
+  const Sampling& sampling = run_->geometry.sampling;
+  const Count round = sampling.is_on() ? sampling.round_groups() : 1;
   if (slice.groups >= std::max(2 * round, 32 * wave) && slice.groups < remaining) slice.groups -= slice.groups % round;
   return slice;
 }
@@ -240,7 +241,8 @@ bool SlicedLaunch::learn(const Turn& turn, const Outcome& outcome, const Terms& 
   // A lazy compile shows on the host's clock, and not on the device's.
   const bool is_trusted = !std::exchange(run.may_be_compiling, false) || outcome.stamps;
   if (is_trusted) run.model.observe(turn.slice, outcome.time, outcome.timing());
-  if (is_trusted && run.trial) run.trial->observe(turn.slice.groups, outcome.time);
+  if (is_trusted && run.trial && run.trial->observe(turn.slice.groups, outcome.time_without_stops))
+    launch_.kernel->fail_trial(run.signature);
 
   // A launch of one wave has no second slice to confirm its time, so it has to be far over.
   const bool is_only_turn = turn.slice.groups == job_->geometry().total_groups();

@@ -69,7 +69,7 @@ class SlicedLaunch final : public Work {
     Signature signature;
     CostModel model;
     Geometry geometry;                       // The job's, in the order that it runs in.
-    std::optional<Thinning::Trial> trial{};  // Set if it is sampled, and has no marked loop.
+    std::optional<Thinning::Trial> trial{};  // Set if it may be sampled, and has no marked loop.
     std::shared_ptr<Slicer> slicer{};        // Null for as long as the launch seems to fit one turn.
     std::unique_ptr<Resumption> loop{};      // Set if the kernel has a marked loop. It then makes the slices.
     QueueHandle queue{};                     // Of its last slice.
@@ -87,7 +87,7 @@ class SlicedLaunch final : public Work {
   std::optional<Turn> submit_loop(const Terms& terms);
   bool is_held_back() const;
   bool can_be_followed() const;
-  void start_run();
+  void start_run(const Terms& terms);
   SlicePlan plan(const Terms& terms) const;
   QueueHandle next_queue(bool is_sized) const;
   std::optional<Turn> submit(const Terms& terms);

@@ -12,7 +12,7 @@ namespace {
 constexpr double longest_short_launch = 0.5;
 constexpr double batch_aim = 0.9;
 
-constexpr double tiny_in_launch_costs = 6;
+constexpr double tiny_in_launch_costs = 6;  // With its own.
 
 }  // namespace
 

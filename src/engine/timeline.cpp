@@ -36,7 +36,7 @@ std::optional<DeviceTimes> Timeline::sane_stamps(const Flight& flight, Time now)
 }
 
 // A turn that overlapped the one before it is charged only for what it added. One that even ended first has delayed
-// that one, so the two share its time as they were expected to.
+// that one, so the two share its time as they were expected to, as far as it ran for that long.
 void Timeline::charge_by_stamps(Landing& landing, Landing* before) {
   Outcome& outcome = landing.outcome;
   const DeviceTimes& stamps = *outcome.stamps;
@@ -46,7 +46,8 @@ void Timeline::charge_by_stamps(Landing& landing, Landing* before) {
                              std::min(expected, before->flight.expected_time()) > Duration{};
   if (has_overtaken) {
     Outcome& delayed = before->outcome;
-    outcome.time = std::max(delayed.time * (expected / (expected + before->flight.expected_time())), shortest_time);
+    const Duration part = delayed.time * (expected / (expected + before->flight.expected_time()));
+    outcome.time = std::max(std::min(part, stamps.until_end(stamps.start)), shortest_time);
     delayed.time = std::max(delayed.time - outcome.time, shortest_time);
     delayed.time_without_stops = std::min(delayed.time_without_stops, delayed.time);
     outcome.has_overlapped = delayed.has_overlapped = true;
@@ -125,13 +126,12 @@ Time Timeline::ideal_feed(const Terms& terms) const {
   // The groups of a long wave end at very different times. What the next turn leaves of the budget is spent on having
   // it there for the first of them.
   const bool may_fill_tail = profile_.overlap && last.turn.kernel != nullptr && next_time_ > Duration{};
-  // The second of a pair still leaves the first a lead to start in, since its groups may wait for the first's.
-  const Duration most_overlap =
-      last.turn.slice.is_paired
-          ? std::min<Duration>(last.expected_time(), expected_end() - last.submitted - profile_.lead)
-          : last.expected_time() / 2;
+  const Duration most_overlap = last.expected_time() / (last.turn.slice.is_paired ? 1 : 2);
   const Duration spare = std::min(terms.limits.target - next_time_, most_overlap);
-  return expected_end() - (may_fill_tail ? std::max(needed, spare) : needed);
+  const Time feed = expected_end() - (may_fill_tail ? std::max(needed, spare) : needed);
+  // A long slice gets a lead to start in, since the groups of one from the other queue may wait for its own.
+  const bool has_head_start = profile_.overlap && last.expected_time() >= 2 * profile_.lead;
+  return has_head_start ? std::max(feed, last.submitted + profile_.lead) : feed;
 }
 
 Time Timeline::feed_time(const Terms& terms) const {

@@ -14,14 +14,14 @@ namespace clslice {
 /// A field is a compiled-in base plus the bits carried, so there is a layout for any launch, however large.
 class Layout {
  public:
-  /// Fits uniform launches with no offset, of up to 2^30 groups: nearly all there are.
+  /// Fits uniform launches with no offset, of up to 2^30 groups and under 2^25 x 2^17 x 2^11.
   static Layout general();
 
-  /// Fits those of one dimension. Its twin has the least to work out.
+  /// Fits uniform one-dimensional launches with no offset, of under 2^30 groups. Its twin has the least to work out.
   static Layout linear();
 
-  /// Fits uniform two-dimensional launches with no offset, of up to 2^26 groups. Its twin needs no division, which in
-  /// a light kernel costs as much as the kernel itself.
+  /// Fits uniform two-dimensional launches with no offset, of up to 2^26 groups and under 2^13 x 2^15. Its twin needs
+  /// no division, which in a light kernel costs as much as the kernel itself.
   static Layout planar();
 
   /// The linear, planar or general layout: the first that `launch` fits. Else one that fits it and, with the spare

@@ -6,52 +6,67 @@
 namespace clslice {
 namespace {
 
-// Of the target: by how much a slice of an even launch may outlast the mean of its groups.
+// In targets: by how much a slice outlasts the mean of its groups.
 constexpr double even_excess = 0.25;
+constexpr double gross_excess = 2;
 
-constexpr unsigned longest_wait = 1000;
+constexpr double like_fineness = 1.5;
+
+constexpr Count wait_growth = 2;
+constexpr Count longest_wait = 1000;
+constexpr Count launches_to_forget = 16;  // Past the next wait, with no setback.
+
+double fineness_of(Count groups, Duration target) { return static_cast<double>(groups) / target.count(); }
 
 }  // namespace
 
 Count Thinning::Trial::most_groups(Duration target) const {
-  if (stripe_bits_ == most_stripe_bits) return clslice::most_groups;
+  if (group_time_ == Duration{}) return clslice::most_groups;
   return static_cast<Count>(std::min(target / group_time_, static_cast<double>(clslice::most_groups)));
 }
 
-void Thinning::Trial::observe(Count groups, Duration time) {
+bool Thinning::Trial::observe(Count groups, Duration time) {
   whole_ = {whole_.groups + groups, whole_.time + time};
-  if (const Part slice{groups, time}; slice.excess_over(group_time_) > dearest_slice_.excess_over(group_time_))
-    dearest_slice_ = slice;
+  const Part slice{groups, time};
+  if (slice.excess_over(group_time_) > dearest_slice_.excess_over(group_time_)) dearest_slice_ = slice;
+  return stripe_bits_ < most_stripe_bits && slice.excess_over(group_time_) > target_ * gross_excess;
 }
 
-void Thinning::end(const Trial& trial, Duration target) {
+Thinning::Trial Thinning::begin(Count groups, Duration target) {
+  if (fineness_of(groups, target) > fineness_ * like_fineness) {
+    stripe_bits_ = most_stripe_bits;
+    is_untried_ = false;
+  }
+  return {stripe_bits_, group_time_, target};
+}
+
+void Thinning::fail() {
+  if (std::exchange(stripe_bits_, most_stripe_bits) != most_stripe_bits) back_off();
+}
+
+void Thinning::end(const Trial& trial) {
   if (trial.whole_.time <= Duration{}) return;
   group_time_ = trial.whole_.time / static_cast<double>(trial.whole_.groups);
-  if (trial.group_time_ == Duration{}) return;
+  // A launch that began before the last change has tried something else.
+  if (trial.group_time_ == Duration{} || trial.stripe_bits_ != stripe_bits_) return;
 
-  const double targets_over = trial.dearest_slice_.excess_over(group_time_) / target;
-  if (targets_over > even_excess) {
-    thicken(trial.stripe_bits_, targets_over);
-  } else if (trial.stripe_bits_ == stripe_bits_) {  // Else it began before the last change.
-    thin();
+  const bool was_untried = std::exchange(is_untried_, false);
+  if (trial.dearest_slice_.excess_over(group_time_) > trial.target_ * even_excess) {
+    stripe_bits_ = std::min(stripe_bits_ + 1, most_stripe_bits);
+    if (was_untried) back_off();
+  } else if (++even_launches_ > launches_to_wait_ && stripe_bits_ != 0) {
+    const double fineness = fineness_of(trial.whole_.groups, trial.target_);
+    fineness_ = stripe_bits_ == most_stripe_bits ? fineness : std::min(fineness_, fineness);
+    --stripe_bits_;
+    is_untried_ = true;
   }
 }
 
-void Thinning::thin() {
-  if (stripe_bits_ == failed_bits_) last_wait_ = launches_to_wait_ = 0;
-  const bool must_wait = stripe_bits_ == failed_bits_ + 1 && launches_to_wait_ != 0;
-  if (must_wait) --launches_to_wait_;
-  is_untried_ = !must_wait && stripe_bits_ != 0;
-  if (is_untried_) --stripe_bits_;
-}
-
-void Thinning::thicken(unsigned failed_bits, double targets_over) {
-  if (std::exchange(is_untried_, false) && failed_bits == stripe_bits_) {
-    failed_bits_ = failed_bits;
-    launches_to_wait_ = last_wait_ = std::min(4 * last_wait_ + 1, longest_wait);
-  }
-  const auto doublings = 1 + static_cast<unsigned>(std::min<double>(targets_over, most_stripe_bits));
-  stripe_bits_ = std::clamp(failed_bits + doublings, stripe_bits_, most_stripe_bits);
+void Thinning::back_off() {
+  const Count next_wait = std::min(launches_to_wait_ * wait_growth + 1, longest_wait);
+  launches_to_wait_ = even_launches_ > next_wait + launches_to_forget ? 1 : next_wait;
+  even_launches_ = 0;
+  is_untried_ = false;
 }
 
 }  // namespace clslice

@@ -22,7 +22,8 @@ class Thinning {
     /// The bound on a slice's size.
     Count most_groups(Duration target) const;
 
-    void observe(Count groups, Duration time);
+    /// Returns whether the slice overshot so far that the trial should be failed at once.
+    bool observe(Count groups, Duration time);
 
    private:
     friend class Thinning;
@@ -34,31 +35,39 @@ class Thinning {
       Duration excess_over(Duration group_time) const { return time - group_time * static_cast<double>(groups); }
     };
 
-    Trial(unsigned stripe_bits, Duration group_time) : stripe_bits_(stripe_bits), group_time_(group_time) {}
+    Trial(unsigned stripe_bits, Duration group_time, Duration target)
+        : stripe_bits_(stripe_bits), group_time_(group_time), target_(target) {}
 
     unsigned stripe_bits_;
     Duration group_time_;  // The mean of the launch before, or zero.
+    Duration target_;
     Part whole_;
     Part dearest_slice_;
   };
 
-  Trial begin() const { return {stripe_bits_, group_time_}; }
+  /// For a launch of so many groups, in slices meant to last `target`.
+  Trial begin(Count groups, Duration target);
 
-  /// Of a launch that has run all its groups, in slices meant to last `target`.
-  void end(const Trial& trial, Duration target);
+  /// Goes back to the most stripes.
+  void fail();
+
+  /// Of a launch that has run all its groups.
+  void end(const Trial& trial);
 
  private:
-  void thin();
-  void thicken(unsigned failed_bits, double targets_over);
+  void back_off();
 
   unsigned stripe_bits_ = most_stripe_bits;
   Duration group_time_{};
   bool is_untried_ = false;  // No launch has ended since the stripes were halved.
 
-  // A halving that has failed is tried again ever more seldom, since the cause may have been noise.
-  unsigned failed_bits_ = 0;
-  unsigned last_wait_ = 0;
-  unsigned launches_to_wait_ = 0;
+  // Groups over target, in the most coarsely cut of the launches that halved the stripes. They have shown nothing
+  // about smaller parts of the range.
+  double fineness_ = 0;
+
+  // After a setback the stripes are halved again ever more seldom, since the cause may have been noise.
+  Count even_launches_ = 0;  // Since the last setback.
+  Count launches_to_wait_ = 0;
 };
 
 }  // namespace clslice

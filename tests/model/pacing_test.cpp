@@ -43,18 +43,21 @@ TEST(Pacing, AStreamOfKnownCostNeedsNoJobsAndKeepsTheBudget) {
 }
 
 TEST(Pacing, AProfileMayKeepBatchesShorterThanTheBudget) {
-  sim::Setup setup;
-  setup.profile.launch_cost = Duration(0.01);
-  setup.profile.longest_batch = Duration(0.7);
-  Machine machine(setup);
-  cl_kernel kernel = machine.add_kernel("k", quick_kernel());
-  machine.wait(machine.stream(kernel, waves(1)));
-  for (int i = 0; i < 1000; ++i) machine.stream(kernel, waves(1));
-  machine.run_for(Duration(5));
-  const Compositor& compositor = machine.add_compositor({});
-  EXPECT_GE(load_over(Duration(90), machine), 0.8);
-  EXPECT_LE(compositor.longest_wait().count(), 1.2);
-  machine.finish();
+  const auto turns_for_100_ms_of = [](Duration each) {
+    int turns = 0;
+    sim::Setup setup;
+    setup.profile.launch_cost = Duration(0.01);
+    setup.profile.longest_batch = Duration(0.7);
+    setup.options.on_slice = [&](const Slice&) { ++turns; };
+    Machine machine(setup);
+    cl_kernel kernel = machine.add_kernel("k", uniform(each));
+    machine.wait(machine.stream(kernel, waves(1)));
+    for (Duration queued{}; queued < Duration(100); queued += each + Duration(0.01)) machine.stream(kernel, waves(1));
+    machine.finish();
+    return turns;
+  };
+  EXPECT_GT(turns_for_100_ms_of(Duration(0.1)), 100 / 0.8);
+  EXPECT_LT(turns_for_100_ms_of(Duration(0.005)), 100) << "tiny launches are exempt";
 }
 
 TEST(Pacing, ManyQueuesShareOneBudget) {

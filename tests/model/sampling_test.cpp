@@ -25,6 +25,16 @@ TEST(Sampling, HoldsTheBudgetFromTheFirstLaunch) {
   EXPECT_LT(longest_uneven_slice([](Count group) { return group % (range_groups / 128) > 250; }), 8);
 }
 
+TEST(Sampling, ACheapEndThatFillsNoStripeDoesNotMisleadTheNextLaunch) {
+  Machine machine;
+  const auto cost = [](const Group& group, const ArgumentBytes&) { return Duration(group.id[0] < 3584 ? 1 : 0.04); };
+  cl_kernel kernel = machine.add_kernel("k", {cost});
+  machine.run(kernel, groups(4090));
+  const Time again = machine.now();
+  machine.run(kernel, groups(4090));
+  EXPECT_LE(longest_slice(machine, again), 5);
+}
+
 TEST(Sampling, AscendingOrderIsThereForTheAskingAndOvershoots) {
   Options options;
   options.ascending = {{"k"}};
@@ -41,12 +51,15 @@ class Repeats {
   /// Returns how many of 128 parts of the range hold one of the first 256 groups to start.
   std::size_t launch() {
     started.clear();
-    const Launched launched = machine.run(kernel_, groups(size));
+    const Launched launched = submit();
+    machine.wait(launched);
     EXPECT_TRUE(launched.ran_once());
     std::set<Count> parts;
     for (std::size_t i = 0; i < 256; ++i) parts.insert(started.at(i) / (size / 128));
     return parts.size();
   }
+
+  Launched submit() { return machine.submit(kernel_, groups(size)); }
 
   static constexpr Count size = 1 << 12;
 
@@ -62,7 +75,7 @@ TEST(Thinning, AnEvenKernelEndsInAscendingOrder) {
   EXPECT_GT(repeats.launch(), 50U);
   for (int i = 0; i < 8; ++i) repeats.launch();
   repeats.launch();
-  EXPECT_LT(repeats.started.at(255), 256U);
+  EXPECT_TRUE(std::is_sorted(repeats.started.begin(), repeats.started.end()));
   EXPECT_LE(longest_slice(repeats.machine), 4);
 }
 
@@ -87,6 +100,41 @@ TEST(Thinning, DataThatTurnsUnevenOvershootsInOneLaunch) {
   const Time after = repeats.machine.now();
   EXPECT_GT(repeats.launch(), 50U);
   EXPECT_LE(longest_slice(repeats.machine, after), 8);
+}
+
+TEST(Thinning, ALaunchThatIsCancelledStillBringsTheStripesBack) {
+  Repeats repeats;
+  for (int i = 0; i < 10; ++i) repeats.launch();
+  repeats.is_dear = [](Count group) { return group < Repeats::size / 2; };
+  const Launched stale = repeats.submit();
+  repeats.machine.run_for(Duration(20));
+  stale.job->cancel();
+  repeats.machine.wait(stale);
+  ASSERT_EQ(stale.job->status(), JobStatus::cancelled);
+  EXPECT_GT(repeats.launch(), 50U);
+}
+
+TEST(Thinning, WhatIsEvenInLongSlicesNeedNotBeInShortOnes) {
+  Repeats repeats;
+  repeats.is_dear = [](Count group) { return group >= Repeats::size * 7 / 8; };
+  Options changes;
+  changes.budget = Duration(100);
+  repeats.machine.runtime().reconfigure(changes);
+  for (int i = 0; i < 10; ++i) repeats.launch();
+  changes.budget = Duration(4);
+  repeats.machine.runtime().reconfigure(changes);
+  EXPECT_GT(repeats.launch(), 50U);
+}
+
+TEST(Thinning, AnUnevenLaunchNowAndThenKeepsTheStripesEverLonger) {
+  Repeats repeats;
+  int caught_thin = 0;
+  for (int i = 1; i <= 144; ++i) {
+    const bool is_uneven = i % 9 == 0;
+    repeats.is_dear = [=](Count group) { return is_uneven && group >= Repeats::size * 7 / 8; };
+    caught_thin += repeats.launch() < 32 && is_uneven ? 1 : 0;
+  }
+  EXPECT_LE(caught_thin, 6) << "of 16";
 }
 
 TEST(Thinning, ACancelledJobTellsWhichGroupsRanInTheOrderThatItHad) {

@@ -84,6 +84,12 @@ TEST_F(Overlap, TwoThatEndOutOfOrderShareTheirTime) {
   EXPECT_EQ(charges(), (std::vector<double>{2, 2, 2}));
 }
 
+TEST_F(Overlap, AShortTurnTakesNoBlameForALongOne) {
+  add(0, 90);
+  add(1, 3);
+  EXPECT_EQ(charges(), (std::vector<double>{88, 2}));
+}
+
 TEST_F(Overlap, TheFirstOfAPairHasALeadToStartIn) {
   add(0, 2, true);
   timeline.expect_next(Duration(2));
