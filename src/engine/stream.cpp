@@ -12,7 +12,7 @@ namespace {
 constexpr double longest_short_launch = 0.5;
 constexpr double batch_aim = 0.9;
 
-constexpr double tiny_in_launch_costs = 6;  // With its own.
+constexpr double tiny_in_launch_costs = 10;
 
 }  // namespace
 
@@ -43,11 +43,12 @@ void Stream::make_room(Duration cost, EventList wait_list, Time now) {
   // A pace below 1 may come from other kernels than these, so it never makes a batch longer.
   const double pace = pace_->ratio;
   const std::shared_ptr<Batch> batch = batch_.lock();
-  Duration room = device.engine.terms().limits.target * batch_aim;
+  const Duration room = device.engine.terms().limits.target * batch_aim / std::max(pace, 1.0);
   // Short batches are not worth a first gate, nor more gates among tiny launches, where the host sets the pace.
-  if (batch && cost > tiny_in_launch_costs * device.profile.launch_cost)
-    room = std::min(room, device.profile.longest_batch.value_or(room));
-  if ((since_gate_ + cost) * std::max(pace, 1.0) > room || !held_.expired()) return start_batch(cost, {});
+  const Profile& profile = device.profile;
+  const bool is_long_enough = batch && profile.longest_batch && (since_gate_ + cost) * pace > *profile.longest_batch &&
+                              cost * pace > tiny_in_launch_costs * profile.launch_cost;
+  if (since_gate_ + cost > room || is_long_enough || !held_.expired()) return start_batch(cost, {});
 
   if (!batch || !batch->try_join(cost)) {
     if (!device.engine.bypass.try_take(now, cost * pace)) return start_batch(cost, {});

@@ -56,7 +56,7 @@ TEST(Pacing, AProfileMayKeepBatchesShorterThanTheBudget) {
     machine.finish();
     return turns;
   };
-  EXPECT_GT(turns_for_100_ms_of(Duration(0.1)), 100 / 0.8);
+  EXPECT_GT(turns_for_100_ms_of(Duration(0.15)), 100 / 0.8);
   EXPECT_LT(turns_for_100_ms_of(Duration(0.005)), 100) << "tiny launches are exempt";
 }
 
