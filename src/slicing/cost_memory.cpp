@@ -15,6 +15,9 @@ constexpr Duration timing_noise = std::chrono::microseconds(30);
 constexpr float least_reach = 0.5F;
 constexpr float most_reach = 2.0F;
 
+// In octaves. A far smaller launch is mostly fixed cost, so if its cost agrees with a large one's, that is chance.
+constexpr float like_size = 3.0F;
+
 // Bits that read as a real number of everyday size probably are one. Their magnitudes are set apart from integers'.
 constexpr double most_real_octaves = 40;
 constexpr float real_origin = 200;
@@ -101,7 +104,11 @@ void CostMemory::remember(const Signature& launch, const CostModel& model) {
     const bool is_covered = launch.lies_in(entry->low, entry->high);
     const Duration expected = entry->original.predict(launch.groups_);
     const Duration tolerance = std::min(cost, expected) * same_cost_ratio + (is_covered ? timing_noise : Duration{});
-    const bool agrees = !is_merged && entry->low.local_ == launch.local_ && std::max(cost, expected) <= tolerance;
+    const float size = launch.magnitudes_[0];
+    const bool is_of_like_size =
+        size >= entry->low.magnitudes_[0] - like_size && size <= entry->high.magnitudes_[0] + like_size;
+    const bool agrees =
+        !is_merged && is_of_like_size && entry->low.local_ == launch.local_ && std::max(cost, expected) <= tolerance;
     if (agrees) {
       confirmed.original = entry->original;
       for (std::size_t i = 0; i < launch.size_; ++i) {

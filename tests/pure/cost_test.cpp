@@ -315,6 +315,16 @@ TEST(CostMemory, ALoopCountThatCreepsDoesNotStretchOneCostOverAll) {
   EXPECT_EQ(memory.recall(signature_of(64, 30'000)), nullptr);
 }
 
+// What a tiny launch takes is nearly all fixed cost, so it may seem to agree with anything.
+TEST(CostMemory, LaunchesOfVeryDifferentSizesDoNotVouchForThoseBetween) {
+  CostMemory memory;
+  Signature tiny(Geometry{1, {}, {512, 1, 1}, {64, 1, 1}});
+  tiny.add_scalar(std::string_view("\1\0\0\0", 4));
+  memory.remember(tiny, model_costing(0.1));
+  memory.remember(signature_of(64, 30'000), model_costing(0.1));
+  EXPECT_EQ(memory.recall(signature_of(64, 300)), nullptr);
+}
+
 TEST(CostMemory, ForgetsTheOldestOfManyCosts) {
   const CostModel model = model_costing(0.1);
   CostMemory memory;
