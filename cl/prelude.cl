@@ -31,8 +31,13 @@
 
 // In a small grid PoCL tells its optimiser that offsets are below 65536, which would erase a word's high bits. A
 // rotation by an amount that is zero, though not provably so, hides them. Unlike a volatile it can leave a loop.
+// NVIDIA's compiler is known to assume nothing, and is spared it.
 CLSLICE_FUNCTION uint clslice_word(uint clslice_d) {
+#ifdef __NV_CL_C_VERSION
+  return (uint)get_global_offset(clslice_d);
+#else
   return rotate((uint)get_global_offset(clslice_d), (uint)get_work_dim() - 3u);
+#endif
 }
 
 // The size of a full group, also when called in a short one.
@@ -76,7 +81,8 @@ CLSLICE_FUNCTION uint clslice_sampled_index(void) {
   uint clslice_length = clslice_total >> ((uint)CLSLICE_STRIPE_BITS + clslice_bits);
   uint clslice_stripe = clslice_run * 79u & ~(~0u << (uint)CLSLICE_STRIPE_BITS);
   uint clslice_place = clslice_high_product(clslice_stripe * clslice_stripe * 0x9E3779B9u, clslice_length) + clslice_round;
-  clslice_place += clslice_stripe * clslice_length - (clslice_place < clslice_length ? 0u : clslice_length);
+  uint clslice_wrapped = clslice_place - clslice_length;  // Huge, if it has not passed the stripe's end.
+  clslice_place = clslice_stripe * clslice_length + (clslice_wrapped < clslice_place ? clslice_wrapped : clslice_place);
   return clslice_position + (clslice_round < clslice_length ? (clslice_place - clslice_run) << clslice_bits : 0u);
 }
 

@@ -78,7 +78,7 @@ Layout Layout::linear() {
   layout.fields_[first] = {0, 0, 30};
   layout.fields_[full_groups] = {0, 30, 30};
   layout.fields_[half_run_bits] = {0, 60, 2};
-  layout.fields_[stripe_bits] = {0, 62, 3};
+  layout.fields_[stripe_bits] = {0, 87, 3};
   layout.fields_[full_groups + 1] = layout.fields_[full_groups + 2] = layout.fields_[dimensions] = {1, 0, 0};
   return layout;
 }
@@ -220,6 +220,8 @@ std::string Layout::definitions() const {
     text += fmt::format("#define CLSLICE_{} ((CLSLICE_COUNT){}u", names[id], fields_[id].base);
     for_each_piece(
         fields_[id].position, fields_[id].width, [&](unsigned word, unsigned in_word, unsigned in_field, Count mask) {
+          // Nothing lies above a word's top piece, and the compiler drops a mask of all ones.
+          if ((mask + 1) << in_word == Count{1} << word_bits) mask = low_bits(32);
           text +=
               fmt::format(" + ((CLSLICE_COUNT)((clslice_word({}) >> {}) & {}u) << {})", word, in_word, mask, in_field);
         });
