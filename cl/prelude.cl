@@ -31,7 +31,7 @@
 
 // In a small grid PoCL tells its optimiser that offsets are below 65536, which would erase a word's high bits. A
 // rotation by an amount that is zero, though not provably so, hides them. Unlike a volatile it can leave a loop.
-// NVIDIA's compiler is known to assume nothing, and is spared it.
+// NVIDIA's compiler does not need it, and the self-test would show if that changed.
 CLSLICE_FUNCTION uint clslice_word(uint clslice_d) {
 #ifdef __NV_CL_C_VERSION
   return (uint)get_global_offset(clslice_d);

@@ -6,7 +6,7 @@ function(clslice_add_folders target)
   endforeach()
 endfunction()
 
-# For programs that are not installed and time none of their own code. Optimising CLI11 doubles their compile time.
+# For programs that are not installed, and whose timed work is in libraries. Optimising CLI11 doubles their compile time.
 function(clslice_compile_quickly)
   foreach(target IN LISTS ARGN)
     target_compile_options(${target} PRIVATE -Og)
