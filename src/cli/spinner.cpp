@@ -18,7 +18,7 @@ constexpr Duration patience_for_launch{20'000};
 
 std::optional<Duration> running_time(const EventHandle& event) {
   const auto times = device_times(event.get());
-  return times ? std::optional(times->until_end(times->start)) : std::nullopt;
+  return times ? std::optional(times->running_time()) : std::nullopt;
 }
 
 }  // namespace

@@ -28,6 +28,8 @@ struct DeviceTimes {
   Duration until_end(cl_ulong from) const {
     return std::chrono::duration<cl_ulong, std::nano>(end - std::min(from, end));
   }
+
+  Duration running_time() const { return until_end(start); }
 };
 
 /// Empty where profiling is off, or gives times that cannot be true.

@@ -109,8 +109,8 @@ bool Kernel::is_first_run(const Slicer* slicer, const Triple& local_size) {
 
 std::optional<Error> Kernel::judge(const Outcome& outcome) {
   const Profile& profile = device.profile;
-  const WatchdogVerdict verdict = watchdog_verdict(
-      outcome.stamps ? outcome.stamps->until_end(outcome.stamps->start) : outcome.watched_time, profile.watchdog);
+  const WatchdogVerdict verdict =
+      watchdog_verdict(outcome.stamps ? outcome.stamps->running_time() : outcome.watched_time, profile.watchdog);
   const auto limit = [&] { return fmt::format("the driver's watchdog limit of {}", to_text(*profile.watchdog)); };
   const char* remedy = "Give each work-group less work, or raise the limit";
 

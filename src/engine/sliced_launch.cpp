@@ -142,7 +142,8 @@ QueueHandle SlicedLaunch::next_queue(bool is_sized) const {
   if (before_) return before_->run_->queue;
   if (run_->turns_in_flight == 0) return kernel.queue->get(false);
   // Groups that wait for lower ones must not take the device before those have started. A long slice has, by now.
-  const bool is_well_under_way = run_->turns_in_flight == 1 && run_->last_expected >= 2 * kernel.device.profile.lead;
+  const bool is_well_under_way =
+      run_->turns_in_flight == 1 && kernel.device.profile.gives_head_start(run_->last_expected);
   return is_sized && (kernel.takes_any_order || is_well_under_way) ? kernel.queue->get(true) : run_->queue;
 }
 

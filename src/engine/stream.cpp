@@ -40,9 +40,9 @@ bool Stream::must_wait_for(EventList wait_list) const {
 void Stream::make_room(Duration cost, EventList wait_list, Time now) {
   if (must_wait_for(wait_list)) return start_batch(cost, wait_list);
 
-  // A pace below 1 may come from other kernels than these, so it never makes a batch longer.
   const double pace = pace_->ratio;
   const std::shared_ptr<Batch> batch = batch_.lock();
+  // A pace below 1 may come from other kernels than these, so it never stretches the budget.
   const Duration room = device.engine.terms().limits.target * batch_aim / std::max(pace, 1.0);
   // Short batches are not worth a first gate, nor more gates among tiny launches, where the host sets the pace.
   const Profile& profile = device.profile;

@@ -30,8 +30,7 @@ constexpr std::size_t most_flights = 32;
 std::optional<DeviceTimes> Timeline::sane_stamps(const Flight& flight, Time now) const {
   if (profile_.clock != Profile::Clock::device || flight.turn.kernel == nullptr) return std::nullopt;
   const std::optional<DeviceTimes> stamps = device_times(flight.turn.event.get());
-  const bool is_sane =
-      stamps && stamps->until_end(stamps->start) <= (now - flight.submitted) * clock_tolerance + clock_slack;
+  const bool is_sane = stamps && stamps->running_time() <= (now - flight.submitted) * clock_tolerance + clock_slack;
   return is_sane ? stamps : std::nullopt;
 }
 
@@ -47,7 +46,7 @@ void Timeline::charge_by_stamps(Landing& landing, Landing* before) {
   if (has_overtaken) {
     Outcome& delayed = before->outcome;
     const Duration part = delayed.time * (expected / (expected + before->flight.expected_time()));
-    outcome.time = std::max(std::min(part, stamps.until_end(stamps.start)), shortest_time);
+    outcome.time = std::max(std::min(part, stamps.running_time()), shortest_time);
     delayed.time = std::max(delayed.time - outcome.time, shortest_time);
     delayed.time_without_stops = std::min(delayed.time_without_stops, delayed.time);
     outcome.has_overlapped = delayed.has_overlapped = true;
@@ -129,8 +128,7 @@ Time Timeline::ideal_feed(const Terms& terms) const {
   const Duration most_overlap = last.expected_time() / (last.turn.slice.is_paired ? 1 : 2);
   const Duration spare = std::min(terms.limits.target - next_time_, most_overlap);
   const Time feed = expected_end() - (may_fill_tail ? std::max(needed, spare) : needed);
-  // A long slice gets a lead to start in, since the groups of one from the other queue may wait for its own.
-  const bool has_head_start = profile_.overlap && last.expected_time() >= 2 * profile_.lead;
+  const bool has_head_start = profile_.overlap && profile_.gives_head_start(last.expected_time());
   return has_head_start ? std::max(feed, last.submitted + profile_.lead) : feed;
 }
 

@@ -82,6 +82,10 @@ struct Profile {
 
   /// The driver keeps compiled programs on disk itself, so storing a twin's binary would only cost time.
   bool caches_builds = false;
+
+  /// Whether a slice of this length is given a lead to start in before one from the other queue may join it. Only then
+  /// is that safe for groups that wait for lower-numbered ones.
+  bool gives_head_start(Duration slice) const { return slice >= 2 * lead; }
 };
 
 /// The best match among the user's profiles and the built-in ones, with this system's watchdog limit.

@@ -167,6 +167,10 @@ bool Layout::fits(const Geometry& launch) const {
   return true;
 }
 
+bool Layout::suits(const Geometry& launch) const {
+  return fits(launch) && (kind_ != Kind::other || !(linear().fits(launch) || planar().fits(launch)));
+}
+
 Geometry Layout::slice(const Geometry& launch, Count position, Count limit) const {
   const Region region = launch.region_at(position);
   Geometry slice{3, {0, 0, 0}, launch.group_size(region), launch.local};

@@ -31,7 +31,7 @@ class Layout {
   bool fits(const Geometry& launch) const;
 
   /// Whether it fits, and no layout with a faster twin does.
-  bool suits(const Geometry& launch) const { return fits(launch) && kind_ == for_launch(launch).kind_; }
+  bool suits(const Geometry& launch) const;
 
   /// The enqueue that runs up to `limit` groups of a launch that fits, from `position` on.
   Geometry slice(const Geometry& launch, Count position, Count limit) const;
