@@ -76,7 +76,7 @@ bool TurnFile::is_still_named() const {
 bool TurnFile::check() const {
   if (!is_still_named()) return false;
   std::uint64_t latest = table_->turn;  // The time is in the upper bits.
-  for (const TurnTable::Word& seat : table_->seats) latest = std::max<std::uint64_t>(latest, seat);
+  for (const TurnTable::Word& slot : table_->slots) latest = std::max<std::uint64_t>(latest, slot);
   // The clock is read last, so that no delay of ours makes a lease look too long.
   const bool is_sound = table_->signature == TurnTable::our_signature && table_->version == TurnTable::our_version &&
                         Lease{latest}.until() <= std::chrono::steady_clock::now() + Lease::longest + 2 * Lease::tick;

@@ -34,7 +34,7 @@ struct Lease {
 };
 
 struct TurnTable {
-  static constexpr std::size_t seat_count = 128;
+  static constexpr std::size_t slot_count = 128;
   static constexpr std::uint64_t our_signature = 0x736e7275746c63;  // "clturns"
   static constexpr std::uint64_t our_version = 1;
 
@@ -45,10 +45,10 @@ struct TurnTable {
   Word version{our_version};
   Word tickets_issued{0};
   Word turn{0};                          ///< A Lease.
-  std::array<Word, seat_count> seats{};  ///< A Lease each.
+  std::array<Word, slot_count> slots{};  ///< A Lease each.
 
-  /// Each is written only by who has that seat. A reader may get members from neighbouring moments.
-  std::array<PeerWords, seat_count> peers{};
+  /// Each is written only by who has that slot. A reader may get members from neighbouring moments.
+  std::array<PeerWords, slot_count> peers{};
 
   std::array<std::atomic<std::uint32_t>, 256> bells{};  ///< Futexes.
 

@@ -24,19 +24,21 @@ struct Arbiter::Table {
   ~Table() {
     if (!listener.joinable()) return;
     is_leaving = true;
-    file.ring(seat.ticket());
+    file.ring(participant.ticket());
     listener.join();
   }
 
   void listen(const std::shared_ptr<Wakeup>& wakeup) {
     if (listener.joinable()) return;
-    listener = start_guest_thread("clslice-turns", [this, wakeup, first = file.table().bell_of(seat.ticket()).load()] {
-      for (std::uint32_t count = first; !is_leaving; wakeup->ring()) count = file.wait_for_ring(seat.ticket(), count);
-    });
+    listener =
+        start_guest_thread("clslice-turns", [this, wakeup, first = file.table().bell_of(participant.ticket()).load()] {
+          for (std::uint32_t count = first; !is_leaving; wakeup->ring())
+            count = file.wait_for_ring(participant.ticket(), count);
+        });
   }
 
   const TurnFile file;
-  Seat seat{file.table(), [this](Ticket ticket) { file.ring(ticket); }};
+  Participant participant{file.table(), [this](Ticket ticket) { file.ring(ticket); }};
   std::atomic<bool> is_leaving{false};
   std::thread listener;
 };
@@ -55,7 +57,7 @@ Arbiter::Arbiter(const DeviceInfo& device, Surroundings surroundings, Duration p
 
 Arbiter::~Arbiter() {
   try {
-    if (table_ && table_->file.check()) table_->seat.leave();
+    if (table_ && table_->file.check()) table_->participant.leave();
   } catch (const std::exception&) {
     // Nobody trusts a damaged table, so there is nothing to leave.
   }
@@ -79,8 +81,8 @@ void Arbiter::refresh(Time now) {
   if (!table_) return;
   try {
     if (!table_->file.check()) open();
-    if (!table_->seat.look(now)) table_->file.reject();
-    if (surroundings_.has_threads && !table_->seat.others().empty()) table_->listen(wakeup_);
+    if (!table_->participant.look(now)) table_->file.reject();
+    if (surroundings_.has_threads && !table_->participant.others().empty()) table_->listen(wakeup_);
   } catch (const std::exception& error) {
     go_alone(error);
   }
@@ -100,7 +102,7 @@ Allowance Arbiter::allowance() const {
   const std::lock_guard lock(mutex_);
   Allowance allowance = commanded();
   if (!table_) return allowance;
-  for (const Peer& other : table_->seat.others()) allowance.budget = std::min(allowance.budget, other.budget);
+  for (const Peer& other : table_->participant.others()) allowance.budget = std::min(allowance.budget, other.budget);
   return allowance;
 }
 
@@ -109,7 +111,7 @@ bool Arbiter::lets_by(Time now, Time until) {
   if (until <= lets_by_until_) return true;
   refresh(now);
   if (controls_.is_paused || commanded().share < 1) return false;
-  if (table_ && !table_->seat.borrow(now, until + borrowing_margin)) return false;
+  if (table_ && !table_->participant.borrow(now, until + borrowing_margin)) return false;
   lets_by_until_ = until + borrowing_margin;
   return true;
 }
@@ -122,39 +124,39 @@ void Arbiter::look(Time now) {
   if (!warning.empty()) warn_(warning);
 }
 
-Ruling Arbiter::ask(Time now, Need need) {
+Decision Arbiter::ask(Time now, Need need) {
   const std::lock_guard lock(mutex_);
   const bool is_held_back = controls_.is_paused && std::exchange(need.has_work, false);
-  // A paused process says once that it needs nothing. Its seat then lapses, and its budget binds nobody.
+  // A paused process says once that it needs nothing. Its slot then lapses, and its budget binds nobody.
   const bool is_away = controls_.is_paused && !need.has_turns_in_flight && need.frames[0].start == never;
   const bool has_left = std::exchange(is_away_, is_away) && is_away;
-  Ruling ruling;
+  Decision decision;
   if (table_ && !has_left) {
-    ruling = table_->seat.ask(now, commanded(), need);
-    if (table_->seat.is_left_standing() && !std::exchange(has_stood_, true)) {
+    decision = table_->participant.ask(now, commanded(), need);
+    if (table_->participant.has_no_slot() && !std::exchange(has_warned_of_full_table_, true)) {
       warning_ = fmt::format("over {} processes are busy on the device, so this one runs out of turn while they are",
-                             TurnTable::seat_count);
+                             TurnTable::slot_count);
     }
-    if (need.has_work && !ruling.is_our_turn && !table_->listener.joinable())
-      ruling.ask_again = std::min(ruling.ask_again, now + poll_);
+    if (need.has_work && !decision.is_our_turn && !table_->listener.joinable())
+      decision.ask_again = std::min(decision.ask_again, now + poll_);
   }
-  if (is_held_back) ruling = {false, std::min(ruling.ask_again, now + Seat::heartbeat)};
-  return ruling;
+  if (is_held_back) decision = {false, std::min(decision.ask_again, now + Participant::heartbeat)};
+  return decision;
 }
 
 Window Arbiter::next_frame(Time now) const {
   const std::lock_guard lock(mutex_);
-  return table_ ? next_frame_of(table_->seat.others(), now) : Window{};
+  return table_ ? next_frame_of(table_->participant.others(), now) : Window{};
 }
 
 void Arbiter::turn_began(Time now) {
   const std::lock_guard lock(mutex_);
-  if (table_) table_->seat.turn_began(now);
+  if (table_) table_->participant.turn_began(now);
 }
 
 void Arbiter::turn_ended(Time now, Time end, Duration time) {
   const std::lock_guard lock(mutex_);
-  if (table_) table_->seat.turn_ended(now, end, time);
+  if (table_) table_->participant.turn_ended(now, end, time);
 }
 
 }  // namespace clslice

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "arbiter/controls.hpp"
-#include "arbiter/seat.hpp"
+#include "arbiter/participant.hpp"
 #include "driver/device_info.hpp"
 #include "engine/wakeup.hpp"
 
@@ -37,7 +37,7 @@ class Arbiter {
   // These are for the dispatch thread. A step begins with look(), and asks once.
 
   void look(Time now);
-  Ruling ask(Time now, Need need);
+  Decision ask(Time now, Need need);
   Window next_frame(Time now) const;
   void turn_began(Time now);
   void turn_ended(Time now, Time end, Duration time);
@@ -59,7 +59,7 @@ class Arbiter {
   mutable std::mutex mutex_;  // Guards the rest.
   std::unique_ptr<Table> table_;
   std::string warning_;  // Kept until it can be given with no lock held.
-  bool has_stood_ = false;
+  bool has_warned_of_full_table_ = false;
   bool is_away_ = false;
   Allowance own_;
   Controls controls_;

@@ -103,7 +103,7 @@ Time Engine::step(Time now, Mode mode) {
   Offer offer = make_offer(now, terms);
   const bool is_free = offer.lane == nullptr && terms.share >= 1 && calendar.is_empty();
   bypass.publish(std::max(timeline_.expected_end(), pacer_.rests_until(1)), is_free ? terms.limits.target : Duration{});
-  const Time next_ruling = arbitrate(offer, now);
+  const Time next_decision = arbitrate(offer, now);
   if (offer.from <= now) keep_window_free(offer, now);
   if (offer.from <= now) {
     give_turn(offer, now);
@@ -111,7 +111,7 @@ Time Engine::step(Time now, Mode mode) {
   }
 
   const Time wake =
-      std::min({timeline_.next_look(now, terms, offer.lane != nullptr), offer.from, next_release, next_ruling});
+      std::min({timeline_.next_look(now, terms, offer.lane != nullptr), offer.from, next_release, next_decision});
   return lanes_.has_waiting() ? std::min(wake, now + timeline_.poll_interval(now - last_change_)) : wake;
 }
 
@@ -189,16 +189,16 @@ Engine::Offer Engine::make_offer(Time now, const Terms& terms) {
 Time Engine::arbitrate(Offer& offer, Time now) {
   const Window frame = calendar.next_frame(now);
   const Window frame_after = frame.end == never ? frame : calendar.next_frame(frame.end + Lease::tick);
-  const Ruling ruling = arbiter.ask(now, {offer.lane != nullptr,
-                                          has_turns_in_flight(),
-                                          last_change_ + readying_time(),
-                                          pacer_.rests_until(1),
-                                          {frame, frame_after}});
-  if (!ruling.is_our_turn && offer.lane != nullptr) {
+  const Decision decision = arbiter.ask(now, {offer.lane != nullptr,
+                                              has_turns_in_flight(),
+                                              last_change_ + readying_time(),
+                                              pacer_.rests_until(1),
+                                              {frame, frame_after}});
+  if (!decision.is_our_turn && offer.lane != nullptr) {
     offer.lane->stood_back_for = never;  // The gap that it was waiting for may go to another.
     offer = {};
   }
-  return ruling.ask_again;
+  return decision.ask_again;
 }
 
 // The turn is cut to end before the window. If not even its shortest would, it waits until the window is over.

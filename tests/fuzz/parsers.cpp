@@ -9,7 +9,7 @@
 #include <cstring>
 #include <tuple>
 
-#include "arbiter/seat.hpp"
+#include "arbiter/participant.hpp"
 #include "arbiter/status_file.hpp"
 #include "clslice/error.hpp"
 #include "core/fields.hpp"
@@ -240,17 +240,18 @@ bool turn_table(const std::string& bytes) {
   std::memcpy(words.data(), bytes.data(), std::min(bytes.size(), sizeof words));
   for (std::size_t i = 0; i < words.size(); ++i)
     table->peers.at(i * 2 / words.size()).at(i % (words.size() / 2)) = words[i];
-  for (const Ticket other : {0U, 1U}) table->seats.at(other) = Lease::of(100 + other, turn_time + Lease::longest).word;
+  for (const Ticket other : {0U, 1U}) table->slots.at(other) = Lease::of(100 + other, turn_time + Lease::longest).word;
 
-  Seat seat(*table, [](Ticket) {});
-  if (!seat.look(turn_time)) return false;
+  Participant participant(*table, [](Ticket) {});
+  if (!participant.look(turn_time)) return false;
   const Allowance allowance{Duration(4), 0.5};
-  require(seat.ask(turn_time, allowance, {true}).ask_again <= turn_time + Lease::longest, "it soon asks again");
-  seat.turn_ended(turn_time, turn_time, Duration(4));
+  require(participant.ask(turn_time, allowance, {true}).ask_again <= turn_time + Lease::longest, "it soon asks again");
+  participant.turn_ended(turn_time, turn_time, Duration(4));
 
   const Time later = turn_time + 2 * Lease::longest;
-  require(seat.look(later) && seat.ask(later, allowance, {true}).is_our_turn, "those who fall silent bind nobody");
-  Seat next(*table, [](Ticket) {});
+  require(participant.look(later) && participant.ask(later, allowance, {true}).is_our_turn,
+          "those who fall silent bind nobody");
+  Participant next(*table, [](Ticket) {});
   require(next.look(later), "what it has published is in range");
   return true;
 }

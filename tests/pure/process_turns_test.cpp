@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "arbiter/seat.hpp"
+#include "arbiter/participant.hpp"
 #include "property.hpp"
 
 namespace clslice {
@@ -21,7 +21,7 @@ struct Guest {
   Time leaves = never;  // It wants no more.
   Time dies = never;
 
-  std::optional<Seat> seat{};
+  std::optional<Participant> participant{};
   Time wake = opening;
   std::optional<Time> running_until{};
   Time last_end{};
@@ -36,9 +36,9 @@ class Party {
   Guest& add(Priority priority = Priority::normal, double share = 1) {
     Guest& guest = guests.emplace_back();
     guest.allowance = {Duration(4), share, priority};
-    guest.seat.emplace(*table, [this](Ticket ticket) {
+    guest.participant.emplace(*table, [this](Ticket ticket) {
       for (Guest& rung : guests) {
-        if (rung.seat->ticket() == ticket) rung.wake = std::min(rung.wake, now + wake_delay);
+        if (rung.participant->ticket() == ticket) rung.wake = std::min(rung.wake, now + wake_delay);
       }
     });
     return guest;
@@ -64,27 +64,27 @@ class Party {
  private:
   Time step(Guest& guest) {
     ++guest.steps;
-    EXPECT_TRUE(guest.seat->look(now));
+    EXPECT_TRUE(guest.participant->look(now));
     if (guest.running_until && *guest.running_until <= now) {
       guest.last_end = *std::exchange(guest.running_until, std::nullopt);
       guest.ready = guest.last_end + guest.think;
       guest.served += guest.slice;
-      guest.seat->turn_ended(now, guest.last_end, guest.slice);
+      guest.participant->turn_ended(now, guest.last_end, guest.slice);
     }
     const bool has_work = (guest.running_until ? guest.think.count() == 0 : now >= guest.ready) && now < guest.leaves;
-    const Ruling ruling = guest.seat->ask(now, guest.allowance,
-                                          {has_work, guest.running_until.has_value(), guest.last_end + Duration(1)});
-    EXPECT_GT(ruling.ask_again, now);
-    if (guest.running_until) return std::min(ruling.ask_again, *guest.running_until);
-    if (!has_work) return std::min(ruling.ask_again, guest.ready > now ? guest.ready : never);
-    if (!ruling.is_our_turn) return ruling.ask_again;
+    const Decision decision = guest.participant->ask(
+        now, guest.allowance, {has_work, guest.running_until.has_value(), guest.last_end + Duration(1)});
+    EXPECT_GT(decision.ask_again, now);
+    if (guest.running_until) return std::min(decision.ask_again, *guest.running_until);
+    if (!has_work) return std::min(decision.ask_again, guest.ready > now ? guest.ready : never);
+    if (!decision.is_our_turn) return decision.ask_again;
 
     overlaps += busy_until_ > now ? 1U : 0U;
     hand_overs += std::exchange(last_, &guest) != &guest ? 1U : 0U;
     guest.longest_wait = std::max(guest.longest_wait, now - guest.ready);
     guest.last_start = now;
     guest.running_until = busy_until_ = now + guest.slice;
-    guest.seat->turn_began(now);
+    guest.participant->turn_began(now);
     return now;
   }
 
@@ -210,7 +210,7 @@ TEST(ProcessTurns, AnIdleEngineSleeps) {
 TEST(ProcessTurns, BorrowedTimeBindsANewcomerWhoThenEndsTheBorrowing) {
   Party party;
   const Guest& newcomer = party.add();
-  Seat borrower(*party.table, [](Ticket) {});
+  Participant borrower(*party.table, [](Ticket) {});
   ASSERT_TRUE(borrower.borrow(opening, opening + Duration(3)));
   party.run(Duration(5));
   EXPECT_NEAR((newcomer.last_start - opening).count(), 3, 0.1);
@@ -220,8 +220,8 @@ TEST(ProcessTurns, BorrowedTimeBindsANewcomerWhoThenEndsTheBorrowing) {
 
 TEST(ProcessTurns, FramesAreSeenUntilTheirOwnerFallsSilent) {
   Party party;
-  Seat& drawer = *party.add().seat;
-  Seat& other = *party.add().seat;
+  Participant& drawer = *party.add().participant;
+  Participant& other = *party.add().participant;
   const auto at = [](double time) { return opening + Duration(time); };
   const Need need{false, false, {}, {}, {Window{at(10), at(14)}, Window{at(300), at(304)}}};
   EXPECT_EQ(drawer.ask(opening, {Duration(4)}, need).ask_again, at(14));
@@ -231,11 +231,11 @@ TEST(ProcessTurns, FramesAreSeenUntilTheirOwnerFallsSilent) {
   }
 }
 
-TEST(ProcessTurns, OneWhoLeavesIsGoneAtOnceAndTakesNoOthersSeat) {
+TEST(ProcessTurns, OneWhoLeavesIsGoneAtOnceAndTakesNoOthersSlot) {
   Party party;
-  Seat& leaver = *party.add().seat;
-  Seat& lapsed = *party.add().seat;
-  Seat& watcher = *party.add().seat;
+  Participant& leaver = *party.add().participant;
+  Participant& lapsed = *party.add().participant;
+  Participant& watcher = *party.add().participant;
   const Time later = opening + 2 * Lease::longest;
   lapsed.ask(opening, {Duration(4)}, {});
   leaver.ask(later, {Duration(1)}, {});
@@ -250,9 +250,9 @@ TEST(ProcessTurns, OneWhoLeavesIsGoneAtOnceAndTakesNoOthersSeat) {
 
 TEST(ProcessTurns, AFullTableStopsNobody) {
   Party party;
-  for (std::size_t count = 0; count <= TurnTable::seat_count; ++count) party.add();
+  for (std::size_t count = 0; count <= TurnTable::slot_count; ++count) party.add();
   party.run(Duration(10));
-  EXPECT_TRUE(party.guests.back().seat->is_left_standing());
+  EXPECT_TRUE(party.guests.back().participant->has_no_slot());
   EXPECT_GT(party.guests.back().served.count(), 0);
 }
 
@@ -262,7 +262,7 @@ TEST(ProcessTurns, ValuesOutOfRangeAreNoticed) {
     party.add();
     party.run(Duration(10));
     party.table->peers[0][word] = 0xfff8000000000000;  // As a double, not a number.
-    EXPECT_FALSE(party.add().seat->look(party.now)) << word;
+    EXPECT_FALSE(party.add().participant->look(party.now)) << word;
   }
 }
 

@@ -17,19 +17,19 @@ struct Need {
   std::array<Window, 2> frames{};
 };
 
-struct Ruling {
+struct Decision {
   bool is_our_turn = true;
   Time ask_again = never;  ///< Unless the bell rings first.
 };
 
 /// One engine's part in taking turns at a table. It reads no clock and never waits. Not thread-safe.
-class Seat {
+class Participant {
  public:
   /// How often an engine that has work or frames shows that it is alive.
   static constexpr Duration heartbeat = Lease::longest / 4;
 
   /// `ring` wakes the engine with that ticket.
-  Seat(TurnTable& table, std::function<void(Ticket)> ring);
+  Participant(TurnTable& table, std::function<void(Ticket)> ring);
 
   Ticket ticket() const { return ticket_; }
 
@@ -40,18 +40,18 @@ class Seat {
   const std::vector<Peer>& others() const { return others_; }
 
   /// After a look: publishes our need, and takes, keeps or hands on the turn.
-  Ruling ask(Time now, const Allowance& allowance, const Need& need);
+  Decision ask(Time now, const Allowance& allowance, const Need& need);
 
-  /// Whether the last ask found every seat taken, so that the others do not know of us.
-  bool is_left_standing() const { return !seat_; }
+  /// Whether the last ask found every slot taken, so that the others do not know of us.
+  bool has_no_slot() const { return !slot_; }
 
   void turn_began(Time now) { progress_ = self_.waits_since = now; }
   void turn_ended(Time now, Time end, Duration time);
 
-  /// Gives up the seat now, rather than leave our budget to bind the others until it lapses.
+  /// Gives up the slot now, rather than leave our budget to bind the others until it lapses.
   void leave();
 
-  /// After a look: takes the turn up to `until`, with no seat, if nobody else is about.
+  /// After a look: takes the turn up to `until`, with no slot, if nobody else is about.
   bool borrow(Time now, Time until);
 
  private:
@@ -64,9 +64,9 @@ class Seat {
   const Ticket ticket_;
 
   std::vector<Peer> others_;
-  std::vector<std::pair<std::size_t, Lease>> their_seats_;
+  std::vector<std::pair<std::size_t, Lease>> their_slots_;
 
-  std::optional<std::size_t> seat_;
+  std::optional<std::size_t> slot_;
   Peer self_;
   bool is_holding_ = false;
   Time progress_{};  // When a turn of ours last began or ended.

@@ -1,4 +1,4 @@
-#include "arbiter/seat.hpp"
+#include "arbiter/participant.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -32,31 +32,31 @@ bool take_lease(TurnTable::Word& word, Lease ours, Time now) {
 
 }  // namespace
 
-Seat::Seat(TurnTable& table, std::function<void(Ticket)> ring)
+Participant::Participant(TurnTable& table, std::function<void(Ticket)> ring)
     : table_(table),
       ring_(std::move(ring)),
       ticket_(static_cast<Ticket>(table.tickets_issued++ % Lease::last_ticket) + 1) {}
 
-bool Seat::look(Time now) {
+bool Participant::look(Time now) {
   others_.clear();
-  their_seats_.clear();
-  for (std::size_t seat = 0; seat < TurnTable::seat_count; ++seat) {
-    const Lease lease{table_.seats[seat]};
+  their_slots_.clear();
+  for (std::size_t slot = 0; slot < TurnTable::slot_count; ++slot) {
+    const Lease lease{table_.slots[slot]};
     if (lease.word == 0 || lease.ticket() == ticket_ || lease.until() <= now) continue;
-    const Peer peer = load_peer(table_.peers[seat]);
+    const Peer peer = load_peer(table_.peers[slot]);
     if (peer.budget.count() == 0) continue;  // It is just sitting down.
     if (!peer.is_in_range()) return false;
     others_.push_back(peer);
-    their_seats_.emplace_back(seat, lease);
+    their_slots_.emplace_back(slot, lease);
   }
   return true;
 }
 
-void Seat::describe(Time now, const Allowance& allowance, const Need& need) {
+void Participant::describe(Time now, const Allowance& allowance, const Need& need) {
   const bool is_hung = need.has_turns_in_flight && now >= progress_ + Lease::longest;
   const bool wants_turn = need.has_work && !is_hung;
   const auto priority = static_cast<std::int64_t>(allowance.priority);
-  const bool is_joining = wants_turn && (self_.wants_turn == 0 || priority != self_.priority || !seat_);
+  const bool is_joining = wants_turn && (self_.wants_turn == 0 || priority != self_.priority || !slot_);
 
   self_.budget = allowance.budget;
   self_.share = allowance.share;
@@ -71,30 +71,30 @@ void Seat::describe(Time now, const Allowance& allowance, const Need& need) {
   }
 }
 
-void Seat::publish(Time now) {
+void Participant::publish(Time now) {
   const Lease lease = Lease::of(ticket_, now + Lease::longest);
-  if (seat_ && !take_lease(table_.seats[*seat_], lease, now)) seat_.reset();
-  for (std::size_t seat = 0; !seat_ && seat < TurnTable::seat_count; ++seat) {
-    if (take_lease(table_.seats[seat], lease, now)) seat_ = seat;
+  if (slot_ && !take_lease(table_.slots[*slot_], lease, now)) slot_.reset();
+  for (std::size_t slot = 0; !slot_ && slot < TurnTable::slot_count; ++slot) {
+    if (take_lease(table_.slots[slot], lease, now)) slot_ = slot;
   }
-  if (seat_) store_peer(table_.peers[*seat_], self_);
+  if (slot_) store_peer(table_.peers[*slot_], self_);
 }
 
-bool Seat::hold(Time now, Time until) {
+bool Participant::hold(Time now, Time until) {
   return take_lease(table_.turn, Lease::of(ticket_, std::max(until, borrowed_until_)), now);
 }
 
-Ruling Seat::ask(Time now, const Allowance& allowance, const Need& need) {
+Decision Participant::ask(Time now, const Allowance& allowance, const Need& need) {
   // Back from a long absence, as after Ctrl-Z, we are a newcomer.
-  if (seat_ && Lease{table_.seats[*seat_]}.until() <= now) self_.wants_turn = 0;
+  if (slot_ && Lease{table_.slots[*slot_]}.until() <= now) self_.wants_turn = 0;
   const Window frame = self_.frames[0];
   describe(now, allowance, need);
   publish(now);
-  if (!seat_) return {};
+  if (!slot_) return {};
 
   // All must see the peers in one order, to break ties alike.
-  const auto is_before_ours = [&](const auto& their) { return their.first < *seat_; };
-  const auto ours = static_cast<std::size_t>(std::count_if(their_seats_.begin(), their_seats_.end(), is_before_ours));
+  const auto is_before_ours = [&](const auto& their) { return their.first < *slot_; };
+  const auto ours = static_cast<std::size_t>(std::count_if(their_slots_.begin(), their_slots_.end(), is_before_ours));
   std::vector<Peer> peers = others_;
   peers.insert(peers.begin() + static_cast<std::ptrdiff_t>(ours), self_);
   // Alone, the engine's own pacing is all there is to wait for.
@@ -111,28 +111,29 @@ Ruling Seat::ask(Time now, const Allowance& allowance, const Need& need) {
     hold(now, std::clamp(need.room_until, now - Lease::tick, now + heartbeat));
   }
 
-  Ruling ruling{is_due && is_holding_};
-  if (need.has_work || need.frames[0].start != never) ruling.ask_again = std::min(now + heartbeat, need.frames[0].end);
+  Decision decision{is_due && is_holding_};
+  if (need.has_work || need.frames[0].start != never)
+    decision.ask_again = std::min(now + heartbeat, need.frames[0].end);
   const Time taken_until = Lease{table_.turn}.until();
   if (!is_holding_ && next) {
     Time change = std::max(taken_until, next->from);
     if (next->index != ours) {
-      const Lease theirs = their_seats_[next->index - (next->index > ours ? 1 : 0)].second;
+      const Lease theirs = their_slots_[next->index - (next->index > ours ? 1 : 0)].second;
       if (was_holding || taken_until <= now) ring_(theirs.ticket());
       change = std::max(taken_until, theirs.until());
     }
     // A turn that was lost in a race, and has been given up since, is there for the taking.
-    if (need.has_work) ruling.ask_again = std::min(ruling.ask_again, std::max(change, now + Lease::tick));
+    if (need.has_work) decision.ask_again = std::min(decision.ask_again, std::max(change, now + Lease::tick));
   }
 
   const bool has_frame_ended_early = frame.start <= now && now < frame.end && need.frames[0].start > now;
   for (std::size_t index = 0; has_frame_ended_early && index < others_.size(); ++index) {
-    if (others_[index].wants_turn != 0) ring_(their_seats_[index].second.ticket());
+    if (others_[index].wants_turn != 0) ring_(their_slots_[index].second.ticket());
   }
-  return ruling;
+  return decision;
 }
 
-void Seat::turn_ended(Time now, Time end, Duration time) {
+void Participant::turn_ended(Time now, Time end, Duration time) {
   progress_ = now;
   self_.served += time;
   if (self_.share >= 1) return;
@@ -141,13 +142,13 @@ void Seat::turn_ended(Time now, Time end, Duration time) {
   self_.rests_until = rest_after(peers, end, time, self_.share);
 }
 
-void Seat::leave() {
-  if (!seat_) return;
-  TurnTable::Word& word = table_.seats[*std::exchange(seat_, std::nullopt)];
+void Participant::leave() {
+  if (!slot_) return;
+  TurnTable::Word& word = table_.slots[*std::exchange(slot_, std::nullopt)];
   if (Lease found{word}; found.ticket() == ticket_) word.compare_exchange_strong(found.word, 0);
 }
 
-bool Seat::borrow(Time now, Time until) {
+bool Participant::borrow(Time now, Time until) {
   if (!others_.empty()) return false;
   until = std::min(until, now + Lease::longest);
   const Lease current{table_.turn};
