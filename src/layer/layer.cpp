@@ -1,8 +1,7 @@
 #include "layer/layer.hpp"
 
-#include <cstdio>
-
 #include "arbiter/status_folder.hpp"
+#include "platform/guest_output.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -14,7 +13,7 @@ struct Shared {
   bool has_failed = false;
 };
 
-void print_warning(const std::string& text) { std::fprintf(stderr, "clslice: %s\n", text.c_str()); }
+void print_warning(const std::string& text) { print_to_stderr("clslice: " + text + '\n'); }
 
 void start_runtime(Options options) {
   if (!options.on_warning) options.on_warning = print_warning;

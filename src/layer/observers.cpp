@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include <cstdio>
 #include <cstdlib>
 
 #include "layer/layer.hpp"
+#include "platform/guest_output.hpp"
 #include "report/outputs.hpp"
 #include "report/report.hpp"
 #include "report/status_observer.hpp"
@@ -31,7 +31,7 @@ void finish_records() {
     if (!records.outputs.report && !records.outputs.summary) return;
     Report report;
     report.add(records.status->copy());
-    if (records.outputs.summary && report.has_kernels()) std::fputs(report.table().c_str(), stderr);
+    if (records.outputs.summary && report.has_kernels()) print_to_stderr(report.table());
     if (records.outputs.report) report.merge_into(*records.outputs.report);
   } catch (const std::exception& error) {
     warn(error.what());

@@ -8,12 +8,20 @@
 #include <cstring>
 
 #include "core/errors.hpp"
+#include "platform/guest_output.hpp"
 
 namespace clslice {
 
 SharedFile::SharedFile(std::string path)
     : path_(std::move(path)), file_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, DEFFILEMODE)) {
   if (!file_) fail(errno);
+  // As a reader of our own pipe we would wait for ever once it was full and its real reader had gone. Until the new
+  // descriptor replaces it, the first one is the reader that keeps this open from waiting.
+  if (struct stat file{}; fstat(file_.get(), &file) == 0 && S_ISFIFO(file.st_mode)) {
+    Descriptor writer(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!writer) fail(errno);
+    file_ = std::move(writer);
+  }
   // Not flock, which a child that the host forks meanwhile would go on holding.
   while (lockf(file_.get(), F_LOCK, 0) != 0 && errno == EINTR) {
   }
@@ -37,11 +45,7 @@ void SharedFile::write(std::uint64_t offset, std::string_view bytes) {
   const std::uint64_t end = offset + bytes.size();
   if (!may_write(end)) fail(EFBIG);
   lseek(file_.get(), static_cast<off_t>(offset), SEEK_SET);
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(file_.get(), bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) fail(errno);
-    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
-  }
+  if (const int error = write_without_signals(file_.get(), bytes)) fail(error);
   if (size() > end && ftruncate(file_.get(), static_cast<off_t>(end)) != 0) fail(errno);
 }
 

@@ -5,7 +5,6 @@
 
 #include <atomic>
 #include <cstddef>
-#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <mutex>
@@ -13,6 +12,7 @@
 #include <tuple>
 #include <type_traits>
 
+#include "platform/guest_output.hpp"
 #include "platform/opencl_libraries.hpp"
 #include "stand_in/rebind.hpp"
 
@@ -137,7 +137,8 @@ void start() {
     consequence = "nothing is sliced";
     add_layer();
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "clslice: warning: %s: %s\n", consequence, error.what());
+    // In pieces, since memory may be what has run out.
+    for (const char* piece : {"clslice: warning: ", consequence, ": ", error.what(), "\n"}) print_to_stderr(piece);
   }
   library_being_loaded = nullptr;
   dlerror();  // The program must not find the errors of our look-ups there.
