@@ -36,4 +36,9 @@ clslice_add_folders(clslice-processes processes)
 target_include_directories(clslice-processes SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(clslice-processes PRIVATE clslice_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-clslice_compile_quickly(clslice-bench clslice-processes clslice-reservation)
+add_executable(clslice-waits programs/waits.cpp)
+clslice_add_folders(clslice-waits waits)
+clslice_embed(clslice-waits "${PROJECT_SOURCE_DIR}/cl/waits.cl" waits_source)
+target_link_libraries(clslice-waits PRIVATE clslice_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+clslice_compile_quickly(clslice-bench clslice-processes clslice-reservation clslice-waits)

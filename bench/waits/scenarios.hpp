@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/waits/activity.hpp"
+
+namespace clslice::bench {
+
+/// What a scenario is there to measure.
+enum class Subject { probe_wait, host_cpu, added_time, growth };
+
+/// Upper limits on the sliced side. A figure without one is only reported.
+struct WaitTargets {
+  std::optional<double> added_percent = {};
+  std::optional<double> cpu_percent = {};
+  std::optional<double> added_cpu_points = {};
+};
+
+struct Scenario {
+  std::string name;
+  Subject subject;
+  WaitTargets targets;
+  std::function<std::string(const Sizes&)> describe;
+  std::function<std::unique_ptr<Activity>(const Rig&, const Sizes&)> make_activity;
+};
+
+/// Growth is the time of this many times the launches, over the time of the launches.
+inline constexpr unsigned growth_scale = 10;
+
+std::vector<Scenario> all_scenarios();
+
+}  // namespace clslice::bench
