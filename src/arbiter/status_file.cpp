@@ -11,6 +11,7 @@
 
 #include "core/errors.hpp"
 #include "core/option_table.hpp"
+#include "platform/files.hpp"
 
 namespace clslice {
 namespace {
@@ -21,29 +22,19 @@ constexpr std::size_t status_bytes(std::size_t kernels) {
   return sizeof(ProcessStatus) + kernels * sizeof(KernelTotals);
 }
 
-struct flock whole_file_lock() {
-  struct flock lock {};
-  lock.l_type = F_WRLCK;
-  return lock;
+// Allocated, not just extended: a write through the mapping to a full disk would raise SIGBUS.
+bool allocate_status(int descriptor, std::size_t kernels) {
+  const std::size_t bytes = status_bytes(kernels);
+  return may_write(bytes) && posix_fallocate(descriptor, 0, static_cast<off_t>(bytes)) == 0;
 }
 
 }  // namespace
 
 StatusFile::StatusFile(const std::filesystem::path& folder) {
-  // It takes its real name only once it is locked, or a reader would think it left behind.
+  // It takes its real name only once it is locked and filled in, or a reader would think it left behind.
   std::string draft = folder / (std::to_string(getpid()) + "-XXXXXX");
-  if (!folder.empty()) file_ = Descriptor(mkostemp(draft.data(), O_CLOEXEC));
-
-  void* memory = MAP_FAILED;
-  if (file_) {
-    const struct flock lock = whole_file_lock();
-    if (fcntl(file_.get(), F_SETLK, &lock) == 0 && make_room(1)) {
-      memory = mmap(nullptr, sizeof(Mapping), PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
-    }
-    if (memory == MAP_FAILED) unlink(draft.c_str());
-  }
+  void* memory = folder.empty() ? MAP_FAILED : map_new_file(draft);
   if (memory == MAP_FAILED) {
-    file_ = Descriptor();
     memory = mmap(nullptr, sizeof(Mapping), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
   }
@@ -52,23 +43,34 @@ StatusFile::StatusFile(const std::filesystem::path& folder) {
   process() = {};
   process().pid = getpid();
   process().program.assign(program_invocation_short_name);
-  if (file_) {
+  if (file_) rename(draft.c_str(), path_.c_str());
+}
+
+void* StatusFile::map_new_file(std::string& draft) {
+  Descriptor file = Descriptor::set_aside(mkostemp(draft.data(), O_CLOEXEC));
+  if (!file) return MAP_FAILED;
+  mapped_lock_.emplace(draft);  // First, since it closes a descriptor of the file, which would drop the record lock.
+  void* memory = take_record_lock(file.get()) && allocate_status(file.get(), 1)
+                     ? mmap(nullptr, sizeof(Mapping), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0)
+                     : MAP_FAILED;
+  if (memory == MAP_FAILED) {
+    mapped_lock_.reset();
+    unlink(draft.c_str());
+  } else {
     path_ = draft + status_extension;
-    rename(draft.c_str(), path_.c_str());
+    file_.emplace(path_, std::move(file), take_record_lock);
   }
+  return memory;
 }
 
 StatusFile::~StatusFile() { munmap(mapping_, sizeof(Mapping)); }
 
-// Allocated, not just extended: a write through the mapping to a full disk would raise SIGBUS.
-bool StatusFile::make_room(std::size_t kernels) {
-  const std::size_t bytes = status_bytes(kernels);
-  return !file_ || (may_write(bytes) && posix_fallocate(file_.get(), 0, static_cast<off_t>(bytes)) == 0);
-}
+bool StatusFile::make_room(std::size_t kernels) { return !file_ || allocate_status(file_->get(), kernels); }
 
 std::size_t StatusFile::add_kernel(std::string_view name, std::size_t device) {
   const std::size_t index = kernel_count_;
-  if (index == ProcessStatus::most_kernels || !make_room(index + 1)) {
+  // The file is made with room for the first.
+  if (index == ProcessStatus::most_kernels || (!make_room(index + 1) && index != 0)) {
     kernel(index - 1).name.assign("(other kernels)");
     return index - 1;
   }
@@ -87,14 +89,15 @@ StatusCopy StatusFile::copy() const {
 
 void StatusFile::mend() {
   const std::size_t kernels = std::max<std::size_t>(kernel_count_, 1);
-  if (file_ && lseek(file_.get(), 0, SEEK_END) < static_cast<off_t>(status_bytes(kernels))) make_room(kernels);
+  const auto found = file_ ? file_->status() : std::nullopt;
+  if (found && found->st_size < static_cast<off_t>(status_bytes(kernels))) make_room(kernels);
 }
 
 Controls StatusFile::controls() const {
   ProcessStatus found;
   const auto signature = found.signature;
   constexpr ssize_t bytes = offsetof(ProcessStatus, controls) + sizeof(StoredControls);
-  const bool is_whole = file_ && pread(file_.get(), &found, bytes, 0) == bytes && found.signature == signature;
+  const bool is_whole = file_ && pread(file_->get(), &found, bytes, 0) == bytes && found.signature == signature;
   return is_whole ? controls_from(found.controls) : Controls{};
 }
 
@@ -124,13 +127,6 @@ void write_controls(const std::filesystem::path& file, const Controls& controls)
 void StatusFile::remove() { unlink(path_.c_str()); }
 
 bool is_status_file(const std::filesystem::path& file) { return file.extension() == status_extension; }
-
-std::optional<pid_t> status_owner(const std::filesystem::path& file) {
-  const Descriptor opened(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct flock lock = whole_file_lock();
-  if (fcntl(opened.get(), F_GETLK, &lock) != 0 || lock.l_type == F_UNLCK) return std::nullopt;
-  return std::max(lock.l_pid, 0);
-}
 
 std::optional<ProcessStatus> read_process_status(const std::filesystem::path& file) {
   const auto bytes = read_start(file, sizeof(ProcessStatus));

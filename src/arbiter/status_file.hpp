@@ -1,15 +1,14 @@
 // A status file's two ends: its owner's mapping, and a reader's copy.
 #pragma once
 
-#include <sys/types.h>
-
 #include <filesystem>
 #include <optional>
 #include <vector>
 
 #include "arbiter/controls.hpp"
+#include "arbiter/owner_locks.hpp"
 #include "arbiter/status.hpp"
-#include "platform/files.hpp"
+#include "platform/kept_file.hpp"
 
 namespace clslice {
 
@@ -18,8 +17,7 @@ struct StatusCopy {
   std::vector<KernelTotals> kernels;
 };
 
-/// This process's status. It holds a lock on the file, which the system drops however the process ends, and which a
-/// forked child does not inherit. Not thread-safe.
+/// This process's status. It holds the owner's locks on the file. Not thread-safe.
 class StatusFile {
  public:
   /// Where no file can be made in `folder`, the status is kept in memory alone. Throws std::bad_alloc.
@@ -53,10 +51,13 @@ class StatusFile {
     std::array<KernelTotals, ProcessStatus::most_kernels> kernels;
   };
 
+  /// `draft` is a pattern for mkostemp. Returns MAP_FAILED, and leaves no file, if any step fails.
+  void* map_new_file(std::string& draft);
   bool make_room(std::size_t kernels);
 
   std::filesystem::path path_;
-  Descriptor file_;
+  std::optional<KeptFile> file_;
+  std::optional<MappedLock> mapped_lock_;
   Mapping* mapping_ = nullptr;
   std::size_t kernel_count_ = 0;  // What is in the file may have been written over.
 };
@@ -67,10 +68,7 @@ Controls controls_from(const StoredControls& stored);
 /// Whether the name is that of a status file that is ready to be read.
 bool is_status_file(const std::filesystem::path& file);
 
-// A process must not call these on its own file: closing any descriptor of a file drops the lock.
-
-/// The owner's id in this process's namespace, or 0 where it has none there. Empty if the owner has ended.
-std::optional<pid_t> status_owner(const std::filesystem::path& file);
+// A process must not call these on its own file: closing any descriptor of a file drops its record lock.
 
 /// Empty if the file is gone, damaged or of another version. Every index in the copy is in range.
 std::optional<StatusCopy> read_status(const std::filesystem::path& file);

@@ -10,6 +10,7 @@
 #include "arbiter/status_file.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "platform/files.hpp"
 
 namespace clslice {
 namespace {

@@ -3,8 +3,9 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
-#include "platform/files.hpp"
+#include "platform/descriptor.hpp"
 
 namespace clslice {
 

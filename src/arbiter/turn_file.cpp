@@ -17,6 +17,7 @@
 #include "arbiter/status_folder.hpp"
 #include "core/errors.hpp"
 #include "core/fields.hpp"
+#include "platform/files.hpp"
 
 namespace clslice {
 namespace {
@@ -36,6 +37,19 @@ void make_turn_file(const std::filesystem::path& path) {
   if (error != 0 && error != EEXIST) throw failure(0, "cannot make {}: {}", path.native(), std::strerror(error));
 }
 
+/// The lock only shows that the file is in use. Nobody ever waits for it. It lasts for as long as the descriptor or a
+/// mapping made through it does.
+bool mark_as_in_use(int descriptor) { return flock(descriptor, LOCK_SH | LOCK_NB) == 0; }
+
+Descriptor open_turn_file(const std::filesystem::path& path) {
+  if (!may_write(sizeof(TurnTable))) throw failure(0, "the limit on file sizes is too low for {}", path.native());
+  if (access(path.c_str(), F_OK) != 0) make_turn_file(path);
+  Descriptor file = KeptFile::open_to_keep(path);
+  if (!file) throw failure(0, "cannot open {}: {}", path.native(), std::strerror(errno));
+  mark_as_in_use(file.get());
+  return file;
+}
+
 }  // namespace
 
 // Leases are times since the boot, so a folder that outlives it must not hand them on.
@@ -44,13 +58,8 @@ std::filesystem::path TurnFile::path_for(const std::string& device_identity) {
   return require_runtime_folder() / (digest(device_identity + '\n' + boot) + ".turns");
 }
 
-TurnFile::TurnFile(std::filesystem::path path) : path_(std::move(path)) {
-  if (!may_write(sizeof(TurnTable))) throw failure(0, "the limit on file sizes is too low for {}", path_.native());
-  if (access(path_.c_str(), F_OK) != 0) make_turn_file(path_);
-  file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
-  if (!file_) throw failure(0, "cannot open {}: {}", path_.native(), std::strerror(errno));
-  flock(file_.get(), LOCK_SH | LOCK_NB);  // Only to show that it is in use. Nobody ever waits for it.
-
+TurnFile::TurnFile(std::filesystem::path path)
+    : path_(std::move(path)), file_(path_, open_turn_file(path_), mark_as_in_use) {
   std::array<std::uint64_t, 2> header{};
   if (pread(file_.get(), header.data(), sizeof header, 0) != sizeof header) reject();
   if (header[0] != TurnTable::our_signature) reject();
@@ -66,11 +75,11 @@ TurnFile::~TurnFile() { munmap(table_, sizeof(TurnTable)); }
 
 // Touching what has been cut off would raise SIGBUS, so a short file is filled up again, and marked as damaged.
 bool TurnFile::is_still_named() const {
-  struct stat found {};
-  if (fstat(file_.get(), &found) != 0) return false;
-  if (found.st_size < table_bytes && ftruncate(file_.get(), table_bytes) == 0 && table_ != nullptr)
+  const auto found = file_.status();
+  if (!found) return false;
+  if (found->st_size < table_bytes && ftruncate(file_.get(), table_bytes) == 0 && table_ != nullptr)
     table_->signature = 0;
-  return found.st_nlink != 0;
+  return found->st_nlink != 0;
 }
 
 bool TurnFile::check() const {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "arbiter/turn_table.hpp"
-#include "platform/files.hpp"
+#include "platform/kept_file.hpp"
 
 namespace clslice {
 
@@ -40,7 +40,8 @@ class TurnFile {
   bool is_still_named() const;
 
   const std::filesystem::path path_;
-  Descriptor file_;
+  // A file that has been cut short must be filled up even if it has no name any more, which takes a descriptor.
+  const KeptFile file_;
   TurnTable* table_ = nullptr;
 };
 

@@ -10,6 +10,7 @@
 #include "cli/subcommands.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "platform/files.hpp"
 
 namespace clslice::cli {
 namespace {

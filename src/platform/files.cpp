@@ -9,24 +9,24 @@
 #include <cerrno>
 
 #include "core/text.hpp"
+#include "platform/descriptor.hpp"
 
 namespace clslice {
 
 std::optional<std::string> read_start(const std::filesystem::path& file, std::size_t most_bytes) {
-  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-  if (descriptor < 0) return std::nullopt;
-  fcntl(descriptor, F_SETFL, 0);  // Only the opening was not to wait.
+  const Descriptor opened(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
+  if (!opened) return std::nullopt;
+  fcntl(opened.get(), F_SETFL, 0);  // Only the opening was not to wait.
 
   std::string bytes(most_bytes, '\0');
   std::size_t size = 0;
   int error = 0;
   while (size < most_bytes && error == 0) {
-    const ssize_t count = read(descriptor, &bytes[size], most_bytes - size);
+    const ssize_t count = read(opened.get(), &bytes[size], most_bytes - size);
     if (count == 0) break;
     if (count > 0) size += static_cast<std::size_t>(count);
     if (count < 0 && errno != EINTR) error = errno;
   }
-  close(descriptor);
   errno = error;
   return error == 0 ? std::optional(bytes.substr(0, size)) : std::nullopt;
 }
@@ -56,10 +56,6 @@ bool is_private_folder(const std::filesystem::path& folder) {
 bool may_write(std::uintmax_t bytes) {
   rlimit limit{};
   return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;
-}
-
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
 }
 
 }  // namespace clslice

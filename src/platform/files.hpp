@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace clslice {
@@ -25,23 +24,5 @@ bool is_private_folder(const std::filesystem::path& folder);
 
 /// Whether a file may grow to this size. Writing past the process's limit would raise SIGXFSZ in our host.
 bool may_write(std::uintmax_t bytes);
-
-/// Owns a file descriptor, or a negative number.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor();
-
-  int get() const { return number_; }
-  explicit operator bool() const { return number_ >= 0; }
-
- private:
-  int number_;
-};
 
 }  // namespace clslice

@@ -5,12 +5,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 #include <vector>
 
 #include "core/fields.hpp"
 #include "core/text.hpp"
+#include "platform/descriptor.hpp"
 #include "platform/files.hpp"
+#include "platform/guest_output.hpp"
 #include "platform/user_folders.hpp"
 
 namespace clslice {
@@ -38,9 +39,7 @@ std::optional<std::string> DiskCache::get(const std::string& key) const {
   const std::uintmax_t size = fs::file_size(file, error);
   if (error || size > capacity_ || !is_private_folder(folder_)) return std::nullopt;
 
-  std::string bytes(static_cast<std::size_t>(size), '\0');
-  std::ifstream(file, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size));
-  std::vector<std::string> fields = split_fields(bytes);
+  std::vector<std::string> fields = split_fields(read_start(file, static_cast<std::size_t>(size)).value_or(""));
   if (fields.size() != 3 || fields[0] != key || fields[2] != digest(fields[1])) return std::nullopt;
   fs::last_write_time(file, fs::file_time_type::clock::now(), error);
   return std::move(fields[1]);
@@ -55,10 +54,9 @@ void DiskCache::put(const std::string& key, const std::string& value) const {
   if (bytes.size() > capacity_ / 2 || !may_write(bytes.size()) || !is_private_folder(folder_)) return;
 
   std::string draft = folder_ / "draft-XXXXXX";
-  const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
-  if (descriptor < 0) return;
-  const bool is_written = write(descriptor, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size());
-  if (close(descriptor) == 0 && is_written) fs::rename(draft, file_of(key), error);
+  const Descriptor file = Descriptor::set_aside(mkostemp(draft.data(), O_CLOEXEC));
+  if (!file) return;
+  if (write_without_signals(file.get(), bytes) == 0) fs::rename(draft, file_of(key), error);
   fs::remove(draft, error);
   evict();
 }

@@ -8,17 +8,19 @@
 #include <cstring>
 
 #include "core/errors.hpp"
+#include "platform/files.hpp"
 #include "platform/guest_output.hpp"
 
 namespace clslice {
 
 SharedFile::SharedFile(std::string path)
-    : path_(std::move(path)), file_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, DEFFILEMODE)) {
+    : path_(std::move(path)),
+      file_(Descriptor::set_aside(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, DEFFILEMODE))) {
   if (!file_) fail(errno);
   // As a reader of our own pipe we would wait for ever once it was full and its real reader had gone. Until the new
   // descriptor replaces it, the first one is the reader that keeps this open from waiting.
-  if (struct stat file{}; fstat(file_.get(), &file) == 0 && S_ISFIFO(file.st_mode)) {
-    Descriptor writer(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  if (const auto file = file_.status(); file && S_ISFIFO(file->st_mode)) {
+    Descriptor writer = Descriptor::set_aside(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
     if (!writer) fail(errno);
     file_ = std::move(writer);
   }
@@ -28,9 +30,9 @@ SharedFile::SharedFile(std::string path)
 }
 
 std::uint64_t SharedFile::size() const {
-  struct stat file {};
-  if (fstat(file_.get(), &file) != 0) fail(errno);
-  return S_ISREG(file.st_mode) ? file.st_size : 0;
+  const auto file = file_.status();
+  if (!file) fail(EBADF);
+  return S_ISREG(file->st_mode) ? file->st_size : 0;
 }
 
 std::string SharedFile::read(std::uint64_t offset, std::size_t most_bytes) const {

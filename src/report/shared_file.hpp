@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "platform/files.hpp"
+#include "platform/descriptor.hpp"
 
 namespace clslice {
 

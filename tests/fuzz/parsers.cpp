@@ -16,6 +16,7 @@
 #include "core/option_table.hpp"
 #include "core/text.hpp"
 #include "platform/device_choice.hpp"
+#include "platform/files.hpp"
 #include "platform/kernel_log.hpp"
 #include "platform/profile_catalog.hpp"
 #include "platform/system_limits.hpp"

@@ -30,6 +30,11 @@ clslice_add_subject(board_subject -l:libmali.so.1)
 target_link_directories(board_subject PRIVATE "${board}")
 add_dependencies(board_subject board_driver)
 
+add_executable(daemon_subject programs/daemon.cpp)
+target_link_libraries(daemon_subject PRIVATE OpenCL::OpenCL)
+target_compile_definitions(daemon_subject PRIVATE CL_TARGET_OPENCL_VERSION=120)
+set_target_properties(daemon_subject PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+
 add_executable(crowd programs/crowd.cpp)
 target_link_libraries(crowd PRIVATE clslice::clslice clslice_clhpp)
 set_target_properties(crowd PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
@@ -40,7 +45,8 @@ target_include_directories(run_tests PRIVATE ..)
 target_link_libraries(run_tests PRIVATE clslice_objects GTest::gmock_main nlohmann_json::nlohmann_json util)
 target_compile_definitions(run_tests PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}" CMAKE_PROGRAM="${CMAKE_COMMAND}"
   TEST_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" OCLGRIND_LIBRARY="${oclgrind_library}" LOADER_LIBRARY="${OpenCL_LIBRARY}")
-add_dependencies(run_tests clslice_installed crowd old_driver subject unversioned_subject board_subject)
+add_dependencies(run_tests clslice_installed crowd daemon_subject old_driver subject unversioned_subject
+  board_subject)
 
 add_test(NAME run COMMAND run_tests)
 set_tests_properties(run PROPERTIES TIMEOUT 300 ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/pocl")

@@ -6,6 +6,7 @@
 
 #include "arbiter/status_file.hpp"
 #include "fixture.hpp"
+#include "platform/descriptor.hpp"
 #include "platform/files.hpp"
 
 namespace clslice::testing {

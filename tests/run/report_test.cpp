@@ -3,6 +3,7 @@
 #include "arbiter/status_folder.hpp"
 #include "clslice/setup.hpp"
 #include "fixture.hpp"
+#include "platform/files.hpp"
 
 namespace clslice::testing {
 namespace {

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "core/errors.hpp"
+#include "platform/descriptor.hpp"
 #include "platform/files.hpp"
 
 namespace clslice::cli {

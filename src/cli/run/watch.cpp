@@ -5,6 +5,7 @@
 #include "cli/output.hpp"
 #include "cli/run/child.hpp"
 #include "core/text.hpp"
+#include "platform/files.hpp"
 
 namespace clslice::cli {
 
@@ -14,7 +15,7 @@ void Watch::look(Time now) {
   for (const std::filesystem::path& file : entries_of(folder_)) {
     if (!is_status_file(file)) continue;
     if (const auto owner = status_owner(file)) {
-      live_[file].pid = *owner;
+      if (*owner != 0) live_[file].pid = *owner;  // A process that is ending can no longer be named.
       follow(file, live_[file], elapsed);
     } else {
       collect(file);
