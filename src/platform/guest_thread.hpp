@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+namespace clslice {
+
+/// A named thread that leaves the program's signals to the program's own threads, and that has a stack of its own.
+///
+/// In a forked child, glibc moves the stacks that it made for the parent's threads into a cache of 40 MiB, and unmaps
+/// the oldest as soon as that is too full. Mesa's exit handler joins its threads even there, and crashes if their
+/// stacks have gone. A stack that we map ourselves never enters the cache, so it pushes none of theirs out.
+class GuestThread {
+ public:
+  GuestThread();
+
+  /// `name` must outlive the thread. Throws std::system_error.
+  GuestThread(const char* name, std::function<void()> body);
+
+  GuestThread(GuestThread&& other) noexcept;
+  GuestThread& operator=(GuestThread&& other) noexcept;
+
+  /// Joins.
+  ~GuestThread();
+
+  bool joinable() const { return state_ != nullptr; }
+
+  /// Whether the caller is this thread.
+  bool is_current() const;
+
+  /// Waits for the thread to end, if there is one. If the caller is that thread, it runs on instead, and its stack is
+  /// freed when a later GuestThread starts.
+  void join() noexcept;
+
+ private:
+  class Stack;
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace clslice
