@@ -1,13 +1,16 @@
 find_package(nlohmann_json REQUIRED)
 
 add_library(rude_driver MODULE drivers/rude_driver.cpp)
+add_library(queue_copies MODULE drivers/queue_copies.cpp)
+target_include_directories(queue_copies SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_compile_definitions(queue_copies PRIVATE CL_TARGET_OPENCL_VERSION=300)
 
 add_executable(cli_tests)
 clslice_add_folders(cli_tests .)
 target_link_libraries(cli_tests PRIVATE GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_tests PRIVATE CLSLICE_PROGRAM="$<TARGET_FILE:clslice_command>"
-  RUDE_DRIVER="$<TARGET_FILE:rude_driver>")
-add_dependencies(cli_tests clslice_command rude_driver)
+  RUDE_DRIVER="$<TARGET_FILE:rude_driver>" QUEUE_COPIES="$<TARGET_FILE:queue_copies>")
+add_dependencies(cli_tests clslice_command queue_copies rude_driver)
 
 add_test(NAME cli COMMAND cli_tests)
 set_tests_properties(cli PROPERTIES TIMEOUT 300)

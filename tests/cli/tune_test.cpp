@@ -15,6 +15,7 @@ TEST_F(Tune, WritesAProfileThatIsThenChosenAndKeepsTheUsersOwnSettings) {
   EXPECT_TRUE(says(measurements.at("probe").at("description"), "separate process"));
   EXPECT_EQ(measurements.at("clock").at("is_sane"), true);
   EXPECT_EQ(measurements.at("waiting").at("tried").size(), 4U);
+  EXPECT_EQ(measurements.at("writes").at("allows_overlap"), true);
   EXPECT_GT(measurements.at("overlap").at("tried").at(1).at("wait_p95_ms"), 0);
   EXPECT_EQ(measurements.at("budget").at("tried").at(0).at("budget_ms"), 50);  // The watchdog bounds it, not the frame.
   EXPECT_GT(measurements.at("budget").at("tried").at(0).at("frames"), 0);
@@ -34,6 +35,19 @@ TEST_F(Tune, LeavesTheBudgetAloneWithoutEglAndKeepsTheFileThatItReplaces) {
   EXPECT_FALSE(json_of("profile show out.toml").contains("budget"));
   EXPECT_EQ(file_size(folder.path() / "out.toml.old"), 8U);
   EXPECT_EQ(json_of("profile show").at("name"), "pocl");
+}
+
+TEST_F(Tune, TurnsOverlapOffUnlessTwoQueuesAreSeenToWriteExactly) {
+  ASSERT_EQ(json_of("profile show").at("overlap"), true);
+  for (const bool loses_writes : {true, false}) {
+    const std::string driver = std::string(loses_writes ? "" : "ONE_AT_A_TIME=1") + " OPENCL_LAYERS='" QUEUE_COPIES "'";
+    const auto measurements =
+        json_of("tune --time 1s --budget 2ms -o out.toml", driver + " __EGL_VENDOR_LIBRARY_FILENAMES=none.json")
+            .at("measurements");
+    EXPECT_EQ(json_of("profile show out.toml").at("overlap"), false);
+    EXPECT_TRUE(measurements.at("overlap").at("tried").empty());
+    EXPECT_EQ(measurements.at("writes").at("has_lost_writes"), loses_writes);
+  }
 }
 
 TEST_F(Tune, RefusesBeforeItMeasures) {

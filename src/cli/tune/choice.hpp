@@ -35,6 +35,18 @@ inline std::size_t first_good_enough(const std::vector<Score>& scores, Duration 
   return left[0];
 }
 
+/// What came of having two queues write one buffer.
+struct SharedWrites {
+  static constexpr int least_concurrent_pairs = 24;
+
+  int pairs = 0;
+  int concurrent_pairs = 0;  ///< Those whose second launch was submitted before the first had ended.
+  bool has_lost_writes = false;
+
+  /// Exact results prove nothing about launches that did not meet.
+  bool allows_overlap() const { return !has_lost_writes && concurrent_pairs >= least_concurrent_pairs; }
+};
+
 /// The longest that tune lets a launch be, so that it would be safe even whole, and at a quarter of the clock.
 inline Duration longest_safe_launch(std::optional<Duration> watchdog) {
   return std::min(watchdog.value_or(Duration::max()) / 8, Duration(400));

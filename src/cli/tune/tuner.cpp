@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "cli/tune/choice.hpp"
+#include "cli/tune/shared_writes.hpp"
 #include "cli/tune/trial.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
@@ -87,9 +88,10 @@ class Tuner {
     measure_clock();
     measure_waves();
     measure_overtaking();
+    const bool may_overlap = check_shared_writes();
     compare_waiting();
     compare_leads();
-    compare_overlap();
+    compare_overlap(may_overlap);
     if (!goal_.budget) choose_budget();
     return tuning_;
   }
@@ -215,6 +217,25 @@ class Tuner {
          {{"tries", tries}, {"kernel_overtakes", by_kernel}, {"frame_overtakes", frames_ ? Json(by_frame) : Json()}}});
   }
 
+  /// Returns whether overlap is safe here. If it is not, it is turned off, whatever the profile had.
+  bool check_shared_writes() {
+    const Duration longest = std::min(4 * longest_wave_sample, longest_safe_launch(watchdog_));
+    const SharedWrites writes = test_shared_writes(spinner_, rig_.wave_groups, longest);
+    if (!writes.allows_overlap()) apply({{"overlap", false}});
+    const std::string exact =
+        fmt::format("exact when two queues wrote one buffer, in {} pairs of launches of which {} met", writes.pairs,
+                    writes.concurrent_pairs);
+    report_({"Writes",
+             writes.has_lost_writes    ? "some were lost when two queues wrote one buffer"
+             : writes.allows_overlap() ? exact
+                                       : exact + ", which is too few to tell",
+             {{"pairs", writes.pairs},
+              {"concurrent_pairs", writes.concurrent_pairs},
+              {"has_lost_writes", writes.has_lost_writes},
+              {"allows_overlap", writes.allows_overlap()}}});
+    return writes.allows_overlap();
+  }
+
   /// Applies the first of the `candidates` that is about as fast as any. They take turns, so that drift favours none.
   void compare(const std::string& label, const Candidates& candidates, Probe* probe = nullptr) {
     const Duration launch_time = std::min(10 * budget(), longest_safe_launch(watchdog_));
@@ -247,7 +268,12 @@ class Tuner {
   }
 
   /// Kernels less even than ours gain more from it, so a tie leaves the profile as it is.
-  void compare_overlap() {
+  void compare_overlap(bool may_overlap) {
+    if (!may_overlap) {
+      return report_({"Overlap",
+                      "one queue, since two were not shown to give exact results",
+                      {{"tried", Json::array()}, {"chosen", "one queue"}}});
+    }
     Candidates ways{{"one queue", {{"overlap", false}}}, {"two queues", {{"overlap", true}}}};
     if (tuning_.profile.overlap) std::swap(ways[0], ways[1]);
     compare("Overlap", ways, &kernels_);
