@@ -20,3 +20,23 @@ clslice_label_test(layer_pocl layer_tests sanitize)
 clslice_add_layer_test(layer_rusticl rusticl Behaviour.*:Streams.* RUSTICL_ENABLE=llvmpipe LP_CL=1)
 # What the Behaviour tests expect is what a program gets without clslice.
 clslice_add_layer_test(layer_absent pocl Behaviour.* WITHOUT_CLSLICE=1)
+
+# Under qemu-user. This stays last, since it takes in every test above.
+if(CMAKE_CROSSCOMPILING)
+  # An emulated PoCL takes 10 s or more over each new program, so "arm" has only tests that share the fixture's.
+  clslice_add_layer_test(layer_emulated pocl Behaviour.*:Failures.*:Streams.*:SharedMemory.*-*MayBeReleased*)
+  get_directory_property(tests TESTS)
+  list(FILTER tests EXCLUDE REGEX rusticl)
+  # The file and not its folder, which a 32-bit loader cannot list there.
+  set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/pocl/pocl.icd")
+  set_tests_properties(${tests} PROPERTIES TIMEOUT 1800 LABELS arm_full)
+  clslice_label_test(layer_emulated layer_tests arm)
+
+  # A death test executes argv[0] again, which this machine can do only if that is a script that starts the emulator.
+  set(script "${CMAKE_CURRENT_BINARY_DIR}/emulated_layer_tests")
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
+  file(GENERATE OUTPUT "${script}"
+    CONTENT "#!/bin/sh\nexec '${emulator}' -0 \"$0\" '$<TARGET_FILE:layer_tests>' \"$@\"\n"
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  set_property(TARGET layer_tests APPEND PROPERTY CROSSCOMPILING_EMULATOR -0 "${script}")
+endif()

@@ -13,3 +13,6 @@ if(TARGET clslice-mali-model)
   add_test(NAME mali_model_report COMMAND clslice-mali-model --json)
   set_tests_properties(mali_model_report PROPERTIES PASS_REGULAR_EXPRESSION "\"simulated\": true.*\"frames_per_second\"")
 endif()
+
+clslice_label_test(model model_tests arm)
+clslice_label_test(model_long model_tests arm)
