@@ -11,10 +11,6 @@ namespace {
 // What one step takes of the host's time. An engine that spins then shows as a slow one, not as a frozen clock.
 constexpr Duration step_time{0.005};
 
-struct BufferOwner final : LaunchOwner {
-  MemoryHandle buffer;
-};
-
 Extent extent_of(const Triple& sizes, unsigned dimensions) {
   if (dimensions == 1) return {sizes[0]};
   return dimensions == 2 ? Extent(sizes[0], sizes[1]) : Extent(sizes[0], sizes[1], sizes[2]);
@@ -71,11 +67,12 @@ Machine::Machine(const Setup& setup) : driver(setup.hardware), noise_(setup.hard
   environment.choose_profile = [profile = setup.profile](const DeviceInfo&) { return profile; };
   // No OpenCL C runs here, so there is nothing for the self-test to try.
   environment.self_test = [](cl_context, cl_device_id) { return SelfTestResult{true, true}; };
+  environment.gate_test = [](const QueueInfo&) { return GateVerdict{}; };
   submitter_.emplace(runtime_.emplace(options, std::move(environment)));
 
   stream_.emplace(runtime_->device(device), describe_queue(queue()));
 
-  driver.agenda.before_each = [this, wakeup = runtime_->device(device).engine.link()->wakeup] {
+  driver.agenda.before_each = [this, wakeup = runtime_->device(device).scheduler.link()->wakeup] {
     if (wakeup->take_ring()) wake_at(now());
   };
 }
@@ -119,28 +116,34 @@ MemoryHandle Machine::make_buffer() const {
 }
 
 Launched Machine::submit(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars,
-                         cl_command_queue on, const WaitList& wait_list, const Claim& claim) {
+                         cl_command_queue on, const WaitList& wait_list, const Rank& rank) {
   const MemoryHandle buffer = make_buffer();
   std::vector<Argument> arguments = {buffer.get()};
   arguments.insert(arguments.end(), scalars.begin(), scalars.end());
   const auto extent = [&](const Triple& sizes) { return extent_of(sizes, range.dimensions); };
   const auto job = submitter_->submit(on != nullptr ? on : queue(), kernel, extent(range.offset), extent(range.global),
-                                      extent(range.local), arguments, wait_list, claim);
+                                      extent(range.local), arguments, wait_list, rank);
   jobs_.push_back(job);
   return {range, driver.objects.find<Buffer>(buffer.get()), job};
 }
 
 Launched Machine::stream(cl_kernel kernel, const Geometry& range) {
-  const std::shared_ptr<clslice::Kernel> known = stream_kernels_->find(stream_->device, kernel);
-  if (const std::optional<Duration> cost = stream_->short_cost(*known, Signature(range), now())) {
-    return stream_->pace(*cost, {}, now(), [&] { return enqueue(kernel, range); });
-  }
-  auto owner = std::make_unique<BufferOwner>();
-  owner->buffer = make_buffer();
-  cl_mem buffer = owner->buffer.get();
-  Launch launch{known, KernelHandle::retain(kernel), {}, true, std::move(owner)};
-  launch.arguments.add({Arguments::Kind::object, 0, Argument(buffer).bytes()});
-  const auto job = stream_->hold(std::move(launch), range, {}, nullptr);
+  Device& device = stream_->device;
+  const std::shared_ptr<clslice::Kernel> known = stream_programs_->kernel(device, kernel);
+  const auto cost = known->costs.cost_as_one_slice(Signature(range), device.scheduler.constraints(), now());
+  Launched sent;
+  const auto send = [&] {
+    sent = enqueue(kernel, range);
+    return CL_SUCCESS;
+  };
+  if (cost && stream_->is_short(*cost) && stream_->send(*cost, {}, false, now(), send)) return sent;
+
+  const MemoryHandle memory = make_buffer();
+  cl_mem buffer = memory.get();
+  Launch launch{known, KernelHandle::retain(kernel), {}, {}, true};
+  launch.arguments.add({Arguments::Kind::memory, 0, Argument(buffer).bytes()});
+  launch.pins = Pins(launch.arguments);
+  const auto job = stream_->hold(launch_request(std::move(launch)), range, {}).job;
   jobs_.push_back(job);
   return {range, driver.objects.find<Buffer>(buffer), job};
 }
@@ -175,8 +178,11 @@ Launched Machine::run(cl_kernel kernel, const Geometry& range, const std::vector
 }
 
 void Machine::finish() {
+  const std::optional<Count> mark = stream_->mark(0);
+  if (!driver.agenda.run_until([&] { return stream_->unreleased_holds().empty(); }))
+    throw std::runtime_error("the queue hangs");
   check(clslice::driver().clFinish(queue()), "finishing the queue");
-  stream_->drained();
+  stream_->drained(mark);
 }
 
 void Machine::close() {
@@ -185,13 +191,13 @@ void Machine::close() {
   for (const auto& weak : jobs_) {
     if (const auto job = weak.lock()) job->cancel();
   }
-  const Engine& engine = runtime_->device(Driver::device()).engine;
-  driver.agenda.run_until([&] { return engine.is_idle(); });
+  const Scheduler& scheduler = runtime_->device(Driver::device()).scheduler;
+  driver.agenda.run_until([&] { return scheduler.is_idle(); });
   driver.agenda.before_each = nullptr;
   if (next_step_) driver.agenda.cancel(*next_step_);
 
   stream_.reset();
-  stream_kernels_.reset();
+  stream_programs_.reset();
   submitter_->close_workers();
   submitter_.reset();
   runtime_.reset();

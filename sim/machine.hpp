@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "api/submitter.hpp"
-#include "engine/stream.hpp"
+#include "intake/program_queue.hpp"
 #include "sim/compositor.hpp"
 #include "sim/driver.hpp"
 
@@ -78,10 +78,10 @@ class Machine {
 
   /// Through clslice, on queue() unless another is given. Throws Error.
   Launched submit(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars = {},
-                  cl_command_queue on = nullptr, const WaitList& wait_list = {}, const Claim& claim = {});
+                  cl_command_queue on = nullptr, const WaitList& wait_list = {}, const Rank& rank = {});
 
   /// On queue(), by the routes that the layer takes. A short launch of known cost gets no job.
-  /// A queue takes either these or the other kinds of launch, since its Stream must see every command.
+  /// A queue takes either these or the other kinds of launch, since its ProgramQueue must see every command.
   Launched stream(cl_kernel kernel, const Geometry& range);
 
   /// Straight to the driver, on queue(), and not flushed.
@@ -117,8 +117,8 @@ class Machine {
   std::vector<KernelHandle> kernels_;
   std::optional<Runtime> runtime_;
   std::optional<Submitter> submitter_;
-  std::optional<KernelRegistry> stream_kernels_{std::in_place};
-  std::optional<Stream> stream_;
+  std::optional<RecentPrograms> stream_programs_{std::in_place};
+  std::optional<ProgramQueue> stream_;
   std::vector<std::weak_ptr<JobState>> jobs_;
   std::optional<Agenda::Ticket> next_step_;
   bool is_suspended_ = false;

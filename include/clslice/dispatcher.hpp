@@ -7,6 +7,7 @@
 #include "clslice/export.hpp"
 #include "clslice/job.hpp"
 #include "clslice/launch.hpp"
+#include "clslice/location.hpp"
 #include "clslice/options.hpp"
 #include "clslice/worker.hpp"
 
@@ -25,7 +26,8 @@ class CLSLICE_API Dispatcher {
   explicit Dispatcher(const Options& options = {}, Threading threading = Threading::own_threads);
 
   /// Waits for its jobs. Those that are paused are cancelled. If a slice does not return, the jobs on its device fail
-  /// after some seconds, and what they use is never released; see docs/runaway.md.
+  /// after some seconds, and what they use is never released; see docs/runaway.md. From inside one of its own callbacks
+  /// it returns at once, and the jobs are waited for after the callback, or at the latest at exit.
   ~Dispatcher();
 
   Dispatcher(const Dispatcher&) = delete;
@@ -37,6 +39,16 @@ class CLSLICE_API Dispatcher {
   Job submit(Borrowed<cl_command_queue> queue, Borrowed<cl_kernel> kernel, const Extent& offset, const Extent& global,
              const Extent& local, const std::vector<Argument>& arguments, const WaitList& wait_list = {},
              const Urgency& urgency = {});
+
+  /// Takes the place of every read, write and copy of a buffer or an image, and like submit() does not wait. `region`
+  /// is in pixels if either side is an image, and else in bytes, rows and slices. The job's work-groups are blocks of
+  /// the region. Throws Error if the transfer cannot run.
+  Job copy(Borrowed<cl_command_queue> queue, const Location& from, const Location& to, const Extent& region,
+           const WaitList& wait_list = {}, const Urgency& urgency = {});
+
+  /// The same for a fill. `pattern` is a plain value of up to 128 bytes, or for an image a colour such as a cl_float4.
+  Job fill(Borrowed<cl_command_queue> queue, const Location& to, const Argument& pattern, const Extent& region,
+           const WaitList& wait_list = {}, const Urgency& urgency = {});
 
   /// A worker whose tasks `kernel` runs, a work-group to each. Its first parameter is the array of the tasks' records,
   /// indexed by get_group_id(0), and `arguments` are the rest. Throws Error.

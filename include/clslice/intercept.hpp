@@ -11,7 +11,7 @@ namespace clslice {
 /// since it changes the environment for a moment. Later calls change only the budget, share and policy. Throws Error.
 CLSLICE_API void intercept(const Options& options = {});
 
-/// Launches in `queue` are from now on left to the driver, neither sliced nor paced. Dispatcher::submit ignores this.
+/// Commands in `queue` are from now on left to the driver, neither sliced nor paced. Dispatcher::submit ignores this.
 CLSLICE_API void exempt(Borrowed<cl_command_queue> queue);
 
 }  // namespace clslice

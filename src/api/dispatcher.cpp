@@ -1,5 +1,7 @@
 #include "clslice/dispatcher.hpp"
 
+#include "api/late_closing.hpp"
+#include "api/locations.hpp"
 #include "api/submitter.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
@@ -20,7 +22,7 @@ Runtime::Environment environment_for(Threading threading) {
   return environment;
 }
 
-Claim claim_of(const Urgency& urgency) {
+Rank rank_of(const Urgency& urgency) {
   if (!urgency.deadline) return {urgency.priority};
   if (!(urgency.deadline->count() >= 0))
     throw bad_input("a deadline of {} is negative; it counts from the submit", to_text(*urgency.deadline));
@@ -38,9 +40,16 @@ class Dispatcher::Impl {
     return *this;
   }
 
-  Engine& engine(Borrowed<cl_device_id> device) {
+  Scheduler& scheduler(Borrowed<cl_device_id> device) {
     if (device.get() == nullptr) throw bad_input(CL_INVALID_DEVICE, "the device is empty");
-    return usable().runtime.device(device.get()).engine;
+    return usable().runtime.device(device.get()).scheduler;
+  }
+
+  /// Returns whether it may then be destroyed.
+  bool close() {
+    runtime.close();
+    submitter.close_workers();
+    return !runtime.is_abandoned();
   }
 
   const Process process;
@@ -51,22 +60,51 @@ class Dispatcher::Impl {
 Dispatcher::Dispatcher(const Options& options, Threading threading)
     : impl_(std::make_unique<Impl>(options, threading)) {}
 
-// Closed while still whole, since callbacks may submit until the last job ends.
 Dispatcher::~Dispatcher() {
   if (!impl_->process.is_this_one()) {
     abandon(std::move(impl_));
     return;
   }
-  impl_->runtime.close();
-  impl_->submitter.close_workers();
-  if (impl_->runtime.is_abandoned()) abandon(std::move(impl_));
+  if (!impl_->runtime.is_stepping()) {
+    // It is closed while still whole, since callbacks may submit until the last job ends.
+    if (!impl_->close()) abandon(std::move(impl_));
+    return;
+  }
+
+  // A callback has dropped the last reference, so the closing has to wait for the end of the step.
+  Impl* const impl = impl_.release();
+  const auto finish = [impl] {
+    if (impl->close()) delete impl;
+  };
+  if (impl->runtime.is_threadless()) {
+    impl->runtime.after_step(finish);
+    return;
+  }
+  try {
+    // The dispatch thread cannot join itself. The closing joins it, and so begins in earnest after this step.
+    GuestThread("clslice-close", [finish, closing = std::make_shared<LateClosing>()] { finish(); }).detach();
+  } catch (const std::exception&) {
+    // Its jobs still run, and what it holds is never released.
+  }
 }
 
 Job Dispatcher::submit(Borrowed<cl_command_queue> queue, Borrowed<cl_kernel> kernel, const Extent& offset,
                        const Extent& global, const Extent& local, const std::vector<Argument>& arguments,
                        const WaitList& wait_list, const Urgency& urgency) {
   return Job(impl_->usable().submitter.submit(queue.get(), kernel.get(), offset, global, local, arguments, wait_list,
-                                              claim_of(urgency)));
+                                              rank_of(urgency)));
+}
+
+Job Dispatcher::copy(Borrowed<cl_command_queue> queue, const Location& from, const Location& to, const Extent& region,
+                     const WaitList& wait_list, const Urgency& urgency) {
+  Submitter& submitter = impl_->usable().submitter;
+  return Job(submitter.submit(queue.get(), copy_between(from, to, region), wait_list, rank_of(urgency)));
+}
+
+Job Dispatcher::fill(Borrowed<cl_command_queue> queue, const Location& to, const Argument& pattern,
+                     const Extent& region, const WaitList& wait_list, const Urgency& urgency) {
+  Submitter& submitter = impl_->usable().submitter;
+  return Job(submitter.submit(queue.get(), fill_of(to, pattern, region), wait_list, rank_of(urgency)));
 }
 
 Worker Dispatcher::worker(Borrowed<cl_device_id> device, Borrowed<cl_kernel> kernel, const WorkerSpec& spec,
@@ -92,18 +130,20 @@ void Dispatcher::set_policy(Policy policy) {
   impl_->usable().runtime.reconfigure(changes);
 }
 
-Duration Dispatcher::budget(Borrowed<cl_device_id> device) const { return impl_->engine(device).terms().budget; }
+Duration Dispatcher::budget(Borrowed<cl_device_id> device) const {
+  return impl_->scheduler(device).constraints().budget;
+}
 
 Task Dispatcher::every(Borrowed<cl_device_id> device, const TaskSpec& spec, std::function<void()> release) {
-  return Task(impl_->engine(device).calendar.add_task(spec, std::move(release)));
+  return Task(impl_->scheduler(device).calendar.add_task(spec, std::move(release)));
 }
 
 Admission Dispatcher::admission(Borrowed<cl_device_id> device, const std::optional<TaskSpec>& candidate) const {
-  return impl_->engine(device).admission(candidate);
+  return impl_->scheduler(device).admission(candidate);
 }
 
 Reservation Dispatcher::reserve(Borrowed<cl_device_id> device, Duration period, Duration frame_time) {
-  return Reservation(impl_->engine(device).calendar.reserve(period, frame_time));
+  return Reservation(impl_->scheduler(device).calendar.reserve(period, frame_time));
 }
 
 bool Dispatcher::stop(Duration timeout) { return impl_->usable().runtime.stop(std::min(timeout, longest_time)); }

@@ -1,9 +1,9 @@
 #include "clslice/job.hpp"
 
+#include "command/job_state.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "engine/job_state.hpp"
-#include "engine/waiting.hpp"
+#include "scheduler/waiting.hpp"
 
 namespace clslice {
 

@@ -1,7 +1,7 @@
 #include "clslice/schedule.hpp"
 
 #include "core/errors.hpp"
-#include "engine/calendar.hpp"
+#include "scheduler/calendar.hpp"
 
 namespace clslice {
 namespace {

@@ -2,26 +2,23 @@
 
 #include <algorithm>
 
+#include "api/resident_worker.hpp"
 #include "core/errors.hpp"
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
-#include "engine/range_check.hpp"
-#include "engine/resident_worker.hpp"
-#include "layer/queues.hpp"
+#include "intake/queue_record.hpp"
+#include "intake/range_check.hpp"
+#include "intake/transfer_check.hpp"
 
 namespace clslice {
 namespace {
 
 constexpr std::size_t most_task_bytes = 65536;
 
-struct Retained final : LaunchOwner {
-  std::vector<MemoryHandle> memory;
-  std::vector<SamplerHandle> samplers;
-};
-
 Arguments::Kind stored_kind(Argument::Kind kind) {
-  if (kind == Argument::Kind::value) return Arguments::Kind::value;
-  return kind == Argument::Kind::local ? Arguments::Kind::size_only : Arguments::Kind::object;
+  if (kind == Argument::Kind::memory) return Arguments::Kind::memory;
+  if (kind == Argument::Kind::sampler) return Arguments::Kind::sampler;
+  return kind == Argument::Kind::local ? Arguments::Kind::size_only : Arguments::Kind::value;
 }
 
 /// The two mistakes that drivers accept, and that end in a crash or in a write to the wrong memory.
@@ -46,16 +43,15 @@ void check_memory_argument(const Argument& argument, cl_kernel kernel, cl_uint i
 }
 
 /// Sets them on the launch's own kernel object as well, so that the driver finds what is wrong now.
-void capture_arguments(Launch& launch, const std::vector<Argument>& arguments) {
-  const Kernel& kernel = *launch.kernel;
+void capture_arguments(Launch& launch, const std::vector<Argument>& arguments, const DeviceInfo& device) {
+  const KernelInfo& kernel = launch.kernel->info;
   if (arguments.size() != kernel.argument_count) {
     throw bad_input(CL_INVALID_KERNEL_ARGS,
                     "it takes {} arguments and was given {}; pass them all to submit, which cannot see what setArg set",
                     kernel.argument_count, arguments.size());
   }
-  auto retained = std::make_unique<Retained>();
   for (cl_uint index = 0; index < kernel.argument_count; ++index) {
-    check_memory_argument(arguments[index], launch.original.get(), index, kernel.device.info);
+    check_memory_argument(arguments[index], launch.original.get(), index, device);
     const Argument::Kind kind = arguments[index].kind();
     const Arguments::Entry entry{stored_kind(kind), index, arguments[index].bytes()};
     if (const cl_int status = entry.set_on(launch.original.get()); status != CL_SUCCESS) {
@@ -63,15 +59,10 @@ void capture_arguments(Launch& launch, const std::vector<Argument>& arguments) {
                       kind == Argument::Kind::value ? fmt::format(", a value of {} bytes,", entry.bytes.size()) : "",
                       status_name(status));
     }
-    if (kind == Argument::Kind::memory)
-      retained->memory.push_back(MemoryHandle::retain(from_bytes<cl_mem>(entry.bytes)));
-    if (kind == Argument::Kind::sampler) {
-      retained->samplers.push_back(SamplerHandle::retain(from_bytes<cl_sampler>(entry.bytes)));
-    }
     launch.arguments.add(entry);
   }
-  launch.owner = std::move(retained);
-  check_local_memory(kernel, launch.original.get(), launch.arguments);
+  launch.pins = Pins(launch.arguments);
+  check_local_memory(device, launch.original.get(), launch.arguments);
 }
 
 void check_not_empty(cl_kernel kernel) {
@@ -90,47 +81,81 @@ RawRange raw_range(const Extent& offset, const Extent& global, const Extent& loc
   return {global.dimensions(), offset.data(), global.data(), local.data()};
 }
 
+QueueInfo checked_queue(cl_command_queue queue) {
+  if (queue == nullptr)
+    throw bad_input(CL_INVALID_COMMAND_QUEUE, "the queue is empty; create one for the device first");
+  return describe_queue(queue);
+}
+
+EventList event_list(const WaitList& wait_list) {
+  const std::vector<cl_event>& events = wait_list.events();
+  return {static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data()};
+}
+
+bool is_unset_user_event(cl_event event) {
+  return query<cl_command_type>(driver().clGetEventInfo, event, CL_EVENT_COMMAND_TYPE) == CL_COMMAND_USER &&
+         execution_status(event) > CL_COMPLETE;
+}
+
 }  // namespace
 
 std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel kernel, const Extent& offset,
                                             const Extent& global, const Extent& local,
                                             const std::vector<Argument>& arguments, const WaitList& wait_list,
-                                            const Claim& claim) {
-  if (queue == nullptr)
-    throw bad_input(CL_INVALID_COMMAND_QUEUE, "the queue is empty; create one for the device first");
+                                            const Rank& rank) {
+  const QueueInfo queue_info = checked_queue(queue);
   check_not_empty(kernel);
-  const QueueInfo queue_info = describe_queue(queue);
   if (query<cl_context>(driver().clGetKernelInfo, kernel, CL_KERNEL_CONTEXT) != queue_info.context) {
     throw bad_input(CL_INVALID_CONTEXT, "the kernel and the queue are of different contexts; create both in one");
   }
 
-  const std::vector<cl_event>& events = wait_list.events();
-  const EventList waits{static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data()};
+  Device& device = runtime_.device(queue_info.device);
   Launch launch;
-  launch.kernel = kernels_.find(runtime_.device(queue_info.device), kernel);
-  launch.has_local_size = local.dimensions() != 0 || launch.kernel->required_local_size;
+  launch.kernel = programs_.kernel(device, kernel);
+  const KernelInfo& info = launch.kernel->info;
+  launch.has_local_size = local.dimensions() != 0 || info.required_local_size;
   Geometry geometry;
   try {
-    geometry = checked_geometry(*launch.kernel, raw_range(offset, global, local));
-    launch.original =
-        make_kernel(query<cl_program>(driver().clGetKernelInfo, kernel, CL_KERNEL_PROGRAM), launch.kernel->name);
-    capture_arguments(launch, arguments);
-    check_wait_list(waits, queue_info.context);
+    geometry = checked_geometry(info, device.setup, raw_range(offset, global, local));
+    launch.original = make_kernel(query<cl_program>(driver().clGetKernelInfo, kernel, CL_KERNEL_PROGRAM), info.name);
+    capture_arguments(launch, arguments, device.setup.info);
+    check_wait_list(event_list(wait_list), queue_info.context);
   } catch (const Error& error) {
-    throw Error(error.kind(), fmt::format("kernel '{}' cannot run: {}", launch.kernel->name, error.what()),
-                error.code());
+    throw Error(error.kind(), fmt::format("kernel '{}' cannot run: {}", info.name, error.what()), error.code());
   }
   // With no thread to build on, the twin is built here, where it does not hold up the program's loop.
-  const Count first_slice =
-      std::min(launch.kernel->device.info.compute_units, launch.kernel->device.engine.terms().max_groups);
-  if (runtime_.is_threadless() && geometry.total_groups() > first_slice) launch.kernel->slicer_for(geometry);
+  const Count first_slice = std::min(device.setup.info.compute_units, device.scheduler.constraints().max_groups);
+  if (runtime_.is_threadless() && geometry.total_groups() > first_slice) info.slicer_for(geometry);
 
-  const layer::OtherCommand command(queue);  // Our calls pass below the layer, which must know of them all the same.
-  const bool is_synchronous = launch.kernel->device.profile.flush_blocks && runtime_.may_wait();
-  auto job = runtime_.submit(queue_info, std::move(launch), geometry, waits, claim);
-  // Such a driver has no thread of its own and no locks, so the caller's next call must not overlap our slices.
-  if (is_synchronous) job->wait_until(std::nullopt);
-  return job;
+  return hold(queue_info, launch_request(std::move(launch)), geometry, event_list(wait_list), rank);
+}
+
+std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, const Transfer& transfer, const WaitList& wait_list,
+                                            const Rank& rank) {
+  const QueueInfo queue_info = checked_queue(queue);
+  Device& device = runtime_.device(queue_info.device);
+  TransferKind& kind = device.transfers(transfer.type);
+  Transfer checked;
+  try {
+    checked = checked_transfer(transfer, queue_info);
+    check_wait_list(event_list(wait_list), queue_info.context);
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("the transfer {} cannot run: {}", kind.name, error.what()), error.code());
+  }
+  return hold(queue_info, transfer_request(checked, kind, device.queues_in(queue_info.context)), blocks_of(checked),
+              event_list(wait_list), rank);
+}
+
+std::shared_ptr<JobState> Submitter::hold(const QueueInfo& queue, std::unique_ptr<Request> request,
+                                          const Geometry& geometry, EventList wait_list, const Rank& rank) {
+  // The caller may be the one who is to set such an event.
+  const bool may_wait = runtime_.may_wait() && std::none_of(wait_list.begin(), wait_list.end(), is_unset_user_event);
+  const OtherCommand command(Queues::get().find(queue.id));
+  const std::shared_ptr<ProgramQueue> order = runtime_.unwatched_queue(queue);
+  const ProgramQueue::Held held =
+      order->hold(std::move(request), geometry, {wait_list, ProgramQueue::Holding::Event::user, may_wait, {}, rank});
+  if (held.must_wait) held.job->wait_until(std::nullopt);
+  return held.job;
 }
 
 std::shared_ptr<ResidentWorker> Submitter::make_worker(cl_device_id device, cl_kernel kernel, const WorkerSpec& spec,
@@ -138,42 +163,43 @@ std::shared_ptr<ResidentWorker> Submitter::make_worker(cl_device_id device, cl_k
   if (device == nullptr) throw bad_input(CL_INVALID_DEVICE, "the device is empty");
   check_not_empty(kernel);
   Launch launch;
-  launch.kernel = kernels_.find(runtime_.device(device), kernel);
+  Device& its_device = runtime_.device(device);
+  launch.kernel = programs_.kernel(its_device, kernel);
+  const KernelInfo& info = launch.kernel->info;
   MemoryHandle records;
   try {
     if (spec.task_bytes == 0 || spec.task_bytes > most_task_bytes) {
       throw bad_input("a task's record of {} bytes is out of range; give 1 to {}", spec.task_bytes, most_task_bytes);
     }
-    if (arguments.size() + 1 != launch.kernel->argument_count) {
+    if (arguments.size() + 1 != info.argument_count) {
       throw bad_input(CL_INVALID_KERNEL_ARGS,
                       "it takes {} arguments and was given {}; pass all but the first, which is the records",
-                      launch.kernel->argument_count, arguments.size());
+                      info.argument_count, arguments.size());
     }
-    checked_geometry(*launch.kernel, raw_range({}, spec.task_items, spec.task_items));
-    launch.original =
-        make_kernel(query<cl_program>(driver().clGetKernelInfo, kernel, CL_KERNEL_PROGRAM), launch.kernel->name);
+    checked_geometry(info, its_device.setup, raw_range({}, spec.task_items, spec.task_items));
+    launch.original = make_kernel(query<cl_program>(driver().clGetKernelInfo, kernel, CL_KERNEL_PROGRAM), info.name);
     records = make_buffer(query<cl_context>(driver().clGetKernelInfo, kernel, CL_KERNEL_CONTEXT),
-                          ResidentWorker::most_tasks(spec.task_bytes) * spec.task_bytes);
+                          TaskWork::most_tasks(spec.task_bytes) * spec.task_bytes);
     std::vector<Argument> all = {records.get()};
     all.insert(all.end(), arguments.begin(), arguments.end());
-    capture_arguments(launch, all);
+    capture_arguments(launch, all, its_device.setup.info);
   } catch (const Error& error) {
-    throw Error(error.kind(), fmt::format("kernel '{}' cannot run tasks: {}", launch.kernel->name, error.what()),
-                error.code());
+    throw Error(error.kind(), fmt::format("kernel '{}' cannot run tasks: {}", info.name, error.what()), error.code());
   }
 
-  auto worker = std::make_shared<ResidentWorker>(runtime_, std::move(launch), std::move(records), spec);
+  const auto work =
+      std::make_shared<TaskWork>(std::move(launch), std::move(records), spec, its_device.scheduler.link());
   const std::lock_guard lock(workers_mutex_);
   workers_.erase(std::remove_if(workers_.begin(), workers_.end(), [](const auto& known) { return known.expired(); }),
                  workers_.end());
-  workers_.push_back(worker);
-  return worker;
+  workers_.push_back(work);
+  return std::make_shared<ResidentWorker>(runtime_, its_device, work);
 }
 
 void Submitter::close_workers() {
   const std::lock_guard lock(workers_mutex_);
   for (const auto& known : workers_) {
-    if (const auto worker = known.lock()) worker->close();
+    if (const auto work = known.lock()) work->close(runtime_.is_abandoned());
   }
 }
 

@@ -2,14 +2,15 @@
 
 #include <vector>
 
-#include "api/kernel_registry.hpp"
+#include "api/recent_programs.hpp"
 #include "clslice/launch.hpp"
 #include "clslice/worker.hpp"
-#include "engine/runtime.hpp"
+#include "command/task_work.hpp"
+#include "intake/runtime.hpp"
 
 namespace clslice {
 
-/// Checks and captures the launches of Dispatcher::submit.
+/// Checks and captures the commands that a Dispatcher is given.
 class Submitter {
  public:
   explicit Submitter(Runtime& runtime) : runtime_(runtime) {}
@@ -17,7 +18,11 @@ class Submitter {
   /// Throws Error.
   std::shared_ptr<JobState> submit(cl_command_queue queue, cl_kernel kernel, const Extent& offset, const Extent& global,
                                    const Extent& local, const std::vector<Argument>& arguments,
-                                   const WaitList& wait_list, const Claim& claim);
+                                   const WaitList& wait_list, const Rank& rank);
+
+  /// Throws Error.
+  std::shared_ptr<JobState> submit(cl_command_queue queue, const Transfer& transfer, const WaitList& wait_list,
+                                   const Rank& rank);
 
   /// Throws Error.
   std::shared_ptr<ResidentWorker> make_worker(cl_device_id device, cl_kernel kernel, const WorkerSpec& spec,
@@ -27,10 +32,13 @@ class Submitter {
   void close_workers();
 
  private:
+  std::shared_ptr<JobState> hold(const QueueInfo& queue, std::unique_ptr<Request> request, const Geometry& geometry,
+                                 EventList wait_list, const Rank& rank);
+
   Runtime& runtime_;
-  KernelRegistry kernels_;
+  RecentPrograms programs_;
   std::mutex workers_mutex_;
-  std::vector<std::weak_ptr<ResidentWorker>> workers_;
+  std::vector<std::weak_ptr<TaskWork>> workers_;
 };
 
 }  // namespace clslice

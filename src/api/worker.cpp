@@ -1,6 +1,6 @@
 #include "clslice/worker.hpp"
 
-#include "engine/resident_worker.hpp"
+#include "api/resident_worker.hpp"
 
 namespace clslice {
 

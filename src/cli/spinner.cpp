@@ -50,7 +50,9 @@ EventHandle Spinner::start(Count groups, cl_uint its_rounds, cl_command_queue on
   check(driver().clSetKernelArg(kernel.get(), 0, sizeof its_rounds, &its_rounds), "setting a kernel argument");
   const Geometry range{1, {0, 0, 0}, {groups * group_size, 1, 1}, {group_size, 1, 1}};
   EventHandle event;
-  check(run_range(on != nullptr ? on : queue.get(), kernel.get(), range, true, event), "launching a test kernel");
+  if (on == nullptr) on = queue.get();
+  check(enqueue_range(on, kernel.get(), range, true, event), "launching a test kernel");
+  check(driver().clFlush(on), "flushing a test kernel");
   return event;
 }
 

@@ -14,7 +14,9 @@ class Arguments {
  public:
   enum class Kind : std::uint16_t {
     value,      ///< Bytes for clSetKernelArg, which may be a handle.
-    object,     ///< The same, known to be a handle.
+    object,     ///< The same, equal to the handle of an object that the program holds.
+    memory,     ///< Known for certain to be a cl_mem.
+    sampler,    ///< Known for certain to be a cl_sampler.
     size_only,  ///< A size_t, to be set with a null value: local memory, or a null buffer.
     svm,        ///< A pointer for clSetKernelArgSVMPointer.
     exec_info,  ///< For clSetKernelExecInfo; the index is the parameter's name.

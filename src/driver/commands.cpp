@@ -4,26 +4,22 @@
 #include "driver/query.hpp"
 
 namespace clslice {
-namespace {
 
 std::array<std::size_t, 3> as_sizes(const Triple& values) {
   return {static_cast<std::size_t>(values[0]), static_cast<std::size_t>(values[1]),
           static_cast<std::size_t>(values[2])};
 }
 
-}  // namespace
-
-cl_int run_range(cl_command_queue queue, cl_kernel kernel, const Geometry& range, bool has_local_size,
-                 EventHandle& event) {
-  const cl_int status = driver().clEnqueueNDRangeKernel(
+cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, const Geometry& range, bool has_local_size,
+                     EventHandle& event) {
+  return driver().clEnqueueNDRangeKernel(
       queue, kernel, range.dimensions, as_sizes(range.offset).data(), as_sizes(range.global).data(),
       has_local_size ? as_sizes(range.local).data() : nullptr, 0, nullptr, event.out());
-  return status != CL_SUCCESS ? status : insist(driver().clFlush, queue);
 }
 
-void flush_queue_of(cl_event event) {
+cl_int flush_queue_of(cl_event event) {
   const auto queue = try_query<cl_command_queue>(driver().clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
-  if (queue && *queue != nullptr) insist(driver().clFlush, *queue);
+  return queue && *queue != nullptr ? insist(driver().clFlush, *queue) : CL_INVALID_COMMAND_QUEUE;
 }
 
 cl_int execution_status(cl_event event) {

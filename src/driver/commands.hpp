@@ -10,12 +10,14 @@
 
 namespace clslice {
 
-/// Enqueues and flushes, since drivers merge what is flushed together. Returns the driver's status.
-cl_int run_range(cl_command_queue queue, cl_kernel kernel, const Geometry& range, bool has_local_size,
-                 EventHandle& event);
+std::array<std::size_t, 3> as_sizes(const Triple& values);
 
-/// Flushes the queue that the event's command is in. A failure shows in the event's status.
-void flush_queue_of(cl_event event);
+/// Returns the driver's status.
+cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, const Geometry& range, bool has_local_size,
+                     EventHandle& event);
+
+/// Flushes the queue that the event's command is in. Returns the driver's status.
+cl_int flush_queue_of(cl_event event);
 
 /// CL_COMPLETE or below once the command has ended. A failed query counts as a failed command.
 cl_int execution_status(cl_event event);

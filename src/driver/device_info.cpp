@@ -31,6 +31,13 @@ const char* DeviceInfo::type_name() const {
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu" : (type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : "other";
 }
 
+unsigned version_of(cl_device_id device) {
+  unsigned major = 1;
+  unsigned minor = 1;
+  std::sscanf(query_text(driver().clGetDeviceInfo, device, CL_DEVICE_VERSION).c_str(), "OpenCL %u.%u", &major, &minor);
+  return major * 10 + minor;
+}
+
 DeviceInfo describe_device(cl_device_id device) {
   const auto get = driver().clGetDeviceInfo;
   DeviceInfo info;
@@ -44,10 +51,7 @@ DeviceInfo describe_device(cl_device_id device) {
   info.platform_name =
       query_text(driver().clGetPlatformInfo, query<cl_platform_id>(get, device, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME);
 
-  unsigned major = 1;
-  unsigned minor = 1;
-  std::sscanf(info.version_text.c_str(), "OpenCL %u.%u", &major, &minor);
-  info.version = major * 10 + minor;
+  info.version = version_of(device);
 
   info.compute_units = std::max(query<cl_uint>(get, device, CL_DEVICE_MAX_COMPUTE_UNITS), 1U);
   info.most_group_items = query<std::size_t>(get, device, CL_DEVICE_MAX_WORK_GROUP_SIZE);

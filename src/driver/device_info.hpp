@@ -39,6 +39,9 @@ struct DeviceInfo {
   const char* type_name() const;
 };
 
+/// As in DeviceInfo. Throws Error.
+unsigned version_of(cl_device_id device);
+
 DeviceInfo describe_device(cl_device_id device);
 
 /// Text that is the same for this device in every process, and different for any other. Throws Error.

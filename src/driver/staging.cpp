@@ -3,10 +3,13 @@
 #include "driver/query.hpp"
 
 namespace clslice {
+namespace {
 
 cl_context context_of(cl_command_queue queue) {
   return query<cl_context>(driver().clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
 }
+
+}  // namespace
 
 MemoryHandle make_buffer(cl_context context, std::size_t bytes, const void* contents) {
   const cl_mem_flags flags = contents != nullptr ? CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
@@ -31,16 +34,16 @@ Staging::~Staging() {
   driver().clFlush(queue_.get());
 }
 
-EventHandle Staging::read(cl_mem buffer, std::size_t offset, std::size_t bytes) const {
+EventHandle Staging::read(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes) const {
   EventHandle event;
-  check(driver().clEnqueueReadBuffer(queue_.get(), buffer, CL_FALSE, 0, bytes, data_ + offset, 0, nullptr, event.out()),
+  check(driver().clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, bytes, data_ + offset, 0, nullptr, event.out()),
         "enqueueing a read");
-  check(driver().clFlush(queue_.get()), "flushing a read");
+  check(driver().clFlush(queue), "flushing a read");
   return event;
 }
 
-void Staging::write(cl_mem buffer, std::size_t offset, std::size_t bytes) const {
-  check(driver().clEnqueueWriteBuffer(queue_.get(), buffer, CL_FALSE, 0, bytes, data_ + offset, 0, nullptr, nullptr),
+void Staging::write(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes) const {
+  check(driver().clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, bytes, data_ + offset, 0, nullptr, nullptr),
         "enqueueing a write");
 }
 

@@ -6,16 +6,14 @@
 
 namespace clslice {
 
-cl_context context_of(cl_command_queue queue);
-
 /// With `contents` null they are undefined. Throws Error.
 MemoryHandle make_buffer(cl_context context, std::size_t bytes, const void* contents = nullptr);
 
-/// Host memory for transfers on one in-order queue that must not block. It is the driver's own, since a transfer to
+/// Host memory for transfers that must not block. It is the driver's own, since a transfer to
 /// other memory may be synchronous, and since the driver then keeps it for as long as a transfer is pending.
 class Staging {
  public:
-  /// Throws Error.
+  /// It is mapped, and in the end unmapped, through `queue`. Throws Error.
   Staging(QueueHandle queue, std::size_t bytes);
   ~Staging();
   Staging(const Staging&) = delete;
@@ -28,10 +26,10 @@ class Staging {
   std::byte* data() const { return data_; }
 
   /// Enqueues a copy of the start of `buffer` to data() + `offset`, and flushes. Throws Error.
-  EventHandle read(cl_mem buffer, std::size_t offset, std::size_t bytes) const;
+  EventHandle read(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes) const;
 
   /// The other way, without the flush.
-  void write(cl_mem buffer, std::size_t offset, std::size_t bytes) const;
+  void write(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes) const;
 
  private:
   QueueHandle queue_;

@@ -3,18 +3,18 @@
 #include "core/text.hpp"
 #include "driver/query.hpp"
 #include "layer/answer.hpp"
+#include "layer/priority_hints.hpp"
 #include "layer/queues.hpp"
 
 namespace clslice::layer {
 namespace {
 
-std::atomic<bool> can_enqueue_unseen{false};
 std::atomic<bool> can_set_unseen{false};
 
 void* note_extension(const char* name, void* address) {
   if (address == nullptr) return address;
   if (std::string_view(name) == "clCreateCommandQueueWithPropertiesKHR") return queue_creator_by_extension();
-  if (starts_with(name, "clEnqueue")) can_enqueue_unseen = true;
+  if (starts_with(name, "clEnqueue")) quietly(expect_unseen_commands);
   if (starts_with(name, "clSetKernel") && !can_set_unseen.exchange(true)) {
     quietly([&] {
       warn(std::string("nothing is sliced from here on: the program may set arguments unseen, with ") + name);
@@ -47,7 +47,6 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, std::size_t ca
 
 }  // namespace
 
-bool has_unseen_commands() { return can_enqueue_unseen; }
 bool has_unseen_arguments() { return can_set_unseen; }
 
 void hook_devices(DriverTable& table) {

@@ -3,10 +3,7 @@
 
 namespace clslice::layer {
 
-/// Whether the program can enqueue commands that we do not see.
-bool has_unseen_commands();
-
-/// Whether it can set kernel arguments that we do not see.
+/// Whether the program can set kernel arguments that we do not see.
 bool has_unseen_arguments();
 
 }  // namespace clslice::layer

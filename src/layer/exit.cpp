@@ -9,16 +9,35 @@
 namespace clslice::layer {
 namespace {
 
-// For a slice that the driver is still compiling. One that takes longer is left behind, as its launch would have been.
+// For a slice that the driver is still compiling, and for commands that a callback may be waiting for. What takes
+// longer is left behind, as it would have been without clslice.
 constexpr Duration longest_wait_at_exit{1000};
+
+// An exit that is still going on after this long is taken to be waiting for a callback.
+constexpr Duration usual_exit{500};
 
 std::atomic<pid_t> watched_process{0};  // A forked child has none of our threads.
 std::atomic<unsigned> waiting_calls{0};
+std::atomic<bool> may_wait_unseen{false};
 std::atomic<bool> is_parked{false};
 
 void unpark() {
+  if (!is_parked || !is_parked.exchange(false)) return;
   runtime()->hold_builds(false);
   runtime()->start();
+}
+
+void let_commands_end() {
+  const Time deadline = std::chrono::steady_clock::now() + longest_wait_at_exit;
+  while (QueueHold::any_is_held() && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+void unpark_later() {
+  GuestThread("clslice-exit", [] {
+    std::this_thread::sleep_for(usual_exit);
+    unpark();
+  }).detach();
 }
 
 }  // namespace
@@ -28,19 +47,30 @@ void watch_for_exit() {
   if (watched_process == none && watched_process.compare_exchange_strong(none, getpid())) std::atexit(park_for_exit);
 }
 
+void expect_unseen_waits() { may_wait_unseen = true; }
+
 void park_for_exit() {
-  if (watched_process != getpid() || waiting_calls != 0) return;
+  if (watched_process != getpid() || waiting_calls != 0 || is_parked) return;
+  if (may_wait_unseen && !runtime()->is_stepping()) let_commands_end();
   runtime()->stop(longest_wait_at_exit);
   runtime()->hold_builds(true);
   is_parked = true;
   if (waiting_calls != 0) unpark();
+  if (may_wait_unseen && QueueHold::any_is_held()) quietly(unpark_later);
 }
+
+bool is_parked_for_exit() { return is_parked; }
 
 Waiting::Waiting() {
   ++waiting_calls;
-  if (is_parked && is_parked.exchange(false)) unpark();
+  unpark();
 }
 
 Waiting::~Waiting() { --waiting_calls; }
+
+void sleep_on(QueueHold& hold) {
+  const Waiting waiting;
+  hold.wait();
+}
 
 }  // namespace clslice::layer

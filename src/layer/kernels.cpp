@@ -4,6 +4,7 @@
 
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
+#include "layer/objects.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -13,13 +14,6 @@ using Kind = Arguments::Kind;
 template <class T>
 std::string_view bytes_of(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
-}
-
-/// A guess, which only keeps a buffer's address from passing for a loop count when costs are recalled.
-bool looks_like_handle(std::string_view bytes) {
-  if (sizeof(void*) != sizeof(std::uint64_t) || bytes.size() != sizeof(void*)) return false;
-  const auto value = from_bytes<std::uint64_t>(bytes);
-  return value >> 32U != 0 && value >> 48U == 0 && value % sizeof(void*) == 0;
 }
 
 void note_kernel(cl_kernel kernel, cl_program program) {
@@ -70,7 +64,7 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const voi
   if (status != CL_SUCCESS || value == nullptr)
     return note_argument(status, kernel, {Kind::size_only, index, bytes_of(size)});
   const std::string_view bytes(static_cast<const char*>(value), size);
-  return note_argument(status, kernel, {looks_like_handle(bytes) ? Kind::object : Kind::value, index, bytes});
+  return note_argument(status, kernel, {is_live_object(bytes) ? Kind::object : Kind::value, index, bytes});
 }
 
 cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void* pointer) {
@@ -120,7 +114,8 @@ bool KernelRecord::has_all_arguments() const {
 
 std::shared_ptr<Kernel> KernelRecord::on(Device& device) {
   const std::lock_guard lock(mutex_);
-  if (!last_used_ || &last_used_->device != &device) last_used_ = program_->kernel(device, id_);
+  if (last_device_ != &device) last_used_ = program_->kernel(device, id_);
+  last_device_ = &device;
   return last_used_;
 }
 
@@ -131,7 +126,7 @@ KernelHandle KernelRecord::private_copy(const std::string& name) {
 }
 
 void hook_kernels(DriverTable& table) {
-  Kernels::hook_counting<&DriverTable::clRetainKernel, &DriverTable::clReleaseKernel>(table);
+  hook_counting<cl_kernel, KernelRecord, &DriverTable::clRetainKernel, &DriverTable::clReleaseKernel>(table);
   hook(table.clCreateKernel, create_kernel);
   hook(table.clCreateKernelsInProgram, create_all_kernels);
   hook(table.clCloneKernel, clone_kernel);

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "engine/sliced_launch.hpp"
-#include "layer/program_record.hpp"
+#include "driver/arguments.hpp"
+#include "layer/programs.hpp"
 
 namespace clslice::layer {
 
@@ -48,7 +48,8 @@ class KernelRecord {
   const cl_uint argument_count_;
   std::vector<Slot> slots_;  // The arguments in order, then any execution info.
 
-  std::mutex mutex_;  // Guards these two.
+  std::mutex mutex_;  // Guards the rest.
+  const Device* last_device_ = nullptr;
   std::shared_ptr<Kernel> last_used_;
   KernelHandle private_copy_;
 };

@@ -5,7 +5,9 @@
 #include <type_traits>
 
 #include "clslice/export.hpp"
-#include "engine/runtime.hpp"
+#include "core/forever.hpp"
+#include "intake/registry.hpp"
+#include "intake/runtime.hpp"
 
 namespace clslice::layer {
 
@@ -32,9 +34,14 @@ void hook_devices(DriverTable& table);
 void hook_events(DriverTable& table);
 void hook_kernels(DriverTable& table);
 void hook_launches(DriverTable& table);
-void hook_pins(DriverTable& table);
+void hook_objects(DriverTable& table);
 void hook_programs(DriverTable& table);
+void hook_other_commands(DriverTable& table);
 void hook_queues(DriverTable& table);
+void hook_transfers(DriverTable& table);
+
+/// What the program is told of `error`.
+inline cl_int status_of(const Error& error) { return error.code() < 0 ? error.code() : CL_OUT_OF_RESOURCES; }
 
 /// An entry point that the driver lacks stays missing.
 template <class Entry>
@@ -52,11 +59,17 @@ void quietly(const Action& action) noexcept {
   }
 }
 
-/// A process-wide object that no destructor takes away under a late call.
-template <class T>
-T& forever() {
-  static T* const object = new T;
-  return *object;
+/// Counts the program's calls of the table's `Retain` and `Release` in the registry of `Record`s.
+template <class Raw, class Record, auto Retain, auto Release>
+void hook_counting(DriverTable& table) {
+  hook(table.*Retain, [](Raw raw) {
+    Registry<Raw, Record>::get().retain(raw);
+    return (driver().*Retain)(raw);
+  });
+  hook(table.*Release, [](Raw raw) {
+    Registry<Raw, Record>::get().release(raw);  // First, since the driver may then give the address to another thread.
+    return (driver().*Release)(raw);
+  });
 }
 
 }  // namespace clslice::layer

@@ -22,6 +22,16 @@ struct Records {
       outputs.trace ? std::make_shared<TraceObserver>(*outputs.trace, warn) : nullptr;
 };
 
+/// A program that knows nothing of clslice cannot be handed an Error, so it gets a warning.
+class FailureWarner final : public Observer {
+ public:
+  void command_ended(const DeviceInfo& /*device*/, const std::string& /*name*/, const Statistics& /*statistics*/,
+                     const std::optional<Error>& error) override {
+    // What the program's own event has cancelled is no news to it.
+    if (error && error->code() != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) warn(error->what());
+  }
+};
+
 void finish_records() {
   const Records& records = forever<Records>();
   if (records.pid != getpid()) return;  // A forked child inherits the handler.
@@ -45,7 +55,7 @@ Runtime::Environment make_environment() {
   // Before any launch, so it runs after the runtime has been parked.
   [[maybe_unused]] static const int registered = std::atexit(finish_records);
   Runtime::Environment environment;
-  environment.observers = {records.status};
+  environment.observers = {records.status, std::make_shared<FailureWarner>()};
   if (records.trace) environment.observers.push_back(records.trace);
   environment.controls = [status = records.status] { return status->controls(); };
   return environment;

@@ -1,7 +1,7 @@
 // Notes how each program is made, so that its twin can be made the same way.
 
+#include "layer/programs.hpp"
 #include "driver/query.hpp"
-#include "layer/program_record.hpp"
 #include "layer/saved_binaries.hpp"
 
 namespace clslice::layer {
@@ -201,7 +201,7 @@ cl_int get_program_info(cl_program program, cl_program_info query, std::size_t c
 }  // namespace
 
 void hook_programs(DriverTable& table) {
-  Programs::hook_counting<&DriverTable::clRetainProgram, &DriverTable::clReleaseProgram>(table);
+  hook_counting<cl_program, ProgramRecord, &DriverTable::clRetainProgram, &DriverTable::clReleaseProgram>(table);
   hook(table.clCreateProgramWithSource, create_from_source);
   hook(table.clCreateProgramWithBinary, create_from_binary);
   hook(table.clCreateProgramWithIL, create_without_source<&DriverTable::clCreateProgramWithIL>);

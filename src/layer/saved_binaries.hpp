@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "engine/runtime.hpp"
+#include "intake/runtime.hpp"
 
 namespace clslice::layer {
 

@@ -53,7 +53,11 @@ struct GuestThread::State {
     auto& state = *static_cast<State*>(argument);
     prctl(PR_SET_NAME, state.name);
     prctl(PR_SET_TIMERSLACK, 1000UL);  // In nanoseconds. The default would add 50 us to every sleep.
-    std::exchange(state.body, {})();   // What it holds goes with it, on this thread.
+    try {
+      std::exchange(state.body, {})();  // What it holds goes with it, on this thread.
+    } catch (const std::exception&) {
+      // It would end the program.
+    }
     return nullptr;
   }
 
@@ -70,7 +74,7 @@ struct GuestThread::State {
     }
   }
 
-  // Threads that were joined by themselves. The list takes no lock, since a fork could leave one held.
+  // Threads that were detached. The list takes no lock, since a fork could leave one held.
   static inline std::atomic<State*> orphans{nullptr};
 
   const char* const name;
@@ -109,9 +113,13 @@ GuestThread::~GuestThread() { join(); }
 
 bool GuestThread::is_current() const { return state_ && pthread_equal(state_->thread, pthread_self()) != 0; }
 
+void GuestThread::detach() noexcept {
+  if (state_) State::add_orphan(state_.release());
+}
+
 void GuestThread::join() noexcept {
   if (!state_) return;
-  if (is_current()) return State::add_orphan(state_.release());
+  if (is_current()) return detach();
   pthread_join(state_->thread, nullptr);
   state_.reset();
 }

@@ -28,9 +28,11 @@ class GuestThread {
   /// Whether the caller is this thread.
   bool is_current() const;
 
-  /// Waits for the thread to end, if there is one. If the caller is that thread, it runs on instead, and its stack is
-  /// freed when a later GuestThread starts.
+  /// Waits for the thread to end, if there is one. If the caller is that thread, it detaches instead.
   void join() noexcept;
+
+  /// Lets it run on. Its stack is freed when a later GuestThread starts.
+  void detach() noexcept;
 
  private:
   class Stack;

@@ -28,6 +28,7 @@ struct Profile {
   Options options;
 
   /// How long before a slice's predicted end the next is submitted. It covers the launch latency and a late wake-up.
+  /// It is the one latency that a profile gives, so the functions at the end derive the others from it.
   Duration lead{0.3};
 
   /// Whether others' work overtakes a slice that is queued. If not, the lead comes out of the budget.
@@ -65,7 +66,7 @@ struct Profile {
   bool low_priority = false;
   bool kernel_batching = true;
 
-  /// clFlush runs the queue on the calling thread, and so blocks behind a gate.
+  /// clFlush runs the queue on the calling thread. Such a driver has no locks, and gates cannot be used on it.
   bool flush_blocks = false;
 
   /// clFlush passes over commands that are waiting for an event, and they then need another flush to complete.
@@ -83,9 +84,17 @@ struct Profile {
   /// The driver keeps compiled programs on disk itself, so storing a twin's binary would only cost time.
   bool caches_builds = false;
 
-  /// Whether a slice of this length is given a lead to start in before one from the other queue may join it. Only then
-  /// is that safe for groups that wait for lower-numbered ones.
-  bool gives_head_start(Duration slice) const { return slice >= 2 * lead; }
+  /// From an enqueue to its start on an idle device.
+  Duration launch_latency() const { return lead / 4; }
+
+  /// How long a command takes to become ready once nothing is in its way.
+  Duration readying_time() const { return 2 * lead; }
+
+  /// How long a slice has the device to itself before one from the other queue may join it.
+  Duration head_start() const { return lead; }
+
+  /// Only then is overlap safe for groups that wait for lower-numbered ones.
+  bool gives_head_start(Duration slice) const { return slice >= 2 * head_start(); }
 };
 
 /// The best match among the user's profiles and the built-in ones, with this system's watchdog limit.

@@ -5,7 +5,7 @@
 
 namespace clslice {
 
-bool outranks(Policy policy, const Claim& a, const Claim& b) {
+bool outranks(Policy policy, const Rank& a, const Rank& b) {
   if (policy == Policy::earliest_deadline && a.deadline != b.deadline) return a.deadline < b.deadline;
   return policy != Policy::fair && a.priority > b.priority;
 }
@@ -13,17 +13,17 @@ bool outranks(Policy policy, const Claim& a, const Claim& b) {
 Turns::Choice Turns::choose(const std::vector<Contender>& contenders, Policy policy, Duration budget, Time now) const {
   const auto is_owed_more = [](const Account& a, const Account& b) { return a.served_ < b.served_; };
   const auto goes_before = [&](const Contender& a, const Contender& b) {
-    return outranks(policy, a.claim, b.claim) ||
-           (!outranks(policy, b.claim, a.claim) && is_owed_more(*a.account, *b.account));
+    return outranks(policy, a.rank, b.rank) ||
+           (!outranks(policy, b.rank, a.rank) && is_owed_more(*a.account, *b.account));
   };
   const auto first = std::min_element(contenders.begin(), contenders.end(), goes_before);
 
   std::optional<std::size_t> neediest;
   for (std::size_t i = 0; i < contenders.size(); ++i) {
-    if (!outranks(policy, first->claim, contenders[i].claim)) continue;
+    if (!outranks(policy, first->rank, contenders[i].rank)) continue;
     if (!neediest || is_owed_more(*contenders[i].account, *contenders[*neediest].account)) neediest = i;
   }
-  const bool is_pressed = first->claim.deadline >= now && first->claim.deadline <= now + patience * budget;
+  const bool is_pressed = first->rank.deadline >= now && first->rank.deadline <= now + patience * budget;
   if (neediest && policy != Policy::strict_priority &&
       passed_over_ >= budget * (is_pressed ? utmost_patience : patience)) {
     return {*neediest, false, true};

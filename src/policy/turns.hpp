@@ -8,13 +8,13 @@
 
 namespace clslice {
 
-struct Claim {
+struct Rank {
   int priority = 0;
   Time deadline = never;
 };
 
 /// Whether the policy puts `a` before `b`, whatever time they have had.
-bool outranks(Policy policy, const Claim& a, const Claim& b);
+bool outranks(Policy policy, const Rank& a, const Rank& b);
 
 /// Decides who has the next turn: by the policy, and among equals by start-time fair queueing, so that the one who has
 /// had least device time goes next.
@@ -33,7 +33,7 @@ class Turns {
 
   struct Contender {
     Account* account = nullptr;
-    Claim claim;
+    Rank rank;
   };
 
   struct Choice {

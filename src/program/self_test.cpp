@@ -21,7 +21,7 @@ Seen run_reporter(cl_context context, cl_command_queue queue, cl_kernel kernel, 
   check(driver().clSetKernelArg(kernel, 0, sizeof memory, &memory), "setting a kernel argument");
   check(driver().clSetKernelArg(kernel, 1, sizeof last_group, &last_group), "setting a kernel argument");
   EventHandle event;
-  check(run_range(queue, kernel, slice, true, event), "launching the self-test");
+  check(enqueue_range(queue, kernel, slice, true, event), "launching the self-test");
   check(driver().clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, sizeof seen, seen.data(), 0, nullptr, nullptr),
         "reading the self-test's result");
   return seen;

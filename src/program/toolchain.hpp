@@ -42,9 +42,10 @@ class Toolchain {
   /// `built` is the recipe's program or its twin.
   bool has_program_scope_variables(cl_context context, const Recipe& recipe, cl_program built) const;
 
- private:
+  /// For the disk cache: the key is different for each device and driver version.
   std::string cache_key(const char* kind, const std::string& subject) const;
 
+ private:
   const DeviceInfo& device_;
   const Profile& profile_;
   const DiskCache& cache_;

@@ -1,8 +1,6 @@
 #include "report/status_observer.hpp"
 
 #include "arbiter/status_folder.hpp"
-#include "engine/device.hpp"
-#include "engine/sliced_launch.hpp"
 
 namespace clslice {
 
@@ -26,38 +24,40 @@ StatusObserver::Watched* StatusObserver::watched(const DeviceInfo& device) {
   return &devices_.emplace_back(Watched{device.id, index});
 }
 
-std::size_t StatusObserver::index_of(Watched& device, const Kernel& kernel) {
-  if (const auto known = device.kernels.find(kernel.name); known != device.kernels.end()) return known->second;
-  const std::size_t index = file_.add_kernel(kernel.name, device.index);
-  if (device.kernels.size() < ProcessStatus::most_kernels) device.kernels.emplace(kernel.name, index);
+std::size_t StatusObserver::index_of(Watched& device, const std::string& name) {
+  if (const auto known = device.kernels.find(name); known != device.kernels.end()) return known->second;
+  const std::size_t index = file_.add_kernel(name, device.index);
+  if (device.kernels.size() < ProcessStatus::most_kernels) device.kernels.emplace(name, index);
   return index;
 }
 
-void StatusObserver::turn_began(const DeviceInfo& device, const Turn& turn, Time now, Duration expected) {
+void StatusObserver::submitted(const DeviceInfo& device, const Submission& submission, Time now, Duration expected) {
   const std::lock_guard lock(mutex_);
   file_.mend();
   Watched* on = watched(device);
   if (on == nullptr) return;
-  TurnStatus begun{TurnStatus::batch, turn.first_group, turn.slice.groups, turn.total_groups, now, expected};
-  if (turn.kernel != nullptr) {
-    const std::size_t index = index_of(*on, *turn.kernel);
+  TurnStatus begun{TurnStatus::batch, submission.first_group, submission.slice.groups, submission.total_groups, now,
+                   expected};
+  if (submission.kind != Submission::Kind::batch) {
+    const std::size_t index = index_of(*on, std::string(submission.name));
     begun.kernel = index;
     KernelTotals& totals = file_.kernel(index);
-    const bool is_sliced = turn.slice.groups < turn.total_groups || turn.loop_slice != 0;
-    if (turn.first_group == 0 && turn.loop_slice <= 1) ++(is_sliced ? totals.sliced_launches : totals.whole_launches);
+    if (submission.is_first) ++(submission.is_whole ? totals.whole_launches : totals.sliced_launches);
   }
   DeviceStatus& status = file_.process().devices[on->index];
-  if (on->turns.empty()) status.turn = begun;
-  on->turns.push_back(begun);
+  if (on->outstanding.empty()) status.turn = begun;
+  on->outstanding.emplace(submission.number, begun);
   ++status.turns_begun;
 }
 
-void StatusObserver::turn_ended(const DeviceInfo& device, const Turn& /*turn*/, const Outcome& outcome) {
+void StatusObserver::completed(const DeviceInfo& device, const Submission& submission, const Outcome& outcome) {
   const std::lock_guard lock(mutex_);
   file_.mend();
   Watched* on = watched(device);
   if (on == nullptr) return;
-  if (const std::uint64_t kernel = on->turns.front().kernel; kernel != TurnStatus::batch) {
+  const auto ended = on->outstanding.find(submission.number);
+  if (ended == on->outstanding.end()) return;
+  if (const std::uint64_t kernel = ended->second.kernel; kernel != TurnStatus::batch) {
     KernelTotals& totals = file_.kernel(static_cast<std::size_t>(kernel));
     totals.slices.add(outcome.time);
     if (outcome.status < CL_COMPLETE) ++totals.failed_slices;
@@ -66,11 +66,10 @@ void StatusObserver::turn_ended(const DeviceInfo& device, const Turn& /*turn*/, 
   ++status.turns_ended;
   status.busy_time += outcome.time;
   status.last_turn_time = outcome.time;
-  on->turns.pop_front();
-  if (!on->turns.empty()) {
-    on->turns.front().since = std::max(on->turns.front().since, outcome.end);
-    status.turn = on->turns.front();
-  }
+  // The next may have been waiting for it. An older one, which it has passed, was not.
+  const auto next = on->outstanding.erase(ended);
+  if (next != on->outstanding.end()) next->second.since = std::max(next->second.since, outcome.end);
+  if (!on->outstanding.empty()) status.turn = on->outstanding.begin()->second;
 }
 
 void StatusObserver::allowance_changed(const DeviceInfo& device, const Allowance& allowance) {
@@ -84,12 +83,13 @@ void StatusObserver::allowance_changed(const DeviceInfo& device, const Allowance
   status.priority = static_cast<std::int64_t>(allowance.priority);
 }
 
-void StatusObserver::job_ended(const Kernel& kernel, const Statistics& statistics) {
+void StatusObserver::command_ended(const DeviceInfo& device, const std::string& name, const Statistics& statistics,
+                                   const std::optional<Error>& /*error*/) {
   const std::lock_guard lock(mutex_);
   file_.mend();
-  Watched* on = watched(kernel.device.info);
+  Watched* on = watched(device);
   if (on == nullptr || statistics.slices == 0) return;
-  KernelTotals& totals = file_.kernel(index_of(*on, kernel));
+  KernelTotals& totals = file_.kernel(index_of(*on, name));
   totals.group_latency = statistics.group_latency;
   totals.wave_groups = statistics.wave_groups;
   const std::string& reason = statistics.whole_reason;
@@ -97,9 +97,9 @@ void StatusObserver::job_ended(const Kernel& kernel, const Statistics& statistic
 }
 
 // It does not mend the file, since a system call would add to every enqueue.
-void StatusObserver::launched_directly(const Kernel& kernel, Duration /*expected*/) {
+void StatusObserver::sent_directly(const DeviceInfo& device, const std::string& name, Duration /*expected*/) {
   const std::lock_guard lock(mutex_);
-  if (Watched* on = watched(kernel.device.info)) ++file_.kernel(index_of(*on, kernel)).direct_launches;
+  if (Watched* on = watched(device)) ++file_.kernel(index_of(*on, name)).direct_launches;
 }
 
 StatusCopy StatusObserver::copy() {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <mutex>
 #include <unordered_map>
 
 #include "arbiter/status_file.hpp"
-#include "engine/observer.hpp"
+#include "scheduler/observer.hpp"
 
 namespace clslice {
 
@@ -16,11 +17,12 @@ class StatusObserver final : public Observer {
   StatusObserver();
   ~StatusObserver() override { retire(); }
 
-  void turn_began(const DeviceInfo& device, const Turn& turn, Time now, Duration expected) override;
-  void turn_ended(const DeviceInfo& device, const Turn& turn, const Outcome& outcome) override;
+  void submitted(const DeviceInfo& device, const Submission& submission, Time now, Duration expected) override;
+  void completed(const DeviceInfo& device, const Submission& submission, const Outcome& outcome) override;
   void allowance_changed(const DeviceInfo& device, const Allowance& allowance) override;
-  void job_ended(const Kernel& kernel, const Statistics& statistics) override;
-  void launched_directly(const Kernel& kernel, Duration expected) override;
+  void command_ended(const DeviceInfo& device, const std::string& name, const Statistics& statistics,
+                     const std::optional<Error>& error) override;
+  void sent_directly(const DeviceInfo& device, const std::string& name, Duration expected) override;
   bool needs_every_launch() const override { return is_watched_for_hangs_; }
 
   StatusCopy copy();
@@ -33,13 +35,13 @@ class StatusObserver final : public Observer {
   struct Watched {
     cl_device_id id;
     std::size_t index;
-    std::deque<TurnStatus> turns{};
+    std::map<Count, TurnStatus> outstanding{};  // By number, and so oldest first.
     std::unordered_map<std::string, std::size_t> kernels{};
   };
 
   /// Null for a device beyond those that the file has room for.
   Watched* watched(const DeviceInfo& device);
-  std::size_t index_of(Watched& device, const Kernel& kernel);
+  std::size_t index_of(Watched& device, const std::string& name);
 
   const std::filesystem::path run_folder_;
   const bool is_watched_for_hangs_;  // A kernel that has always been short may hang too, so none may go unseen.

@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/errors.hpp"
-#include "engine/device.hpp"
 
 namespace clslice {
 namespace {
@@ -18,7 +17,7 @@ constexpr std::uint64_t most_trace_bytes = 256 << 20;
 constexpr std::size_t most_pending_bytes = 64 << 10;
 constexpr Duration most_pending_time{100};
 
-/// Whole nanoseconds, so that the end of one turn is exactly the start of the next. The format counts microseconds.
+/// Whole nanoseconds, so that the end of one slice is exactly the start of the next. The format counts microseconds.
 double trace_time(Duration time) {
   return static_cast<double>(std::chrono::round<std::chrono::nanoseconds>(time).count()) / 1000;
 }
@@ -49,13 +48,18 @@ TraceObserver::Track& TraceObserver::track_of(const DeviceInfo& device) {
   return entry->second;
 }
 
-void TraceObserver::turn_ended(const DeviceInfo& device, const Turn& turn, const Outcome& outcome) {
+void TraceObserver::completed(const DeviceInfo& device, const Submission& submission, const Outcome& outcome) {
   const std::lock_guard lock(mutex_);
   if (has_failed_) return;
-  nlohmann::ordered_json details{{"launches", turn.launches}};
-  if (turn.kernel != nullptr) {
-    details = {{"first_group", turn.first_group}, {"groups", turn.slice.groups}, {"total_groups", turn.total_groups}};
+  const bool is_batch = submission.kind == Submission::Kind::batch;
+  const bool is_transfer = submission.kind == Submission::Kind::transfer;
+  nlohmann::ordered_json details{{"launches", submission.commands}};
+  if (!is_batch) {
+    details = {{"first_group", submission.first_group},
+               {"groups", submission.slice.groups},
+               {"total_groups", submission.total_groups}};
   }
+  if (is_transfer) details["bytes"] = submission.bytes;
   if (outcome.status < CL_COMPLETE) details["error"] = outcome.status;
 
   // A track cannot show spans that overlap, as they may by a little where the device's clock meets the host's.
@@ -63,8 +67,10 @@ void TraceObserver::turn_ended(const DeviceInfo& device, const Turn& turn, const
   const Time start = std::max<Time>(outcome.end - outcome.time, track.last_end + std::chrono::nanoseconds(2));
   track.last_end = std::max(outcome.end, start);
   pending_ += event_text({{"ph", "X"},
-                          {"cat", turn.kernel != nullptr ? "slice" : "batch"},
-                          {"name", turn.kernel != nullptr ? turn.kernel->name : "short launches"},
+                          {"cat", is_batch      ? "batch"
+                                  : is_transfer ? "transfer"
+                                                : "slice"},
+                          {"name", is_batch ? "short launches" : std::string(submission.name)},
                           {"pid", pid_},
                           {"tid", track.number},
                           {"ts", trace_time(start.time_since_epoch())},
@@ -73,14 +79,14 @@ void TraceObserver::turn_ended(const DeviceInfo& device, const Turn& turn, const
   write_if_due(outcome.end);
 }
 
-void TraceObserver::launched_directly(const Kernel& kernel, Duration expected) {
+void TraceObserver::sent_directly(const DeviceInfo& device, const std::string& name, Duration expected) {
   const Time now = std::chrono::steady_clock::now();
   const std::lock_guard lock(mutex_);
   if (has_failed_) return;
-  const std::size_t track = track_of(kernel.device.info).number;
+  const std::size_t track = track_of(device).number;
   pending_ += event_text({{"ph", "i"},
                           {"cat", "direct"},
-                          {"name", kernel.name},
+                          {"name", name},
                           {"pid", pid_},
                           {"tid", track},
                           {"ts", trace_time(now.time_since_epoch())},

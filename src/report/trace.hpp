@@ -6,24 +6,27 @@
 #include <mutex>
 #include <string>
 
-#include "engine/observer.hpp"
 #include "report/shared_file.hpp"
+#include "scheduler/observer.hpp"
 
 namespace clslice {
 
 /// Makes the file a trace with no events. Throws Error.
 void start_trace(SharedFile& file);
 
-/// Adds this process's turns to a trace that other processes may be adding to. The file is whole JSON after each
+/// Adds this process's submissions to a trace that other processes may be adding to. The file is whole JSON after each
 /// addition, so a process that is killed loses only its last few events. Thread-safe.
 class TraceObserver final : public Observer {
  public:
   /// At the first failure to write, `warn` is told why, and tracing ends.
   TraceObserver(std::string file, std::function<void(const std::string&)> warn);
 
-  void turn_ended(const DeviceInfo& device, const Turn& turn, const Outcome& outcome) override;
-  void job_ended(const Kernel& /*kernel*/, const Statistics& /*statistics*/) override { flush(); }
-  void launched_directly(const Kernel& kernel, Duration expected) override;
+  void completed(const DeviceInfo& device, const Submission& submission, const Outcome& outcome) override;
+  void command_ended(const DeviceInfo& /*device*/, const std::string& /*name*/, const Statistics& /*statistics*/,
+                     const std::optional<Error>& /*error*/) override {
+    flush();
+  }
+  void sent_directly(const DeviceInfo& device, const std::string& name, Duration expected) override;
 
   void flush();
 

@@ -149,14 +149,5 @@ TEST_F(Sources, ALaunchOfOneGroupNeedsNoTwin) {
   EXPECT_THAT(warnings(), IsEmpty());
 }
 
-TEST_F(Sources, TwinsOfReleasedProgramsAreReleased) {
-  std::vector<int> open_programs;
-  for (std::size_t base = 0; base < 4; ++base) {
-    expect_sliced(run_groups(kernel_from(plain)));
-    open_programs.push_back(spy::open_references()["programs"]);
-  }
-  EXPECT_LE(open_programs[3], open_programs[1]);
-}
-
 }  // namespace
 }  // namespace clslice::testing

@@ -12,7 +12,7 @@ sim::Setup with_policy(Policy policy) {
   return setup;
 }
 
-Engine& engine_of(Machine& machine) { return machine.runtime().device(Driver::device()).engine; }
+Scheduler& scheduler_of(Machine& machine) { return machine.runtime().device(Driver::device()).scheduler; }
 
 double done_of(const Launched& launch) { return launch.job->progress().fraction(); }
 
@@ -23,14 +23,14 @@ struct Warm : Machine {
     run(kernel, lasting(20));
   }
 
-  Launched start(Count milliseconds, const Claim& claim = {}, cl_command_queue on = nullptr) {
-    return submit(kernel, lasting(milliseconds), {}, on != nullptr ? on : add_queue(), {}, claim);
+  Launched start(Count milliseconds, const Rank& rank = {}, cl_command_queue on = nullptr) {
+    return submit(kernel, lasting(milliseconds), {}, on != nullptr ? on : add_queue(), {}, rank);
   }
 
   std::shared_ptr<TaskState> every(const TaskSpec& spec, const Geometry& range) {
     run(kernel, range);
-    return engine_of(*this).calendar.add_task(spec,
-                                              [this, range, own = add_queue()] { submit(kernel, range, {}, own); });
+    return scheduler_of(*this).calendar.add_task(spec,
+                                                 [this, range, own = add_queue()] { submit(kernel, range, {}, own); });
   }
 
   cl_kernel kernel;
@@ -144,7 +144,7 @@ TEST(Tasks, ReportTheirResponsesAndMissesAndBuildNoBacklog) {
   EXPECT_EQ(statistics.completions, 50U);
   EXPECT_EQ(statistics.misses, 100U);
   EXPECT_EQ(task->statistics().completions, 100U);
-  EXPECT_FALSE(engine_of(machine).admission({}).is_admitted);
+  EXPECT_FALSE(scheduler_of(machine).admission({}).is_admitted);
 }
 
 TEST(Tasks, AKnownReleaseWaitsForNoSlice) {
@@ -160,7 +160,7 @@ TEST(Tasks, AKnownReleaseWaitsForNoSlice) {
 TEST(Tasks, AFailingCallbackEndsItsTaskWithAWarning) {
   Machine machine;
   int calls = 0;
-  engine_of(machine).calendar.add_task({Duration(10)}, [&] { throw std::runtime_error(std::to_string(++calls)); });
+  scheduler_of(machine).calendar.add_task({Duration(10)}, [&] { throw std::runtime_error(std::to_string(++calls)); });
   machine.run_for(Duration(100));
   EXPECT_EQ(calls, 1);
   ASSERT_EQ(machine.warnings.size(), 1U);
@@ -189,10 +189,10 @@ TEST(Tasks, AnAdmittedSetMissesNoDeadline) {
     }
     std::vector<std::shared_ptr<TaskState>> tasks;
     for (const auto& [spec, range] : set) {
-      if (!engine_of(machine).admission(spec).is_admitted) break;
-      tasks.push_back(engine_of(machine).calendar.add_task(spec, [&machine, range = range, own = machine.add_queue()] {
-        machine.submit(machine.kernel, range, {}, own);
-      }));
+      if (!scheduler_of(machine).admission(spec).is_admitted) break;
+      tasks.push_back(scheduler_of(machine).calendar.add_task(
+          spec,
+          [&machine, range = range, own = machine.add_queue()] { machine.submit(machine.kernel, range, {}, own); }));
       machine.run_for(Duration(between(0, 9)));
     }
     admitted += tasks.size() == count ? 1 : 0;
@@ -211,7 +211,7 @@ TEST(Tasks, AnAdmittedSetMissesNoDeadline) {
 std::pair<double, double> draw_frames(bool reserves) {
   Warm machine;
   const Duration period(1000.0 / 60);
-  const auto reservation = engine_of(machine).calendar.reserve(period, Duration(4.3));
+  const auto reservation = scheduler_of(machine).calendar.reserve(period, Duration(4.3));
   const Launched background = machine.start(2000);
   Duration slowest{};
   Time due = machine.now();
@@ -236,7 +236,7 @@ TEST(Reservations, AFrameWaitsForNothingAndTheRestIsUsed) {
 
 TEST(Reservations, LapseWhenFramesStopAndNeverStarveALongWave) {
   Machine machine;
-  const auto reservation = engine_of(machine).calendar.reserve(Duration(10), Duration(8));
+  const auto reservation = scheduler_of(machine).calendar.reserve(Duration(10), Duration(8));
   const Launched launch = machine.submit(machine.add_kernel("k", uniform(Duration(3))), waves(1000));
   for (int frame = 0; frame < 20; ++frame) {
     reservation->begin_frame(machine.now());

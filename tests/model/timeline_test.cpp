@@ -1,20 +1,24 @@
-// Turns that overlap. The simulated device runs one kernel at a time, so here a script stands in for the driver.
-#include "engine/timeline.hpp"
+// Slices that overlap. The simulated device runs one kernel at a time, so here a script stands in for the driver.
+#include "scheduler/timeline.hpp"
 
 #include "figures.hpp"
 
 namespace clslice::sim {
 namespace {
 
-class TwoMillisecondTurns final : public Work {
+class TwoMillisecondSlices final : public Command {
  public:
-  State poll(const Terms& /*terms*/) override { return State::ready; }
+  Readiness poll(const Constraints& /*constraints*/) override { return Readiness::ready; }
   cl_event awaited_event() const override { return nullptr; }
-  std::optional<Turn> take_turn(const Terms& /*terms*/) override { return std::nullopt; }
-  Duration expected_time(const Turn& /*turn*/) const override { return Duration(2); }
+  Duration next_time(const Constraints& /*constraints*/) const override { return {}; }
+  std::optional<Submission> submit(const Constraints& /*constraints*/) override { return std::nullopt; }
+  Duration expected_time(const Submission& /*submission*/) const override { return Duration(2); }
   double spread() const override { return 0; }
-  bool finish_turn(const Turn& /*turn*/, const Outcome& /*outcome*/, const Terms& /*terms*/) override { return false; }
-  void honour_cancellation(bool /*is_closing*/) override {}
+  bool complete(const Submission& /*submission*/, const Outcome& /*outcome*/,
+                const Constraints& /*constraints*/) override {
+    return false;
+  }
+  EventHandle abandon(const std::string& /*cause*/) override { return {}; }
 };
 
 /// An event is the address of its times, and has ended.
@@ -37,7 +41,7 @@ class Overlap : public testing::Test {
   }
 
   ~Overlap() override {
-    timeline.land(at(100));
+    timeline.collect(at(100));
     use_driver(nullptr);
   }
 
@@ -46,17 +50,18 @@ class Overlap : public testing::Test {
   void add(cl_ulong start_ms, cl_ulong end_ms, bool is_paired = false) {
     DeviceTimes& times =
         times_.emplace_back(DeviceTimes{0, (1000 + start_ms) * 1'000'000, (1000 + end_ms) * 1'000'000});
-    Turn turn;
-    turn.event = EventHandle::adopt(reinterpret_cast<cl_event>(&times));
-    turn.kernel = reinterpret_cast<const clslice::Kernel*>(this);  // Only compared with null.
-    turn.is_predictable = true;
-    turn.slice.is_paired = is_paired;
-    timeline.add({std::make_shared<TwoMillisecondTurns>(), {}, {}, std::move(turn), at(static_cast<double>(start_ms))});
+    Submission submission;
+    submission.event = EventHandle::adopt(reinterpret_cast<cl_event>(&times));
+    submission.kind = Submission::Kind::launch;
+    submission.is_predictable = true;
+    submission.slice.is_paired = is_paired;
+    timeline.add(
+        {std::make_shared<TwoMillisecondSlices>(), {}, {}, std::move(submission), at(static_cast<double>(start_ms))});
   }
 
   std::vector<double> charges() {
     std::vector<double> times;
-    for (const Landing& landing : timeline.land(at(100))) times.push_back(landing.outcome.time.count());
+    for (const Completion& completion : timeline.collect(at(100))) times.push_back(completion.outcome.time.count());
     return times;
   }
 
@@ -70,7 +75,7 @@ class Overlap : public testing::Test {
   Timeline timeline{profile_, wakeup_};
 };
 
-TEST_F(Overlap, ATurnIsChargedForWhatItAdds) {
+TEST_F(Overlap, ASliceIsChargedForWhatItAdds) {
   add(0, 3);
   add(1, 5);
   add(6, 9);
@@ -84,7 +89,7 @@ TEST_F(Overlap, TwoThatEndOutOfOrderShareTheirTime) {
   EXPECT_EQ(charges(), (std::vector<double>{2, 2, 2}));
 }
 
-TEST_F(Overlap, AShortTurnTakesNoBlameForALongOne) {
+TEST_F(Overlap, AShortSliceTakesNoBlameForALongOne) {
   add(0, 90);
   add(1, 3);
   EXPECT_EQ(charges(), (std::vector<double>{88, 2}));
@@ -93,10 +98,10 @@ TEST_F(Overlap, AShortTurnTakesNoBlameForALongOne) {
 TEST_F(Overlap, TheFirstOfAPairHasALeadToStartIn) {
   add(0, 2, true);
   timeline.expect_next(Duration(2));
-  Terms terms;
-  terms.budget = Duration(8);
-  terms.limits.target = Duration(7);
-  EXPECT_NEAR((timeline.feed_time(terms) - at(0)).count(), 0.25, 1e-6);
+  Constraints constraints;
+  constraints.budget = Duration(8);
+  constraints.limits.target = Duration(7);
+  EXPECT_NEAR((timeline.feed_time(constraints) - at(0)).count(), 0.25, 1e-6);
 }
 
 }  // namespace

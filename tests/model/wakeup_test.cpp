@@ -1,4 +1,4 @@
-#include "engine/wakeup.hpp"
+#include "scheduler/wakeup.hpp"
 
 #include "driver/commands.hpp"
 #include "figures.hpp"

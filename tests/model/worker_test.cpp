@@ -1,5 +1,5 @@
 // How the engine governs a resident worker.
-#include "engine/resident_worker.hpp"
+#include "api/resident_worker.hpp"
 #include "figures.hpp"
 
 namespace clslice::sim {

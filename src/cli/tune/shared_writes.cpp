@@ -81,7 +81,8 @@ class SharedWriter {
     check(driver().clSetKernelArg(kernel_.get(), 2, sizeof buffer, &buffer), "setting a kernel argument");
     const Geometry range{1, {0, 0, 0}, {groups * group_size_, 1, 1}, {group_size_, 1, 1}};
     EventHandle event;
-    check(run_range(queue.get(), kernel_.get(), range, true, event), "launching a test kernel");
+    check(enqueue_range(queue.get(), kernel_.get(), range, true, event), "launching a test kernel");
+    check(driver().clFlush(queue.get()), "flushing a test kernel");
     return event;
   }
 

@@ -1,0 +1,63 @@
+#include "api/recent_programs.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "driver/query.hpp"
+
+namespace clslice {
+
+std::shared_ptr<Kernel> RecentPrograms::kernel(Device& device, cl_kernel sample) {
+  cl_device_id id = device.setup.info.id;
+  auto* const program = query<cl_program>(driver().clGetKernelInfo, sample, CL_KERNEL_PROGRAM);
+  std::string options = query_text(driver().clGetProgramBuildInfo, program, id, CL_PROGRAM_BUILD_OPTIONS);
+
+  std::list<Entry> dropped;  // Released after the lock is gone.
+  const std::lock_guard lock(mutex_);
+  std::list<Entry>& entries = entries_[id];
+  const auto entry =
+      std::find_if(entries.begin(), entries.end(), [&](const Entry& one) { return one.program.get() == program; });
+  // The program may have been built again since, with other options or other files.
+  const bool is_current = entry != entries.end() && entry->options == options &&
+                          (entry->identity.empty() || entry->identity == device.toolchain.identity(program));
+  if (is_current) {
+    entries.splice(entries.begin(), entries, entry);
+  } else {
+    if (entry != entries.end()) dropped.splice(dropped.end(), entries, entry);
+    entries.push_front(describe(device, program, std::move(options)));
+    dropped.splice(dropped.end(), take_oldest(entries));
+  }
+  return entries.front().record->kernel(device, sample);
+}
+
+RecentPrograms::Entry RecentPrograms::describe(Device& device, cl_program program, std::string options) {
+  Origin origin;
+  std::string source = query_text(driver().clGetProgramInfo, program, CL_PROGRAM_SOURCE);
+  if (source.empty()) {
+    origin.obstacle =
+        "its program was linked or loaded from a binary, so there is no source to build a twin from. Build it from "
+        "source with clBuildProgram, or name the kernel in the offset_safe option if it qualifies";
+  } else {
+    origin.recipe = Recipe{{{std::move(source), options, {}}}, std::nullopt};
+    if (origin.recipe->may_change()) origin.identity = device.toolchain.identity(program);
+  }
+
+  Entry entry{ProgramHandle::retain(program), query<cl_context>(driver().clGetProgramInfo, program, CL_PROGRAM_CONTEXT),
+              std::move(options), origin.identity, std::make_unique<ProgramRecord>(program)};
+  entry.record->set_origin(device.setup.info.id, std::move(origin));
+  return entry;
+}
+
+std::list<RecentPrograms::Entry> RecentPrograms::take_oldest(std::list<Entry>& entries) {
+  std::list<Entry> oldest;
+  std::set<cl_context> contexts;
+  std::size_t programs = 0;
+  for (auto next = entries.begin(); next != entries.end();) {
+    const auto entry = next++;
+    if (contexts.size() < most_contexts) contexts.insert(entry->context);
+    if (contexts.count(entry->context) == 0 || ++programs > most_programs) oldest.splice(oldest.end(), entries, entry);
+  }
+  return oldest;
+}
+
+}  // namespace clslice

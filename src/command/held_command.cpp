@@ -1,0 +1,272 @@
+#include "command/held_command.hpp"
+
+#include <algorithm>
+
+#include "command/slice_failure.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "driver/insist.hpp"
+
+namespace clslice {
+namespace {
+
+std::string past_limit(Duration limit) { return fmt::format("it ran past its time limit of {}", to_text(limit)); }
+
+}  // namespace
+
+template <class Action>
+void HeldCommand::attempt(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    fail(error);
+  } catch (const std::exception& error) {
+    fail(failure(CL_OUT_OF_HOST_MEMORY, "{}", error.what()));
+  }
+}
+
+Readiness HeldCommand::poll(const Constraints& constraints) {
+  Readiness readiness = Readiness::dormant;
+  if (state_ != State::ended) attempt([&] { readiness = advance(constraints); });
+  end_if_over();
+  return state_ == State::ended ? Readiness::done : readiness;
+}
+
+Readiness HeldCommand::advance(const Constraints& constraints) {
+  if (place_.before && place_.before->state_ == State::ended) place_.before = nullptr;
+  if (state_ == State::queued) {
+    if (const Readiness readiness = reach_place(); readiness != Readiness::ready) return readiness;
+    state_ = State::preparing;
+  }
+  collect(constraints);
+  if (state_ == State::draining && work_ != nullptr && work_->is_all_submitted() && !slices_.empty())
+    return Readiness::done;
+
+  const auto idle = [&] { return awaited_event() != nullptr ? Readiness::waiting : Readiness::dormant; };
+  if (state_ == State::draining || job_->is_paused() || job_->is_cancelled()) return idle();
+  if (state_ == State::preparing) {
+    work_ = request_->prepare(*job_, constraints, place_.before != nullptr);
+    if (work_ == nullptr) return idle();
+  }
+  if (slices_.empty() && work_->try_finish()) state_ = State::draining;
+  if (state_ == State::draining || !work_->has_slice(slices_.size())) return idle();
+  if (const auto limit = job_->exceeded_limit()) throw failure(0, "{}", past_limit(*limit));
+  return Readiness::ready;
+}
+
+Readiness HeldCommand::reach_place() {
+  if (place_.before && !place_.before->can_be_followed()) return Readiness::dormant;
+  const cl_int status = place_.marker ? execution_status(place_.marker.get()) : CL_COMPLETE;
+  if (status >= CL_COMPLETE) return status == CL_COMPLETE ? Readiness::ready : Readiness::waiting;
+  job_->keep_failed_marker(place_.marker);
+  throw failure(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "a command that it waited for failed with {}",
+                status_name(status));
+}
+
+// What is left of it then stands in one queue, where the next command can line up behind it.
+bool HeldCommand::can_be_followed() const { return !failure_ && slices_.size() == 1 && slices_[0].plan.is_predictable; }
+
+cl_event HeldCommand::awaited_event() const {
+  if (state_ == State::queued) return place_.marker.get();
+  if (slices_.empty()) return state_ == State::preparing ? request_->awaited_event() : nullptr;
+  return slices_[0].outcome ? slices_[0].read.get() : nullptr;
+}
+
+Duration HeldCommand::next_time(const Constraints& constraints) const {
+  return work_->expected_time(work_->plan(constraints));
+}
+
+Duration HeldCommand::expected_time(const Submission& submission) const {
+  const auto is_it = [&](const Uncollected& slice) { return slice.event == submission.event.get(); };
+  const auto slice = std::find_if(slices_.begin(), slices_.end(), is_it);
+  return slice != slices_.end() ? work_->expected_time(slice->plan) : Duration{};
+}
+
+std::shared_ptr<SliceQueue> HeldCommand::queue_for(const PlannedSlice& slice) const {
+  using Overlap = PlannedSlice::Overlap;
+  SliceQueues& queues = request_->subject().queues;
+  if (place_.before && !place_.before->slices_.empty()) return place_.before->slices_.back().queue;
+  if (slices_.empty()) return queues.get(false);
+  // Groups that wait for lower ones must not take the device before those have started. A long slice has, by now.
+  const bool has_head_start =
+      slices_.size() == 1 && device_.profile.gives_head_start(work_->expected_time(slices_[0].plan));
+  const bool may_overlap =
+      slice.overlap == Overlap::freely || (slice.overlap == Overlap::after_head_start && has_head_start);
+  return may_overlap && device_.profile.overlap ? queues.get(true) : slices_.back().queue;
+}
+
+std::optional<Submission> HeldCommand::submit(const Constraints& constraints) {
+  std::optional<Submission> submission;
+  attempt([&] { enqueue(constraints, submission); });
+  return submission;
+}
+
+// Sets `submission` as soon as the driver has the slice, so that whatever fails later, it is still waited for.
+void HeldCommand::enqueue(const Constraints& constraints, std::optional<Submission>& submission) {
+  const Request::Subject subject = request_->subject();
+  PlannedSlice plan = work_->plan(constraints);
+  plan.index = submitted_slices_;
+  std::shared_ptr<SliceQueue> queue = queue_for(plan);
+  slices_.reserve(slices_.size() + 1);
+
+  if (!job_->try_start_slice(plan.new_groups)) return;
+  EventHandle event;
+  cl_int status = CL_SUCCESS;
+  attempt([&] { status = work_->enqueue(queue->handle, plan, event); });
+  if (!event) {
+    job_->undo_start(plan.new_groups);
+    if (state_ == State::preparing && request_->fall_back(status)) work_ = nullptr;
+    if (failure_ || work_ == nullptr) return;
+    throw failure(status, "enqueueing a slice failed with {}", status_name(status));
+  }
+
+  const bool is_first = submitted_slices_++ == 0;
+  if (!failure_) state_ = work_->is_all_submitted() ? State::draining : State::running;
+  Uncollected& slice = slices_.emplace_back(Uncollected{plan, std::move(queue), event.get()});
+  Submission& sent = submission.emplace(Submission{subject.kind, subject.name, std::move(event)});
+  sent.slice = plan.size;
+  sent.first_group = plan.first;
+  sent.total_groups = plan.total;
+  sent.bytes = plan.bytes;
+  sent.is_first = is_first;
+  sent.is_whole = plan.is_whole;
+  sent.is_awaited = plan.is_awaited;
+
+  // Each slice is flushed by itself, since drivers merge what is flushed together.
+  sent.flush_status = insist(driver().clFlush, slice.queue->handle.get());
+  slice.is_void = true;
+  if (sent.flush_status != CL_SUCCESS) subject.queues.discard();
+  check(sent.flush_status, "flushing a slice");
+  slice.read = work_->read_back(slice.queue->handle, plan);
+  slice.is_void = false;
+
+  slice.may_be_compiling = is_first && work_->is_first_run();
+  sent.may_be_compiling = slices_[0].may_be_compiling;
+  sent.is_predictable = slice.plan.is_predictable = plan.is_predictable && !sent.may_be_compiling;
+}
+
+bool HeldCommand::complete(const Submission& /*submission*/, const Outcome& outcome, const Constraints& constraints) {
+  const auto slice = std::find_if(slices_.begin(), slices_.end(), [](const Uncollected& one) { return !one.outcome; });
+  slice->outcome = outcome;
+  slice->event = nullptr;
+  if (slice->is_overdue) --slice->queue->overdue_slices;
+  attempt([&] {
+    const Request::Subject subject = request_->subject();
+    if (const std::optional<Error> error = slice_failure(outcome, device_.profile, subject.warnings)) {
+      void_slices_from(static_cast<std::size_t>(slice - slices_.begin()));
+      subject.queues.discard();
+      fail(*error);
+    }
+    collect(constraints);
+  });
+  end_if_over();
+  return outcome.time > constraints.budget && must_exceed_budget_;
+}
+
+void HeldCommand::collect(const Constraints& constraints) {
+  while (!slices_.empty() && slices_[0].outcome) {
+    const Uncollected& slice = slices_[0];
+    const cl_int status = slice.read && !slice.is_void ? execution_status(slice.read.get()) : CL_COMPLETE;
+    if (status > CL_COMPLETE) return;
+
+    std::optional<SliceResult> result;
+    if (!slice.is_void) {
+      attempt([&] {
+        check(status, "reading back a slice's results");
+        // A lazy compile shows on the host's clock, and not on the device's.
+        const bool is_timed = !slice.may_be_compiling || slice.outcome->stamps;
+        result = work_->collect(slice.plan, *slice.outcome, is_timed, constraints);
+      });
+    }
+    if (!result) void_slices_from(0);
+    job_->record_slice(*slice.outcome, result);
+    slices_.erase(slices_.begin());
+
+    const bool is_over_budget = result && !result->why_over_budget.empty();
+    must_exceed_budget_ = is_over_budget || (result && result->is_indivisible);
+    if (!is_over_budget) continue;
+    request_->subject().warnings.warn_once(
+        Warning::exceeds_budget,
+        fmt::format("cannot keep the budget of {}: {}", to_text(constraints.budget), result->why_over_budget));
+  }
+}
+
+void HeldCommand::void_slices_from(std::size_t index) {
+  for (; index < slices_.size(); ++index) slices_[index].is_void = true;
+}
+
+void HeldCommand::make_way() {
+  for (Uncollected& slice : slices_) {
+    if (!slice.outcome && !std::exchange(slice.is_overdue, true)) ++slice.queue->overdue_slices;
+  }
+}
+
+void HeldCommand::honour_cancellation(bool is_closing) {
+  if (state_ == State::ended) return;
+  if (is_closing && job_->is_paused() && !job_->is_cancelled()) job_->cancel();
+  end_if_over();
+}
+
+// The queue stays held: what stands behind it would run beside the slice, on the same memory.
+bool HeldCommand::is_still_wanted(const Submission& submission, Duration running) {
+  if (const auto limit = job_->exceeded_limit(running); limit && !job_->error()) {
+    fail(failure(0, "{}, in a slice of {} that is still running", past_limit(*limit),
+                 groups_text(submission.first_group, submission.slice.groups)));
+    job_->end(error_for_job(), [] {});
+  }
+  return !failure_ && !job_->is_cancelled();
+}
+
+EventHandle HeldCommand::abandon(const std::string& cause) {
+  if (state_ == State::ended) return {};
+  fail(failure(0, "{}", cause));
+  std::optional<Error> error = error_for_job();
+  state_ = State::ended;
+  device_.tell(&Observer::command_ended, request_->subject().name, job_->statistics(), error);
+  EventHandle gate;
+  job_->end(std::move(error), [&] {
+    if (!place_.hold) return;
+    if (slices_.empty()) return place_.hold->release(true);
+    gate = place_.hold->abandon();
+  });
+  return gate;
+}
+
+void HeldCommand::fail(const Error& cause) {
+  if (!failure_) failure_ = std::make_unique<Error>(cause);
+  state_ = State::draining;
+}
+
+std::optional<Error> HeldCommand::error_for_job() {
+  if (!failure_) return std::nullopt;
+  std::optional<Error> told = job_->error();
+  return told ? told : request_->fail(*failure_, job_->progress());
+}
+
+void HeldCommand::end_if_over() {
+  if (state_ == State::ended) return;
+  if (job_->is_cancelled()) state_ = State::draining;
+  // Its release frees the program's queue, so it must not pass the command before it.
+  if (state_ != State::draining || !slices_.empty() || (place_.before && place_.before->state_ != State::ended)) return;
+
+  std::optional<Error> error;
+  attempt([&] {
+    error = error_for_job();
+    request_->end();
+    device_.tell(&Observer::command_ended, request_->subject().name, job_->statistics(), error);
+  });
+  if (!error && failure_) error = *failure_;
+  state_ = State::ended;
+
+  // Before anyone learns of the end, so that they find our references gone.
+  work_ = nullptr;
+  request_ = nullptr;
+  const Place place = std::exchange(place_, {});
+  // What the program's own event has cancelled is no news to it.
+  const bool is_failure = error && error->code() != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  job_->end(std::move(error), [&] {
+    if (place.hold) place.hold->release(is_failure);
+  });
+}
+
+}  // namespace clslice

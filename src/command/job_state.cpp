@@ -1,0 +1,169 @@
+#include "command/job_state.hpp"
+
+#include "core/errors.hpp"
+#include "scheduler/waiting.hpp"
+
+namespace clslice {
+
+void JobState::check_process() const { scheduler_->process.check(); }
+
+bool JobState::wait_until(std::optional<std::chrono::steady_clock::time_point> deadline) const {
+  std::unique_lock lock(mutex_);
+  // A callback that waits for its own job must not wait for itself.
+  const auto is_over = [&] { return is_settled_ || ending_thread_ == std::this_thread::get_id(); };
+  return wait_for_scheduler(*scheduler_, settled_, lock, deadline, is_over);
+}
+
+void JobState::on_end(std::function<void()> callback) {
+  std::unique_lock lock(mutex_);
+  if (!has_ended_) return void(callbacks_.push_back(std::move(callback)));
+  lock.unlock();
+  callback();
+}
+
+void JobState::set_paused(bool is_paused) {
+  {
+    const std::lock_guard lock(mutex_);
+    is_paused_ = is_paused;
+  }
+  scheduler_->wakeup->ring();
+}
+
+void JobState::cancel() {
+  {
+    const std::lock_guard lock(mutex_);
+    is_cancelled_ = true;
+  }
+  scheduler_->has_cancellation = true;
+  scheduler_->wakeup->ring();
+}
+
+void JobState::set_time_limit(Duration limit) {
+  const std::lock_guard lock(mutex_);
+  time_limit_ = limit;
+}
+
+JobStatus JobState::status() const {
+  const std::lock_guard lock(mutex_);
+  if (error_) return JobStatus::failed;
+  if (has_ended_) return finished_ == geometry_.total_groups() ? JobStatus::completed : JobStatus::cancelled;
+  if (is_paused_ && running_slices_ == 0) return JobStatus::paused;
+  return started_ == 0 ? JobStatus::queued : JobStatus::running;
+}
+
+Progress JobState::progress() const {
+  const std::lock_guard lock(mutex_);
+  return {finished_, geometry_.total_groups(), iterations_};
+}
+
+Statistics JobState::statistics() const {
+  const std::lock_guard lock(mutex_);
+  return statistics_;
+}
+
+std::optional<Error> JobState::error() const {
+  const std::lock_guard lock(mutex_);
+  return error_;
+}
+
+GroupStatus JobState::group_status(const Triple& group) const {
+  for (unsigned d = 0; d < 3; ++d) {
+    if (group[d] < geometry_.groups(d)) continue;
+    throw bad_input("there is no group {} in dimension {}: the launch has {}", group[d], d, geometry_.groups(d));
+  }
+  const std::lock_guard lock(mutex_);
+  Geometry as_run = geometry_;
+  as_run.sampling = sampling_;
+  const Count position = as_run.position_of(group);
+  return position < finished_  ? GroupStatus::finished
+         : position < started_ ? GroupStatus::uncertain
+                               : GroupStatus::not_run;
+}
+
+std::optional<DeviceTimes> JobState::span() const {
+  const std::lock_guard lock(mutex_);
+  return span_;
+}
+
+bool JobState::is_paused() const {
+  const std::lock_guard lock(mutex_);
+  return is_paused_;
+}
+
+bool JobState::is_cancelled() const {
+  const std::lock_guard lock(mutex_);
+  return is_cancelled_;
+}
+
+std::optional<Duration> JobState::exceeded_limit(Duration running) const {
+  const std::lock_guard lock(mutex_);
+  return time_used_ + running > time_limit_ ? std::optional(time_limit_) : std::nullopt;
+}
+
+void JobState::resample(Sampling sampling) {
+  const std::lock_guard lock(mutex_);
+  sampling_ = sampling;
+}
+
+bool JobState::try_start_slice(Count groups) {
+  const std::lock_guard lock(mutex_);
+  if (is_paused_ || is_cancelled_) return false;
+  started_ += groups;
+  ++running_slices_;
+  return true;
+}
+
+void JobState::undo_start(Count groups) {
+  const std::lock_guard lock(mutex_);
+  started_ -= groups;
+  --running_slices_;
+}
+
+void JobState::record_slice(const Outcome& outcome, const std::optional<SliceResult>& result) {
+  const std::lock_guard lock(mutex_);
+  const Duration time = outcome.time;
+  if (!span_) span_ = outcome.stamps;
+  if (outcome.stamps) span_->end = std::max(span_->end, outcome.stamps->end);
+  --running_slices_;
+  statistics_.shortest_slice = statistics_.slices++ == 0 ? time : std::min(statistics_.shortest_slice, time);
+  statistics_.longest_slice = std::max(statistics_.longest_slice, time);
+  statistics_.device_time += time;
+  time_used_ += outcome.time_without_stops;
+  if (!result) return;
+  finished_ = result->finished_groups;
+  iterations_ = result->iterations;
+  statistics_.group_latency = result->group_latency;
+  statistics_.wave_groups = result->wave_groups;
+  statistics_.slice_iterations = result->slice_iterations;
+  statistics_.wave_exceeds_budget |= !result->why_over_budget.empty();
+}
+
+void JobState::record_whole(const std::string& reason) {
+  const std::lock_guard lock(mutex_);
+  statistics_.whole_reason = reason;
+}
+
+void JobState::end(std::optional<Error> error, const std::function<void()>& release) {
+  std::unique_lock lock(mutex_);
+  has_ended_ = true;
+  ending_thread_ = std::this_thread::get_id();
+  error_ = std::move(error);
+  auto callbacks = std::exchange(callbacks_, {});
+  lock.unlock();
+
+  release();
+  for (const auto& callback : callbacks) {
+    try {
+      callback();
+    } catch (...) {
+      // There is no caller to give it to, and it must not end the program or the other jobs.
+    }
+  }
+  callbacks.clear();
+
+  lock.lock();
+  is_settled_ = true;
+  settled_.notify_all();
+}
+
+}  // namespace clslice

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "clslice/job.hpp"
+#include "command/work.hpp"
+#include "scheduler/link.hpp"
+
+namespace clslice {
+
+/// The part of a held command that other threads see and control. Every member is thread-safe, and calls nothing under
+/// the lock.
+class JobState {
+ public:
+  JobState(const Geometry& geometry, EventHandle gate, std::shared_ptr<SchedulerLink> scheduler)
+      : geometry_(geometry), gate_(std::move(gate)), scheduler_(std::move(scheduler)), sampling_(geometry.sampling) {}
+
+  /// As it was submitted, before any resample().
+  const Geometry& geometry() const { return geometry_; }
+
+  /// The gate's user event, for a job of the API. The job holds it, and not the barrier, which keeps the queue alive.
+  cl_event gate() const { return gate_.get(); }
+
+  // For the job's owner; see Job.
+
+  /// Throws Error in a forked child.
+  void check_process() const;
+
+  bool wait_until(std::optional<std::chrono::steady_clock::time_point> deadline) const;
+  void on_end(std::function<void()> callback);
+  void set_paused(bool is_paused);
+  void cancel();
+  void set_time_limit(Duration limit);
+  JobStatus status() const;
+  Progress progress() const;
+  Statistics statistics() const;
+  std::optional<Error> error() const;
+  GroupStatus group_status(const Triple& group) const;
+
+  /// From the first slice's start to the last one's end, if the device's clock timed any.
+  std::optional<DeviceTimes> span() const;
+
+  // For the dispatch thread.
+
+  bool is_paused() const;
+  bool is_cancelled() const;
+
+  /// The time limit, if the slices so far and `running` more exceed it.
+  std::optional<Duration> exceeded_limit(Duration running = {}) const;
+
+  /// Changes the order of the groups, none of which may have been started.
+  void resample(Sampling sampling);
+
+  /// Marks a slice and the next `groups` as on the device, unless the job has just been paused or cancelled.
+  bool try_start_slice(Count groups);
+
+  /// Takes that back: the driver refused the enqueue.
+  void undo_start(Count groups);
+
+  /// There is no `result` for a slice that failed, or followed one that did.
+  void record_slice(const Outcome& outcome, const std::optional<SliceResult>& result);
+  void record_whole(const std::string& reason);
+
+  /// PoCL goes on using a failed event after it has dropped its own reference. So a failed marker lives as long as the
+  /// job, as the event of a plain launch would.
+  void keep_failed_marker(EventHandle marker) { failed_marker_ = std::move(marker); }
+
+  /// The outcome is visible before `release` frees the program's queue, and waiters wake only after the callbacks.
+  /// A job that has failed while a slice still runs is ended again after that slice, with the same error.
+  void end(std::optional<Error> error, const std::function<void()>& release);
+
+ private:
+  const Geometry geometry_;
+  const EventHandle gate_;
+  const std::shared_ptr<SchedulerLink> scheduler_;
+  EventHandle failed_marker_;  // Never read, so it needs no lock.
+
+  mutable std::mutex mutex_;
+  mutable std::condition_variable settled_;
+  bool is_paused_ = false;
+  bool is_cancelled_ = false;
+  bool has_ended_ = false;
+  bool is_settled_ = false;
+  std::thread::id ending_thread_;
+  Sampling sampling_;
+  Count finished_ = 0;  // The positions below this have run, and those from `started_` on have not.
+  Count started_ = 0;
+  Count iterations_ = 0;
+  unsigned running_slices_ = 0;
+  Duration time_limit_ = Duration::max();
+  Duration time_used_{};
+  Statistics statistics_;
+  std::optional<DeviceTimes> span_;
+  std::optional<Error> error_;
+  std::vector<std::function<void()>> callbacks_;
+};
+
+}  // namespace clslice

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "command/kernel.hpp"
+#include "command/pins.hpp"
+#include "command/work.hpp"
+#include "driver/arguments.hpp"
+
+namespace clslice {
+
+/// A launch as it was captured at enqueue, but for its geometry.
+struct Launch {
+  std::shared_ptr<Kernel> kernel;
+
+  /// A kernel object of the original program, whose arguments only the dispatch thread sets from now on.
+  KernelHandle original;
+
+  Arguments arguments;
+  Pins pins;
+  bool has_local_size = true;
+
+  Request::Subject subject() const {
+    return {Submission::Kind::launch, kernel->info.name, *kernel->queues, kernel->warnings};
+  }
+};
+
+/// Adds the argument if it is a plain value.
+inline void add_scalar(Signature& signature, const Arguments::Entry& argument) {
+  if (argument.kind == Arguments::Kind::value) signature.add_scalar(argument.bytes);
+}
+
+/// It becomes a RangeWork or, once its twin shows a marked loop, a LoopWork.
+std::unique_ptr<Request> launch_request(Launch launch);
+
+}  // namespace clslice

@@ -1,0 +1,59 @@
+#include "command/queue_hold.hpp"
+
+#include <algorithm>
+
+namespace clslice {
+namespace {
+
+std::atomic<std::size_t> unreleased_holds{0};
+
+}  // namespace
+
+QueueHold::QueueHold(std::shared_ptr<HoldGroup> group, QueueHolds causes)
+    : group_(std::move(group)), causes_(std::move(causes)) {
+  ++unreleased_holds;
+}
+
+QueueHold::~QueueHold() {
+  if (!is_released()) --unreleased_holds;
+}
+
+bool QueueHold::any_is_held() { return unreleased_holds != 0; }
+
+void QueueHold::attach(Gate gate) {
+  const std::lock_guard lock(group_->mutex);
+  if (!is_released()) gate_ = std::move(gate);
+}
+
+void QueueHold::wait() {
+  std::unique_lock lock(group_->mutex);
+  has_sleeper_ = true;
+  group_->released.wait(lock, [&] { return is_released(); });
+}
+
+// Returns whether a thread sleeps on it.
+bool QueueHold::settle(bool is_failure) {
+  const QueueHolds causes = std::exchange(causes_, {});
+  if (is_failure) group_->has_unreported_failure = true;
+  const bool has_failed =
+      is_failure || std::any_of(causes.begin(), causes.end(), [](const auto& cause) { return cause->has_failed(); });
+  if (has_failed && group_->is_in_order) group_->passes_on_failure = true;
+  const std::lock_guard lock(group_->mutex);
+  state_ = has_failed || group_->passes_on_failure ? State::failed : State::released;
+  --unreleased_holds;
+  return has_sleeper_;
+}
+
+// Once it is settled, attach() leaves the gate alone.
+void QueueHold::release(bool is_failure) {
+  const bool has_sleeper = settle(is_failure);
+  std::exchange(gate_, {}).open();  // The driver may run the program's callbacks here.
+  if (has_sleeper) group_->released.notify_all();
+}
+
+EventHandle QueueHold::abandon() {
+  if (settle(true)) group_->released.notify_all();
+  return gate_.event();
+}
+
+}  // namespace clslice

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "driver/handle.hpp"
+#include "platform/profile.hpp"
+
+namespace clslice {
+
+using CreateQueue = cl_command_queue(CL_API_CALL*)(cl_context, cl_device_id, const cl_queue_properties*, cl_int*);
+
+/// Null if there is none. The call is from OpenCL 2.0, so it cannot be linked; the extension gives it by address.
+CreateQueue queue_creator(const DeviceInfo& device);
+
+/// A setting of the driver's own that helps others past our slices.
+struct QueueControl {
+  const char* effect;
+  cl_queue_properties property;
+  cl_queue_properties value;
+};
+
+/// Those that the profile asks for and the device offers.
+std::vector<QueueControl> queue_controls(const DeviceInfo& device, const Profile& profile);
+
+struct SliceQueue {
+  QueueHandle handle;
+  unsigned overdue_slices = 0;  ///< While it has any, no other command's slice may be put behind them.
+};
+
+/// Our own in-order queues in one context. There is one, or two where the profile lets slices overlap, and one more for
+/// each that an overdue slice blocks. For the dispatch thread only.
+class SliceQueues {
+ public:
+  SliceQueues(ContextHandle context, const DeviceInfo& device, const Profile& profile)
+      : context_(std::move(context)), device_(device), profile_(profile) {}
+
+  cl_context context() const { return context_.get(); }
+
+  /// With `may_overlap`, not the queue that was given last, so that the slice can fill the units that the one before it
+  /// leaves idle as it ends. Throws Error.
+  std::shared_ptr<SliceQueue> get(bool may_overlap);
+
+  /// After a failure rusticl fails every later command of the queue, so the next slice gets a new one.
+  void discard();
+
+ private:
+  QueueHandle create() const;
+
+  ContextHandle context_;
+  const DeviceInfo& device_;
+  const Profile& profile_;
+  std::shared_ptr<SliceQueue> current_;
+  std::shared_ptr<SliceQueue> other_;
+  std::vector<std::shared_ptr<SliceQueue>> spares_;
+};
+
+}  // namespace clslice

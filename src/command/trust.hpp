@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "core/time.hpp"
+
+namespace clslice {
+
+/// A cost may depend on the data, and nothing times a command that goes straight to the driver. So now and then one
+/// that is known to be short is held and timed again.
+class Trust {
+ public:
+  /// False once in each period.
+  bool holds_at(Time now) {
+    constexpr Duration period{500};
+    const bool is_due = until_ && now > *until_;
+    if (is_due || !until_) until_ = now + period;
+    return !is_due;
+  }
+
+ private:
+  std::optional<Time> until_;
+};
+
+}  // namespace clslice

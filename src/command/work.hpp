@@ -1,0 +1,123 @@
+// What a held command is made of: a request as it was captured at enqueue, and the divisible work that it becomes.
+// Both are for the dispatch thread only, and may throw: that fails the command.
+#pragma once
+
+#include <string>
+
+#include "clslice/job.hpp"
+#include "command/slice_queues.hpp"
+#include "command/warning_filter.hpp"
+#include "scheduler/command.hpp"
+#include "slicing/loop_model.hpp"
+
+namespace clslice {
+
+class JobState;
+
+/// The next part of some work.
+struct PlannedSlice {
+  /// Whether it may go to the other queue, and so start before the slice in front of it has ended.
+  enum class Overlap { none, after_head_start, freely };
+
+  SlicePlan size;
+  Geometry range{};      ///< What is enqueued.
+  Count first = 0;       ///< The position of its first group.
+  Count total = 0;       ///< The groups of the whole work.
+  Count new_groups = 0;  ///< Those that no earlier slice has started.
+  Count bytes = 0;       ///< Of a transfer.
+  LoopSlice loop{};      ///< Of a marked loop.
+  Duration planned_time{};
+
+  Overlap overlap = Overlap::none;
+  bool is_predictable = false;
+  bool is_awaited = false;  ///< It is the last, or what comes next depends on it.
+  bool is_whole = false;
+
+  std::size_t index = 0;  ///< How many of the command's slices came before it. The command sets this.
+};
+
+/// How the work stands after a slice.
+struct SliceResult {
+  Count finished_groups = 0;  ///< In all.
+  Duration group_latency{};
+  Count wave_groups = 0;
+  std::string why_over_budget{};  ///< Set if even its shortest slice exceeds the budget, with the remedy.
+  bool is_indivisible = false;    ///< It runs whole for some other reason.
+
+  // Of a marked loop, as in Progress and Statistics.
+  Count iterations = 0;
+  Count slice_iterations = 0;
+};
+
+/// Work that can be run a slice at a time: a range, a range with a marked loop, a transfer, a worker's tasks.
+class Work {
+ public:
+  virtual ~Work() = default;
+
+  // What is left.
+
+  /// Whether there is a slice to submit while so many earlier ones have not been collected.
+  virtual bool has_slice(std::size_t uncollected) const = 0;
+
+  /// Whether its last slice is known to have been submitted. Work that reads results back never knows that.
+  virtual bool is_all_submitted() const { return false; }
+
+  /// Called when every slice has been collected. Once it returns true, the work is not called again.
+  virtual bool try_finish() = 0;
+
+  // Enqueue so much.
+
+  virtual PlannedSlice plan(const Constraints& constraints) const = 0;
+
+  /// Returns the driver's status. If that is an error, nothing has changed.
+  virtual cl_int enqueue(const QueueHandle& queue, const PlannedSlice& slice, EventHandle& event) = 0;
+
+  /// Called after the slice has been flushed. Enqueues and flushes the read that collect() needs, if there is one.
+  virtual EventHandle read_back(const QueueHandle& /*queue*/, const PlannedSlice& /*slice*/) { return {}; }
+
+  /// Called after its first enqueue: whether the driver may be compiling the code only now.
+  virtual bool is_first_run() { return false; }
+
+  virtual Duration expected_time(const PlannedSlice& slice) const = 0;
+  virtual double spread() const = 0;
+
+  // Collect.
+
+  /// For each slice that has ended well, in order. Unless `is_timed`, its time says nothing of its cost.
+  virtual SliceResult collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,
+                              const Constraints& constraints) = 0;
+};
+
+/// It keeps alive all that the command uses, and is destroyed just before the command ends. Thousands may be waiting,
+/// so it stays small until prepare().
+class Request {
+ public:
+  struct Subject {
+    Submission::Kind kind;
+    const std::string& name;
+    SliceQueues& queues;
+    WarningFilter& warnings;
+  };
+
+  virtual ~Request() = default;
+
+  virtual Subject subject() const = 0;
+
+  /// Called at each poll, from when the command may start until its first slice. Returns its work, which it owns, or
+  /// null if that cannot run yet. With `is_following`, the command in front of it is still on the device.
+  virtual Work* prepare(JobState& job, const Constraints& constraints, bool is_following) = 0;
+
+  /// What a null from prepare() is waiting for, unless that will wake the scheduler by itself.
+  virtual cl_event awaited_event() const { return nullptr; }
+
+  /// The driver refused the first slice. Returns whether prepare() has another way to try.
+  virtual bool fall_back(cl_int /*refusal*/) { return false; }
+
+  /// Called once if the command fails. Returns the error as the user should see it.
+  virtual Error fail(const Error& cause, const Progress& progress) = 0;
+
+  /// Called as the command ends, however it ends, to keep what it has learnt.
+  virtual void end() {}
+};
+
+}  // namespace clslice

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "command/kernel.hpp"
+#include "command/transfer_work.hpp"
+#include "intake/gate_check.hpp"
+#include "program/toolchain.hpp"
+#include "scheduler/scheduler.hpp"
+
+namespace clslice {
+
+/// Owns all that clslice keeps for one device, across its contexts. None of those parts refers back to it. Thread-safe.
+class Device {
+ public:
+  using GateTest = std::function<GateVerdict(const QueueInfo&)>;
+
+  /// What the runtime lends to each of its devices.
+  struct Services {
+    const DiskCache& cache;
+    std::shared_ptr<Wakeup> wakeup;
+    Toolchain::Post post;
+    Toolchain::SelfTest self_test;
+    GateTest gate_test;
+    Arbiter::Surroundings surroundings;
+  };
+
+  /// The options in `given` are from the API, flags and variables. The profile and the defaults supply the rest.
+  Device(DeviceSetup given, Services services);
+
+  const DeviceSetup setup;
+  Toolchain toolchain;
+  Scheduler scheduler;
+
+  void reconfigure(const Options& given);
+
+  /// They go with the last of the context's kernels and queues, so that we keep no context alive.
+  std::shared_ptr<SliceQueues> queues_in(cl_context context);
+
+  TransferKind& transfers(cl_command_type type);
+
+  /// Whether gates can be used. The first call tests them in the context of `sample`, which takes a few hundredths of
+  /// a second, unless an earlier process has. So ask only when a gate is needed.
+  bool has_gates(const QueueInfo& sample);
+
+  /// Warns, once, if the budget in force is near the watchdog's limit.
+  void check_budget();
+
+ private:
+  const DiskCache& cache_;
+  const GateTest gate_test_;
+  std::atomic<bool> has_warned_of_budget_{false};
+
+  std::mutex gate_mutex_;  // Held while the test runs, so that it runs once.
+  std::optional<bool> has_gates_;
+
+  std::mutex mutex_;  // A leaf, which guards the rest.
+  std::map<cl_context, std::weak_ptr<SliceQueues>> queues_;
+  std::map<cl_command_type, TransferKind> transfers_;
+};
+
+}  // namespace clslice

@@ -1,0 +1,224 @@
+#include "intake/program_queue.hpp"
+
+#include <algorithm>
+
+#include "driver/commands.hpp"
+#include "driver/query.hpp"
+
+namespace clslice {
+namespace {
+
+// Fractions of a slice's target. A longer command gains little from a batch, and when held it is timed every time.
+constexpr double longest_short_command = 0.5;
+constexpr double batch_aim = 0.9;
+
+constexpr double tiny_in_launch_costs = 10;
+
+// Behind an ungated command, so many short ones are held too, to spare the gate. A longer run is faster in batches.
+constexpr unsigned most_short_commands_held = 32;
+
+void reserve_one_more(QueueHolds& holds) {
+  if (holds.size() == holds.capacity()) holds.reserve(2 * holds.size() + 1);
+}
+
+void drop_released(QueueHolds& holds) {
+  holds.erase(std::remove_if(holds.begin(), holds.end(), [](const auto& hold) { return hold->is_released(); }),
+              holds.end());
+}
+
+}  // namespace
+
+// An enqueue that never ends stands for them: it makes each held command take a marker and a gate.
+void ProgramQueue::expect_unseen_commands() {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(has_unseen_commands_, true)) return;
+  ++others_in_progress_;
+  note_entry();
+  is_batch_undisturbed_ = false;
+}
+
+void ProgramQueue::note_entry() {
+  ++entries_;
+  needs_marker_ = true;
+}
+
+bool ProgramQueue::must_wait_for(EventList wait_list) const {
+  return std::any_of(wait_list.begin(), wait_list.end(), [&](cl_event event) {
+    const cl_int status = event != nullptr ? execution_status(event) : CL_INVALID_EVENT;
+    if (status == CL_COMPLETE) return false;
+    return status < CL_COMPLETE || info.is_out_of_order ||
+           try_query<cl_command_queue>(driver().clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE) != info.id;
+  });
+}
+
+void ProgramQueue::add_hold(const std::shared_ptr<QueueHold>& hold, bool is_gated) {
+  // Holds of an in-order queue are released in order, so the last stands for all.
+  if (!info.is_out_of_order) {
+    holds_.clear();
+    ungated_.clear();
+  } else if (holds_.size() > 2 * pruned_size_) {
+    drop_released(holds_);
+    drop_released(ungated_);
+    pruned_size_ = holds_.size();
+  }
+  holds_.push_back(hold);
+  if (!is_gated) ungated_.push_back(hold);
+}
+
+ProgramQueue::Held ProgramQueue::hold(std::unique_ptr<Request> request, const Geometry& geometry, Holding holding) {
+  const std::lock_guard lock(mutex_);
+  // Another thread's command may enter the queue at any moment now. A driver with no locks must not be called at all.
+  const bool is_contended = others_in_progress_ != 0;
+  const bool needs_gate = holding.event != Holding::Event::none || is_contended || device.setup.profile.flush_blocks;
+  const bool is_gated = needs_gate && (device.has_gates(info) || !holding.may_wait);
+  const bool needs_user_event = holding.event == Holding::Event::user;
+  Gate gate = is_gated || needs_user_event ? Gate(info.context) : Gate();
+
+  Place place{std::make_shared<QueueHold>(hold_group, std::move(holding.causes)), {}, {}};
+  const bool has_waits = must_wait_for(holding.wait_list);
+  if (needs_marker_ || has_waits) place.marker = enqueue_marker(info, has_waits ? holding.wait_list : EventList{});
+  // A marker stands behind the gate of the command in front, if that has one.
+  if (!place.marker || !ungated_.empty()) place.before = last_held_.lock();
+  if (is_gated) gate.close(info);
+
+  Held held{
+      std::make_shared<JobState>(geometry, needs_user_event ? gate.event() : EventHandle(), device.scheduler.link()),
+      place.hold, gate.barrier(), needs_gate && !is_gated};
+  held.hold->attach(std::move(gate));
+  const auto command = std::make_shared<HeldCommand>(device.setup, std::move(request), held.job, std::move(place));
+  reserve_one_more(holds_);
+  reserve_one_more(ungated_);
+  device.scheduler.add(info.is_out_of_order ? nullptr : info.id, command, holding.rank.value_or(rank_));
+
+  // Nothing may throw from here on, or the caller would give the command to the driver too.
+  add_hold(held.hold, is_gated);
+  ++entries_;
+  if (!info.is_out_of_order) {
+    last_held_ = command;
+    needs_marker_ = is_contended;
+  }
+  batch_ = {};
+  give_back_bypassed();
+  return held;
+}
+
+// Returns a hold that is left ungated and unreleased, if there is one.
+std::shared_ptr<QueueHold> ProgramQueue::gate_all() {
+  for (; !ungated_.empty(); ungated_.pop_back()) {
+    std::shared_ptr<QueueHold> hold = ungated_.back();
+    if (hold->is_released()) continue;
+    try {
+      if (!device.has_gates(info)) return hold;
+      Gate gate(info.context);
+      gate.close(info);
+      hold->attach(std::move(gate));
+    } catch (const std::exception&) {
+      return hold;
+    }
+  }
+  return nullptr;
+}
+
+std::shared_ptr<QueueHold> ProgramQueue::try_begin_other() {
+  const std::lock_guard lock(mutex_);
+  if (std::shared_ptr<QueueHold> ungated = gate_all()) return ungated;
+  ++others_in_progress_;
+  note_entry();
+  is_batch_undisturbed_ = false;
+  return nullptr;
+}
+
+QueueHolds ProgramQueue::unreleased_holds() {
+  const std::lock_guard lock(mutex_);
+  QueueHolds holds;
+  std::copy_if(holds_.begin(), holds_.end(), std::back_inserter(holds),
+               [](const auto& hold) { return !hold->is_released(); });
+  return holds;
+}
+
+std::shared_ptr<QueueHold> ProgramQueue::hold_in_front() {
+  const std::lock_guard lock(mutex_);
+  if (info.is_out_of_order || holds_.empty()) return nullptr;
+  const std::shared_ptr<QueueHold>& last = holds_.back();
+  return !last->is_released() || (last->has_failed() && hold_group->passes_on_failure) ? last : nullptr;
+}
+
+std::optional<Count> ProgramQueue::mark(unsigned own) {
+  const std::lock_guard lock(mutex_);
+  return others_in_progress_ == own ? std::optional(entries_) : std::nullopt;
+}
+
+void ProgramQueue::drained(std::optional<Count> mark) {
+  const std::lock_guard lock(mutex_);
+  if (mark == entries_) needs_marker_ = false;
+  give_back_bypassed();
+}
+
+void ProgramQueue::give_back_bypassed() {
+  since_gate_ = {};
+  if (bypassed_ > Duration{}) device.scheduler.bypass.give_back(std::exchange(bypassed_, {}));
+}
+
+bool ProgramQueue::is_short(Duration cost) {
+  // A gate in an out-of-order queue would order commands that the program left free.
+  if (info.is_out_of_order || device.setup.profile.reads_arguments_late) return false;
+  const Duration longest = device.scheduler.constraints().limits.target * longest_short_command;
+  if (cost > longest) return false;
+  if (cost * pace_->ratio.load() <= longest) return true;
+  pace_->ratio = 1;  // The command is about to be timed, which puts the rise into its own cost.
+  return false;
+}
+
+bool ProgramQueue::make_room(Duration cost, EventList wait_list, bool needs_event, Time now) {
+  const bool is_behind_held = batch_.expired() && !holds_.empty() && !holds_.back()->is_released();
+  if (!is_behind_held) short_commands_held_ = 0;
+  if (is_behind_held && !ungated_.empty() && !needs_event && short_commands_held_ < most_short_commands_held) {
+    ++short_commands_held_;
+    return false;
+  }
+  if (must_wait_for(wait_list)) return start_batch(cost, wait_list);
+
+  const double pace = pace_->ratio;
+  const std::shared_ptr<Batch> batch = batch_.lock();
+  // A pace below 1 may come from other kernels than these, so it never stretches the budget.
+  const Duration room = device.scheduler.constraints().limits.target * batch_aim / std::max(pace, 1.0);
+  // Short batches are not worth a first gate, nor more gates among tiny launches, where the host sets the pace.
+  const Profile& profile = device.setup.profile;
+  const bool is_long_enough = batch && profile.longest_batch && (since_gate_ + cost) * pace > *profile.longest_batch &&
+                              cost * pace > tiny_in_launch_costs * profile.launch_cost;
+  if (since_gate_ + cost > room || is_long_enough || is_behind_held) return start_batch(cost, {});
+
+  if (!batch || !batch->try_join(cost)) {
+    if (!device.scheduler.bypass.try_take(now, cost * pace)) return start_batch(cost, {});
+    bypassed_ += cost * pace;
+  }
+  since_gate_ += cost;
+  return true;
+}
+
+bool ProgramQueue::start_batch(Duration cost, EventList wait_list) {
+  if (!device.has_gates(info) || gate_all()) return false;
+  const bool is_contended = others_in_progress_ != 0;
+  Gate gate(info.context);
+  const EventHandle marker = enqueue_marker(info, wait_list);
+  gate.close(info);
+  const auto hold = std::make_shared<QueueHold>(hold_group);
+  hold->attach(std::move(gate));
+
+  Batch::Before before{{}, false, std::exchange(bypassed_, {})};
+  if (const std::shared_ptr<Batch> previous = batch_.lock(); previous && wait_list.size == 0) {
+    before.marker = EventHandle::retain(previous->awaited_event());
+    before.has_only_short_commands = is_batch_undisturbed_;
+    if (is_batch_undisturbed_) previous->close(marker.get());
+  }
+  const auto batch = std::make_shared<Batch>(hold, marker, std::move(before), device.scheduler.bypass, pace_, cost);
+  device.scheduler.add(info.id, batch, rank_);
+  add_hold(hold, true);
+  last_held_ = {};
+  batch_ = batch;
+  is_batch_undisturbed_ = !is_contended;
+  since_gate_ = cost;
+  return true;
+}
+
+}  // namespace clslice

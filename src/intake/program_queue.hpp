@@ -1,0 +1,115 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+#include "command/batch.hpp"
+#include "command/held_command.hpp"
+#include "intake/device.hpp"
+
+namespace clslice {
+
+/// One of the program's queues, and the one way to hold a command's place in it. Thread-safe.
+///
+/// A gate is the least ordinary thing that clslice asks of a driver, and makes NVIDIA's spin for ever after. So while
+/// it sees every command, as under the layer, a held command gets a gate only when its event is asked for or something
+/// lines up behind it. Seeing every command also lets one held command follow another with no marker between, and short
+/// commands of known cost go straight to the driver, with a gate in front of each budget's worth.
+class ProgramQueue {
+ public:
+  ProgramQueue(Device& its_device, const QueueInfo& its_info, int priority = 0)
+      : device(its_device), info(its_info), rank_{priority} {}
+
+  Device& device;
+  const QueueInfo info;
+
+  /// From now on commands may be enqueued with no word to this object. Call it inside an OtherCommand, or first of all.
+  void expect_unseen_commands();
+
+  /// How a command is to be held.
+  struct Holding {
+    /// The layer gives the program the gate's barrier as the command's event, and the API the gate's user event.
+    enum class Event { none, barrier, user };
+
+    EventList wait_list{};
+    Event event = Event::none;
+    bool may_wait = true;  ///< If not, it gets a gate even on a driver whose gates have failed the test.
+    QueueHolds causes{};   ///< As in QueueHold.
+    std::optional<Rank> rank{};
+  };
+
+  struct Held {
+    std::shared_ptr<JobState> job;
+    std::shared_ptr<QueueHold> hold;
+    EventHandle barrier;     ///< Completes after the command. Empty if it has no gate.
+    bool must_wait = false;  ///< It needs a gate and can have none, so the caller has to wait for its end.
+  };
+
+  /// Holds the command's place and hands it to the scheduler. Throws Error, and then the command will not run.
+  Held hold(std::unique_ptr<Request> request, const Geometry& geometry, Holding holding);
+
+  /// Whether a command of this cost may be given to send().
+  bool is_short(Duration cost);
+
+  /// Makes room for a short command, and has `enqueue` put it in the queue. Returns nothing if it is better held.
+  /// Throws Error, and then has not called `enqueue`.
+  template <class Enqueue>
+  std::optional<cl_int> send(Duration cost, EventList wait_list, bool needs_event, Time now, const Enqueue& enqueue) {
+    const std::lock_guard lock(mutex_);
+    if (!make_room(cost + device.setup.profile.launch_cost, wait_list, needs_event, now)) return std::nullopt;
+    note_entry();
+    return enqueue();
+  }
+
+  /// Called before any other enqueue, to give the held commands their gates. Where they can have none, it returns a
+  /// hold: sleep on that, and call again. After a null, end_other() is due. No lock is held in between.
+  std::shared_ptr<QueueHold> try_begin_other();
+  void end_other() { --others_in_progress_; }
+
+  /// What a call that blocks until the queue is empty should sleep on first.
+  QueueHolds unreleased_holds();
+
+  /// The hold that a command just enqueued stands behind, unless that is known to have ended well.
+  std::shared_ptr<QueueHold> hold_in_front();
+
+  /// Taken before a blocking call. `own` is 1 if that is itself a command that has begun, and else 0.
+  std::optional<Count> mark(unsigned own);
+
+  /// The blocking call has shown that all that was in the queue at the `mark` has ended.
+  void drained(std::optional<Count> mark);
+
+  const std::shared_ptr<HoldGroup> hold_group = std::make_shared<HoldGroup>(!info.is_out_of_order);
+
+ private:
+  bool make_room(Duration cost, EventList wait_list, bool needs_event, Time now);
+  bool start_batch(Duration cost, EventList wait_list);
+  bool must_wait_for(EventList wait_list) const;
+  std::shared_ptr<QueueHold> gate_all();
+  void add_hold(const std::shared_ptr<QueueHold>& hold, bool is_gated);
+  void note_entry();
+  void give_back_bypassed();
+
+  const Rank rank_;
+  const std::shared_ptr<Pace> pace_ = std::make_shared<Pace>();
+  std::atomic<unsigned> others_in_progress_{0};
+
+  // Guards the rest, and is held across our enqueues so that the queue and the scheduler see one order. The scheduler
+  // never takes it. A driver may run the program's callbacks inside an enqueue, and those may enqueue.
+  std::recursive_mutex mutex_;
+  bool has_unseen_commands_ = false;
+  Count entries_ = 0;         // The commands that have been enqueued or held.
+  bool needs_marker_ = true;  // The driver may have commands that the next held one has to wait for.
+  QueueHolds holds_;          // Those that may be unreleased. In an in-order queue, only the last.
+  QueueHolds ungated_;        // Those of them that have no gate.
+  std::size_t pruned_size_ = 0;
+  std::weak_ptr<HeldCommand> last_held_;
+  unsigned short_commands_held_ = 0;  // In a row.
+
+  std::weak_ptr<Batch> batch_;  // Set while it is the last hold.
+  bool is_batch_undisturbed_ = false;
+  Duration since_gate_{};  // The cost of the short commands behind the last gate, or since the queue drained.
+  Duration bypassed_{};
+};
+
+}  // namespace clslice

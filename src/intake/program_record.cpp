@@ -1,0 +1,53 @@
+#include "intake/program_record.hpp"
+
+#include "driver/query.hpp"
+
+namespace clslice {
+
+void ProgramRecord::set_origin(cl_device_id device, Origin origin) {
+  const std::lock_guard lock(mutex_);
+  if (device == nullptr) {
+    origins_.clear();
+    builds_.clear();
+  }
+  origins_[device] = std::move(origin);
+  builds_.erase(device);
+}
+
+Origin ProgramRecord::origin(cl_device_id device) const {
+  const std::lock_guard lock(mutex_);
+  // A program that was built for a device serves its sub-devices too.
+  while (device != nullptr && origins_.count(device) == 0) {
+    device = try_query<cl_device_id>(driver().clGetDeviceInfo, device, CL_DEVICE_PARENT_DEVICE).value_or(nullptr);
+  }
+  if (const auto known = origins_.find(device); known != origins_.end()) return known->second;
+  return {std::nullopt,
+          "its program has no OpenCL C source to build a twin from. Name the kernel in the offset_safe option if it "
+          "qualifies",
+          ""};
+}
+
+Origin ProgramRecord::full_origin(Device& device) const {
+  Origin known = origin(device.setup.info.id);
+  if (known.recipe && known.identity.empty() && known.recipe->may_change()) {
+    known.identity = device.toolchain.identity(id);
+  }
+  return known;
+}
+
+std::shared_ptr<Kernel> ProgramRecord::kernel(Device& device, cl_kernel sample) {
+  const std::string name = query_text(driver().clGetKernelInfo, sample, CL_KERNEL_FUNCTION_NAME);
+  const std::lock_guard lock(mutex_);
+  Build& build = builds_[device.setup.info.id];
+  auto* const context = query<cl_context>(driver().clGetKernelInfo, sample, CL_KERNEL_CONTEXT);
+  if (!build.program)
+    build.program = std::make_shared<Program>(device.toolchain, ContextHandle::retain(context), full_origin(device));
+  std::shared_ptr<Kernel>& known = build.kernels[name];
+  if (!known) {
+    KernelInfo info(sample, build.program, device.setup.info.id, device.setup.options);
+    known = std::make_shared<Kernel>(std::move(info), device.setup, device.queues_in(context));
+  }
+  return known;
+}
+
+}  // namespace clslice

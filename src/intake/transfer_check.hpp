@@ -1,0 +1,15 @@
+#pragma once
+
+#include "driver/transfer.hpp"
+
+namespace clslice {
+
+/// The transfer with its pitches and the size of its pixels filled in. Slices would hide from the driver that the whole
+/// cannot run, so that is checked here. Throws an Error with the code that the specification gives. It also throws for
+/// the few valid transfers that it cannot vouch for, such as those of a mipmap's lower levels.
+Transfer checked_transfer(Transfer transfer, const QueueInfo& queue);
+
+/// Whether the memory object is an image. Throws Error.
+bool is_image(cl_mem memory);
+
+}  // namespace clslice

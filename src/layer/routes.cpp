@@ -1,0 +1,120 @@
+#include "layer/routes.hpp"
+
+#include "core/errors.hpp"
+#include "intake/range_check.hpp"
+#include "layer/events.hpp"
+#include "layer/exit.hpp"
+#include "layer/layer.hpp"
+
+namespace clslice::layer {
+namespace {
+
+/// Where gates fail, the caller waits for a held command instead, and so could never set what that waits for.
+void check_can_wait(ProgramQueue& queue) {
+  if (has_unset_user_events() && !queue.device.has_gates(queue.info))
+    throw failure(0,
+                  "the program has a user event that it has not set, and on this driver clslice cannot wait for one");
+}
+
+void add_hold_in_front(QueueHolds& holds, ProgramQueue& queue) {
+  if (std::shared_ptr<QueueHold> hold = queue.hold_in_front()) holds.push_back(std::move(hold));
+}
+
+/// For a held command that had no gate, once it has ended.
+cl_int give_marker(const Call& call, const QueueInfo& queue, EventHandle& event) {
+  const Call marking{call.queue, {}, nullptr, Blocking::no, [&] {
+                       event = enqueue_marker(queue, {});
+                       return CL_SUCCESS;
+                     }};
+  return pass_through(marking);
+}
+
+cl_int status_of_ended(const ProgramQueue::Held& held, QueueRecord& record) {
+  const cl_int earlier = after_blocking(record, std::nullopt);
+  if (const std::optional<Error> error = held.job->error()) return status_of(*error);
+  return earlier == CL_SUCCESS && held.hold->has_failed() ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : earlier;
+}
+
+}  // namespace
+
+cl_int after_blocking(QueueRecord& record, std::optional<Count> mark) {
+  record.queue.drained(mark);
+  HoldGroup& group = *record.queue.hold_group;
+  group.passes_on_failure = false;
+  return group.has_unreported_failure.exchange(false) ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+}
+
+cl_int pass_through(const Call& call) noexcept try {
+  const std::shared_ptr<QueueRecord> record = Queues::get().find(call.queue);
+  const bool blocks = call.blocking != Blocking::no;
+  QueueHolds holds = blocks || call.event != nullptr ? holds_of(call.wait_list) : QueueHolds{};
+  if (record && (blocks || call.event != nullptr)) add_hold_in_front(holds, record->queue);
+
+  std::optional<Waiting> waiting;
+  if (blocks) {
+    waiting.emplace();
+    for (const auto& hold : holds) hold->wait();
+  }
+  const OtherCommand command(record, sleep_on);
+  const bool drains = record && call.blocking == Blocking::until_done && !record->queue.info.is_out_of_order;
+  const std::optional<Count> mark = drains ? record->queue.mark(1) : std::nullopt;
+  cl_int status = call.forward();
+  if (status != CL_SUCCESS) return status;
+
+  if (blocks && record) status = after_blocking(*record, mark);
+  if (blocks && status == CL_SUCCESS && take_failure(holds)) status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  if (call.event != nullptr) note_event(*call.event, {std::move(holds)});
+  return status;
+} catch (const Error& error) {
+  return status_of(error);
+} catch (const std::exception&) {
+  return CL_OUT_OF_HOST_MEMORY;
+}
+
+std::optional<cl_int> send_if_short(const Call& call, QueueRecord& record, const std::string& name,
+                                    std::optional<Duration> cost, Time now) {
+  ProgramQueue& queue = record.queue;
+  if (!cost || !queue.is_short(*cost)) return std::nullopt;
+
+  std::optional<cl_int> status;
+  if (call.blocking != Blocking::no) {
+    status = pass_through(call);  // Nothing can pile up behind it.
+  } else {
+    QueueHolds holds = call.event != nullptr ? holds_of(call.wait_list) : QueueHolds{};
+    status = queue.send(*cost, call.wait_list, call.event != nullptr, now, [&] {
+      if (call.event != nullptr) add_hold_in_front(holds, queue);
+      return call.forward();
+    });
+    if (status == CL_SUCCESS && call.event != nullptr) note_event(*call.event, {std::move(holds)});
+  }
+  if (status == CL_SUCCESS) queue.device.setup.tell(&Observer::sent_directly, name, *cost);
+  return status;
+}
+
+cl_int hold_in_place(const Call& call, cl_command_type type, QueueRecord& record, std::unique_ptr<Request> request,
+                     const Geometry& geometry) {
+  using Event = ProgramQueue::Holding::Event;
+  ProgramQueue& queue = record.queue;
+  check_wait_list(call.wait_list, queue.info.context);
+  check_can_wait(queue);
+  EventRecord noted{QueueHolds(1), nullptr, type};
+  const Event wanted = call.event != nullptr ? Event::barrier : Event::none;
+  ProgramQueue::Held held =
+      queue.hold(std::move(request), geometry, {call.wait_list, wanted, true, holds_of(call.wait_list)});
+
+  // Nothing may throw from here on, or the command would be given to the driver too, and run twice.
+  const bool blocks = call.blocking != Blocking::no;
+  if (blocks || held.must_wait) sleep_on(*held.hold);
+  cl_int status = blocks ? status_of_ended(held, record) : CL_SUCCESS;
+  if (call.event == nullptr || status != CL_SUCCESS) return status;
+
+  if (!held.barrier) status = give_marker(call, queue.info, held.barrier);
+  if (status != CL_SUCCESS) return status;
+  cl_event event = *call.event = held.barrier.release();
+  noted.holds[0] = std::move(held.hold);
+  noted.job = std::move(held.job);
+  note_event(event, std::move(noted));
+  return CL_SUCCESS;
+}
+
+}  // namespace clslice::layer

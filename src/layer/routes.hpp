@@ -1,0 +1,47 @@
+// The three ways in which a command of the program's reaches the device. All keep its order, and its event.
+#pragma once
+
+#include <functional>
+
+#include "intake/queue_record.hpp"
+
+namespace clslice::layer {
+
+/// Whether a call waits, and what its return then shows.
+enum class Blocking {
+  no,
+  until_reusable,  ///< A write returns once its host memory is free, and may still be in the queue.
+  until_done,
+};
+
+/// What every enqueue has, as the program made it.
+struct Call {
+  cl_command_queue queue;
+  EventList wait_list{};
+  cl_event* event = nullptr;
+  Blocking blocking = Blocking::no;
+
+  /// Makes the program's own call of the driver. Give it a std::cref, which needs no allocation.
+  std::function<cl_int()> forward{};
+
+  bool is_well_formed() const { return queue != nullptr && (wait_list.size == 0) == (wait_list.events == nullptr); }
+};
+
+/// To the driver as it is. A call that blocks sleeps first, until the held commands that it depends on have ended. It
+/// then neither spins in the driver, nor holds a lock there that they need.
+cl_int pass_through(const Call& call) noexcept;
+
+/// To the driver too, but paced, for a command whose `cost` is known. Returns nothing if it has to be held. Throws
+/// Error, having enqueued nothing.
+std::optional<cl_int> send_if_short(const Call& call, QueueRecord& record, const std::string& name,
+                                    std::optional<Duration> cost, Time now);
+
+/// To the scheduler, while its place is held. Throws Error, and then the command will not run.
+cl_int hold_in_place(const Call& call, cl_command_type type, QueueRecord& record, std::unique_ptr<Request> request,
+                     const Geometry& geometry);
+
+/// What a blocking call on the queue returns. Our gates always open as if all were well, so a failed slice is reported
+/// here.
+cl_int after_blocking(QueueRecord& record, std::optional<Count> mark);
+
+}  // namespace clslice::layer

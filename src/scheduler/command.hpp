@@ -1,0 +1,112 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "clslice/schedule.hpp"
+#include "core/time.hpp"
+#include "driver/commands.hpp"
+#include "slicing/cost_model.hpp"
+
+namespace clslice {
+
+/// The options in force for a turn, which is the permission to make one submission.
+struct Constraints {
+  Duration budget{};
+  double share = 1;
+  Count max_groups = most_groups;
+  Limits limits;
+  Policy policy = Policy::priority;
+};
+
+/// What a command put on the device in one turn: a slice, or a batch of short commands.
+struct Submission {
+  enum class Kind { launch, transfer, batch };
+
+  Kind kind = Kind::batch;
+  std::string_view name;  ///< Of the kernel, or the kind of transfer. Valid until the submission has completed.
+  EventHandle event;      ///< Ends with it. Without one, it is taken to last as long as expected.
+  Count number = 0;       ///< Given by the scheduler, to tell a device's submissions apart.
+
+  bool is_predictable = false;       ///< Its time is known well enough to queue another submission behind it.
+  bool is_awaited = false;           ///< Something waits for its end, which should therefore be noticed at once.
+  bool may_be_compiling = false;     ///< It is the first of its kernel, which some drivers compile only now.
+  cl_int flush_status = CL_SUCCESS;  ///< After a failed flush it may start at any time, or never.
+
+  // These describe a slice. The groups of a transfer are blocks of bytes.
+  SlicePlan slice{};
+  Count first_group = 0;
+  Count total_groups = 0;
+  Count bytes = 0;        ///< Of a transfer.
+  bool is_first = false;  ///< Of its command.
+  bool is_whole = false;  ///< It is all of its command.
+
+  Count commands = 0;  ///< In a batch.
+};
+
+struct Outcome {
+  cl_int status = CL_COMPLETE;
+  Time end{};
+  Duration time{};                      ///< What it added to the device's busy time.
+  std::optional<DeviceTimes> stamps{};  ///< Set if the time is from the device's clock.
+
+  /// For how long the host saw it running. Unlike the host's `time`, this does not grow while the process is stopped.
+  Duration watched_time{};
+
+  /// `time`, less most of what a stop of the process may have added to it.
+  Duration time_without_stops{};
+
+  bool has_overlapped = false;  ///< With another submission, so that `time` is less than it ran for.
+
+  Timing timing() const { return !stamps ? Timing::by_host : has_overlapped ? Timing::overlapped : Timing::exact; }
+};
+
+enum class Readiness {
+  waiting,  ///< For an event of the driver's, which has to be polled.
+  dormant,  ///< For something that will wake the scheduler: a build, a resume, the end of a submission.
+  ready,
+  done,  ///< It needs no more turns, so the next command in its queue may be polled.
+};
+
+/// Something that takes turns on a device. Only the dispatch thread calls these, holding no lock but the runtime's
+/// step lock. None may block or throw: a failure ends the command.
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  /// Called while the command is first in its queue.
+  virtual Readiness poll(const Constraints& constraints) = 0;
+
+  /// The event that `waiting` is for.
+  virtual cl_event awaited_event() const = 0;
+
+  /// Called when ready: how long its next submission should last. Zero if that is not known.
+  virtual Duration next_time(const Constraints& constraints) const = 0;
+
+  /// Called when ready. Empty if nothing went to the device after all.
+  virtual std::optional<Submission> submit(const Constraints& constraints) = 0;
+
+  /// How long `submission` should take by what is known now, and the likely error of that as a fraction.
+  virtual Duration expected_time(const Submission& submission) const = 0;
+  virtual double spread() const = 0;
+
+  /// Called for each of its submissions, in order. Returns whether the device should now be left free for a frame.
+  virtual bool complete(const Submission& submission, const Outcome& outcome, const Constraints& constraints) = 0;
+
+  /// Ends at once if it has been cancelled, wherever it stands in its queue. When the scheduler is closing, being
+  /// paused counts as cancelled, since nobody need come to resume it.
+  virtual void honour_cancellation(bool /*is_closing*/) {}
+
+  /// Other commands are about to pass its outstanding submissions, and must not be queued behind them.
+  virtual void make_way() {}
+
+  /// Called at each step while `submission` runs well past its expected time. Returns whether its result is wanted.
+  virtual bool is_still_wanted(const Submission& /*submission*/, Duration /*running*/) { return true; }
+
+  /// The scheduler gives up on the device: fail now, and release nothing of the driver's, as that may block. Returns a
+  /// gate that has to stay closed until the outstanding submissions have ended, if there is one.
+  virtual EventHandle abandon(const std::string& cause) = 0;
+};
+
+}  // namespace clslice

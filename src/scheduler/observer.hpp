@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "arbiter/controls.hpp"
+#include "clslice/error.hpp"
+#include "clslice/statistics.hpp"
+#include "driver/device_info.hpp"
+#include "scheduler/command.hpp"
+
+namespace clslice {
+
+/// The one reason for running whole that is no obstacle.
+inline constexpr const char* fits_one_slice = "it is no larger than one slice";
+
+/// Is told what happens on the devices, for reports, traces and status. No member may block for long. What they are
+/// given is valid only during the call.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  // On the dispatch thread.
+
+  virtual void submitted(const DeviceInfo& /*device*/, const Submission& /*submission*/, Time /*now*/,
+                         Duration /*expected*/) {}
+  virtual void completed(const DeviceInfo& /*device*/, const Submission& /*submission*/, const Outcome& /*outcome*/) {}
+  virtual void allowance_changed(const DeviceInfo& /*device*/, const Allowance& /*allowance*/) {}
+
+  /// Once, while the submission is still on the device, far past its expected time.
+  virtual void overran(const DeviceInfo& /*device*/, const Submission& /*submission*/, Duration /*running*/,
+                       Duration /*expected*/) {}
+
+  /// Before the program's queue goes on.
+  virtual void command_ended(const DeviceInfo& /*device*/, const std::string& /*name*/,
+                             const Statistics& /*statistics*/, const std::optional<Error>& /*error*/) {}
+
+  /// On a thread of the program's: a command too short to slice went straight to the driver, and is not held.
+  virtual void sent_directly(const DeviceInfo& /*device*/, const std::string& /*name*/, Duration /*expected*/) {}
+
+  /// If so, no launch goes that way, and each has turns of its own.
+  virtual bool needs_every_launch() const { return false; }
+};
+
+using Observers = std::vector<std::shared_ptr<Observer>>;
+
+}  // namespace clslice
