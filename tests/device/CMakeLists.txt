@@ -20,6 +20,19 @@ if(CLSLICE_SANITIZE STREQUAL "thread")
   set_property(TEST device.pocl APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-WorkItems.*:KernelFeatures.*:BadInput.*)
 endif()
 
+# These drivers cannot hold a queue in the usual way. The model of ROCm is in tests/layer/below.
+function(clslice_add_pocl_variant name filter)
+  add_test(NAME device.${name} COMMAND device_tests --gtest_brief=1 --gtest_filter=${filter})
+  set_tests_properties(device.${name} PROPERTIES TIMEOUT 120
+    ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/pocl/pocl.icd;${ARGN}")
+endfunction()
+clslice_add_pocl_variant(pocl_basic ManyQueues.*OneThread POCL_DEVICES=basic)
+set(rocm "OPENCL_LAYERS=$<TARGET_FILE:rocm_model>" CLSLICE_PROFILE=amd-rocm)
+clslice_add_pocl_variant(rocm_lock ManyQueues.* ${rocm} ROCM_MODEL=lock)
+clslice_add_pocl_variant(rocm_pool ManyQueues.* ${rocm} ROCM_MODEL=pool)
+clslice_add_pocl_variant(rocm ManyQueues.* ${rocm} ROCM_MODEL=lock,pool)
+add_dependencies(device_tests rocm_model)
+
 # An emulated compiler is slow, so only the tests in which the width of size_t matters.
 if(CMAKE_CROSSCOMPILING)
   # qemu-user does not redirect the call with which Oclgrind looks for its precompiled headers.

@@ -1,11 +1,13 @@
-add_library(layer_below MODULE below/layer_below.cpp)
-target_link_libraries(layer_below PRIVATE OpenCL::OpenCL)
-set_target_properties(layer_below PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/tests")
+foreach(layer layer_below rocm_model)
+  add_library(${layer} MODULE below/${layer}.cpp)
+  target_link_libraries(${layer} PRIVATE OpenCL::OpenCL)
+  set_target_properties(${layer} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/tests")
+endforeach()
 
 add_executable(layer_tests)
 clslice_add_folders(layer_tests .)
 target_link_libraries(layer_tests PRIVATE clslice::clslice clslice_clhpp GTest::gtest ${CMAKE_DL_LIBS})
-add_dependencies(layer_tests layer_below)
+add_dependencies(layer_tests layer_below rocm_model)
 
 # clslice_add_layer_test(NAME VENDOR FILTER [VARIABLE=VALUE...])
 function(clslice_add_layer_test name vendor filter)
@@ -19,7 +21,17 @@ clslice_add_layer_test(layer_pocl pocl *)
 clslice_label_test(layer_pocl layer_tests sanitize)
 clslice_add_layer_test(layer_rusticl rusticl Behaviour.*:Streams.* RUSTICL_ENABLE=llvmpipe LP_CL=1)
 # What the Behaviour tests expect is what a program gets without clslice.
-clslice_add_layer_test(layer_absent pocl Behaviour.* WITHOUT_CLSLICE=1)
+clslice_add_layer_test(layer_absent pocl Behaviour.*:*Transfers.*:Ordering.*:ManyQueues.* WITHOUT_CLSLICE=1)
+
+# These drivers cannot hold a queue in the usual way. The cache is off, since it may say that the same driver can.
+# Even without clslice, PoCL 3.1's basic device deadlocks when a user event that a command waits for is set.
+clslice_add_layer_test(layer_pocl_basic pocl Ordering.*:ManyQueues.*OneThread-*UserEvent* POCL_DEVICES=basic
+  GATES_FAIL=1 CLSLICE_CACHE=off)
+set(rocm "OPENCL_LAYERS=$<TARGET_FILE:rocm_model>" CLSLICE_PROFILE=amd-rocm CLSLICE_CACHE=off)
+clslice_add_layer_test(layer_rocm_lock pocl Ordering.*:ManyQueues.* ${rocm} ROCM_MODEL=lock)
+clslice_add_layer_test(layer_rocm_pool pocl Ordering.*:ManyQueues.* ${rocm} ROCM_MODEL=pool GATES_FAIL=1)
+clslice_add_layer_test(layer_rocm pocl Ordering.*:ManyQueues.* ${rocm} ROCM_MODEL=lock,pool GATES_FAIL=1)
+clslice_add_layer_test(layer_rocm_absent pocl RocmModel.*:ManyQueues.* ${rocm} ROCM_MODEL=lock,pool WITHOUT_CLSLICE=1)
 
 # Under qemu-user. This stays last, since it takes in every test above.
 if(CMAKE_CROSSCOMPILING)

@@ -1,8 +1,13 @@
 #include "fixture.hpp"
 
+#include <unistd.h>
+
 #include <cstdlib>
+#include <thread>
 
 namespace {
+
+constexpr std::chrono::seconds longest_hang{60};
 
 struct Log {
   std::mutex mutex;
@@ -18,6 +23,19 @@ Log& shared_log() {
 }  // namespace
 
 bool is_intercepted() { return std::getenv("WITHOUT_CLSLICE") == nullptr; }
+
+bool has_working_gates() { return std::getenv("GATES_FAIL") == nullptr; }
+
+bool eventually(const std::function<bool()>& condition) {
+  const auto limit = std::chrono::steady_clock::now() + longest_hang;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > limit) return false;
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+  return true;
+}
+
+void end_this_process_if_it_hangs() { alarm(longest_hang.count()); }
 
 Words mixed(Words data, cl_uint salt, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
@@ -51,6 +69,19 @@ cl::Event LayerTest::launch(const cl::CommandQueue& on, cl::Kernel& code, const 
   return event;
 }
 
+void LayerTest::launch_without_event(const cl::CommandQueue& on, cl::Kernel& code, const cl::Buffer& data,
+                                     cl_uint salt) {
+  code.setArg(0, data);
+  code.setArg(1, salt);
+  on.enqueueNDRangeKernel(code, cl::NullRange, items, group_size);
+}
+
+cl::CommandQueue LayerTest::exempt_queue() const {
+  cl::CommandQueue plain(context);
+  clslice::exempt(plain);
+  return plain;
+}
+
 Words LayerTest::read(const cl::Buffer& data) const {
   Words words(items);
   queue.enqueueReadBuffer(data, CL_TRUE, 0, items * sizeof(cl_uint), words.data());
@@ -64,7 +95,7 @@ Seen LayerTest::seen() {
 
 void LayerTest::expect_sliced(std::size_t launches) {
   EXPECT_GE(seen().slices, is_intercepted() ? launches * slices_each : 0);
-  EXPECT_EQ(seen().warnings, std::vector<std::string>{});
+  EXPECT_LE(seen().warnings.size(), has_working_gates() ? 0U : 1U) << testing::PrintToString(seen().warnings);
 }
 
 int main(int argc, char** argv) {

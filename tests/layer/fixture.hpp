@@ -1,9 +1,11 @@
 #pragma once
 
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include <CL/opencl.hpp>
 #include <clslice/clslice.hpp>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -36,6 +38,21 @@ struct Seen {
 
 bool is_intercepted();
 
+/// Whether a barrier on a user event holds up its own queue, and no other, on the driver under test.
+bool has_working_gates();
+
+/// Polls until `condition` holds. The limit, after which it gives false, only keeps a broken test from hanging.
+bool eventually(const std::function<bool()>& condition);
+
+/// For the statement of a death test, whose hang would otherwise outlive the suite.
+void end_this_process_if_it_hangs();
+
+/// The tests keep to OpenCL 1.2's declarations, and get later functions from here.
+template <class Function>
+Function* entry_point(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+}
+
 class LayerTest : public testing::Test {
  protected:
   LayerTest();
@@ -59,13 +76,19 @@ class LayerTest : public testing::Test {
     return launch(queue, kernel, buffer, salt, count, waits);
   }
 
+  static void launch_without_event(const cl::CommandQueue& on, cl::Kernel& code, const cl::Buffer& data, cl_uint salt);
+  void launch_without_event(cl_uint salt) { launch_without_event(queue, kernel, buffer, salt); }
+
+  /// A queue whose commands go straight to the driver.
+  cl::CommandQueue exempt_queue() const;
+
   Words read(const cl::Buffer& data) const;
   Words read() const { return read(buffer); }
 
   /// Since the test began.
   static Seen seen();
 
-  /// That so many launches were cut, if clslice is there, with no warning.
+  /// That so many launches were cut, if clslice is there, with no warning but the one about failing gates.
   static void expect_sliced(std::size_t launches = 1);
 };
 

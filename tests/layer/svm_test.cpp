@@ -1,16 +1,8 @@
-#include <dlfcn.h>
-
 #include "fixture.hpp"
 
 namespace {
 
 using SharedMemory = LayerTest;
-
-/// The other tests keep to OpenCL 1.2's declarations.
-template <class Function>
-Function* entry_point(const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
-}
 
 TEST_F(SharedMemory, APointerIsAnArgumentLikeAnyOther) {
   constexpr std::size_t bytes = items * sizeof(cl_uint);

@@ -1,66 +1,171 @@
-// A layer between clslice and the driver. It fails slices on request, and stands in for OpenGL sharing.
+// A layer between clslice and the driver. It counts calls, fails slices on request, and stands in for OpenGL sharing.
 
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_icd.h>
-
-#include <algorithm>
 #include <atomic>
-#include <cstring>
+#include <vector>
 
-#define EXPORT extern "C" __attribute__((visibility("default")))
+#include "driver_calls.hpp"
+#include "layer_kit.hpp"
 
 namespace {
 
-cl_icd_dispatch next;
-cl_icd_dispatch ours;
-std::atomic<int> enqueues_until_failure{-1};
-std::atomic<cl_event> doomed{nullptr};
+// Relaxed, since anything stronger would order clslice's threads and hide their races from the Thread sanitizer.
+template <class Value>
+class Relaxed {
+ public:
+  constexpr Relaxed(Value value = {}) : value_(value) {}
+  Value get() const { return value_.load(std::memory_order_relaxed); }
+  Value exchange(Value value) { return value_.exchange(value, std::memory_order_relaxed); }
+  Value add(Value change) { return value_.fetch_add(change, std::memory_order_relaxed); }
 
-cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
-                     const size_t* global, const size_t* local, cl_uint waits, const cl_event* list, cl_event* event) {
-  const cl_int status =
-      next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, list, event);
-  if (enqueues_until_failure >= 0 && enqueues_until_failure-- == 0 && event != nullptr) doomed = *event;
-  return status;
+ private:
+  std::atomic<Value> value_;
+};
+
+Relaxed<int> launches, transfers, waits, flushes, failed_flushes, user_events, queues, launches_before_blocking;
+Relaxed<bool> blocked_on_a_launch;
+Relaxed<cl_command_queue> watched_queue;
+std::atomic<cl_event> last_launch{nullptr};  // Retained, while a queue is watched.
+
+Relaxed<int> enqueues_until_failure{-1};
+Relaxed<cl_event> doomed;
+
+Relaxed<int> enqueues_until_failed_flush{-1};
+Relaxed<cl_command_queue> unflushable_queue;
+std::atomic<cl_event> slice_holder{nullptr};
+
+bool counts_down_to_zero(Relaxed<int>& count) { return count.get() >= 0 && count.add(-1) == 0; }
+
+void replace_last_launch(cl_event event) {
+  if (event != nullptr) next.clRetainEvent(event);
+  if (cl_event earlier = last_launch.exchange(event)) next.clReleaseEvent(earlier);
+}
+
+void note_blocking_call(cl_command_queue queue) {
+  if (queue == nullptr || queue != watched_queue.get()) return;
+  watched_queue.exchange(nullptr);
+  launches_before_blocking.exchange(launches.get());
+  if (cl_event event = last_launch.exchange(nullptr)) {
+    blocked_on_a_launch.exchange(is_unfinished(event));
+    next.clReleaseEvent(event);
+  }
+}
+
+class CountedCommand {
+ public:
+  explicit CountedCommand(const Command& command) {
+    if (command.blocks) note_blocking_call(command.queue);
+    if (command.kind == CommandKind::transfer) transfers.add(1);
+    if (command.kind == CommandKind::wait) waits.add(1);
+    if (command.kind != CommandKind::launch) return;
+    launches.add(1);
+    is_doomed_ = counts_down_to_zero(enqueues_until_failure);
+    if (counts_down_to_zero(enqueues_until_failed_flush)) hold(command);
+  }
+
+  void enqueued(const Command& command) const {
+    if (command.kind != CommandKind::launch || command.event == nullptr) return;
+    if (is_doomed_) doomed.exchange(*command.event);
+    if (watched_queue.get() != nullptr) replace_last_launch(*command.event);
+  }
+
+ private:
+  void hold(const Command& command) {
+    wait_list_.assign(command.wait_list, command.wait_list + command.wait_count);
+    wait_list_.push_back(next.clCreateUserEvent(context_of(command.queue), nullptr));
+    slice_holder = wait_list_.back();
+    command.wait_list = wait_list_.data();
+    ++command.wait_count;
+    unflushable_queue.exchange(command.queue);
+  }
+
+  bool is_doomed_ = false;
+  std::vector<cl_event> wait_list_;
+};
+
+cl_int flush(cl_command_queue queue) {
+  flushes.add(1);
+  const cl_int status = next.clFlush(queue);
+  if (queue == nullptr || queue != unflushable_queue.get()) return status;
+  unflushable_queue.exchange(nullptr);
+  failed_flushes.add(1);
+  return CL_OUT_OF_RESOURCES;
+}
+
+cl_int finish(cl_command_queue queue) {
+  note_blocking_call(queue);
+  return next.clFinish(queue);
 }
 
 cl_int get_event_info(cl_event event, cl_event_info query, size_t capacity, void* value, size_t* size) {
   const cl_int status = next.clGetEventInfo(event, query, capacity, value, size);
-  if (event == doomed && query == CL_EVENT_COMMAND_EXECUTION_STATUS && *static_cast<cl_int*>(value) == CL_COMPLETE) {
+  if (event == doomed.get() && query == CL_EVENT_COMMAND_EXECUTION_STATUS &&
+      *static_cast<cl_int*>(value) == CL_COMPLETE) {
     *static_cast<cl_int*>(value) = CL_OUT_OF_RESOURCES;
-    doomed = nullptr;
+    doomed.exchange(nullptr);
   }
   return status;
 }
 
+template <auto Entry, Relaxed<int>& Count, class Result, class... Arguments>
+Result counted(Arguments... arguments) {
+  Count.add(1);
+  return (next.*Entry)(arguments...);
+}
+
 /// Acquiring brings in what OpenGL drew, here a 7 in each word. Releasing lets OpenGL at it, which draws a 9 first.
 template <cl_uint Drawn, bool IsWhole>
-cl_int share_with_gl(cl_command_queue queue, cl_uint /*count*/, const cl_mem* buffers, cl_uint waits,
+cl_int share_with_gl(cl_command_queue queue, cl_uint /*count*/, const cl_mem* buffers, cl_uint wait_count,
                      const cl_event* list, cl_event* event) {
   const cl_uint word = Drawn;
   size_t bytes = sizeof word;
   if (IsWhole) next.clGetMemObjectInfo(*buffers, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
-  return next.clEnqueueFillBuffer(queue, *buffers, &word, sizeof word, 0, bytes, waits, list, event);
+  return next.clEnqueueFillBuffer(queue, *buffers, &word, sizeof word, 0, bytes, wait_count, list, event);
 }
 
 }  // namespace
 
-EXPORT void fail_enqueue_after(int count) { enqueues_until_failure = count; }
+// below.hpp says what these do.
+
+EXPORT void below_start_counting(cl_command_queue watched) {
+  for (Relaxed<int>* count : {&launches, &transfers, &waits, &flushes, &failed_flushes, &user_events, &queues})
+    count->exchange(0);
+  launches_before_blocking.exchange(-1);
+  blocked_on_a_launch.exchange(false);
+  replace_last_launch(nullptr);
+  watched_queue.exchange(watched);
+}
+
+EXPORT void below_read_counts(DriverCalls* calls) {
+  *calls = {launches.get(),           transfers.get(),   waits.get(),  flushes.get(),
+            failed_flushes.get(),     user_events.get(), queues.get(), launches_before_blocking.get(),
+            blocked_on_a_launch.get()};
+}
+
+EXPORT void below_fail_launch_after(int count) { enqueues_until_failure.exchange(count); }
+
+EXPORT void below_fail_flush_after(int count) { enqueues_until_failed_flush.exchange(count); }
+
+EXPORT void below_release_held_launch() {
+  if (cl_event holder = slice_holder.exchange(nullptr)) {
+    next.clSetUserEventStatus(holder, CL_COMPLETE);
+    next.clReleaseEvent(holder);
+  }
+}
 
 EXPORT cl_int clGetLayerInfo(cl_uint query, size_t /*capacity*/, void* value, size_t* size) {
-  constexpr cl_uint api_version_query = 0x4240;
-  if (query != api_version_query) return CL_INVALID_VALUE;
-  if (value != nullptr) *static_cast<cl_uint*>(value) = 100;
-  if (size != nullptr) *size = sizeof(cl_uint);
-  return CL_SUCCESS;
+  return describe_layer(query, value, size);
 }
 
 EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint* count,
                           const cl_icd_dispatch** table) {
-  *count = std::min<cl_uint>(entries, sizeof next / sizeof(void*));
-  std::memcpy(&next, below, *count * sizeof(void*));
-  ours = next;
-  ours.clEnqueueNDRangeKernel = enqueue_range;
+  using Table = cl_icd_dispatch;
+  Table& ours = start_layer(entries, below, count);
+  wrap_enqueues<CountedCommand>(ours);
+  ours.clCreateUserEvent = counted<&Table::clCreateUserEvent, user_events>;
+  ours.clCreateCommandQueue = counted<&Table::clCreateCommandQueue, queues>;
+  ours.clCreateCommandQueueWithProperties = counted<&Table::clCreateCommandQueueWithProperties, queues>;
+  ours.clFlush = flush;
+  ours.clFinish = finish;
   ours.clGetEventInfo = get_event_info;
   ours.clEnqueueAcquireGLObjects = share_with_gl<7, true>;
   ours.clEnqueueReleaseGLObjects = share_with_gl<9, false>;

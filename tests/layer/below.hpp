@@ -1,0 +1,35 @@
+// The controls of below/layer_below.cpp, which OPENCL_LAYERS names.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <CL/opencl.hpp>
+#include <cstdlib>
+
+#include "below/driver_calls.hpp"
+
+namespace below {
+
+template <class... Arguments>
+void call(const char* name, Arguments... arguments) {
+  static void* const library = dlopen(std::getenv("OPENCL_LAYERS"), RTLD_LAZY | RTLD_NOLOAD);
+  reinterpret_cast<void (*)(Arguments...)>(dlsym(library, name))(arguments...);
+}
+
+/// Sets the counts to zero. The next blocking call on `watched` is recorded too.
+inline void start_counting(cl_command_queue watched = nullptr) { call("below_start_counting", watched); }
+
+inline DriverCalls counts() {
+  DriverCalls calls;
+  call("below_read_counts", &calls);
+  return calls;
+}
+
+/// After `count` more launches, one runs but then reports CL_OUT_OF_RESOURCES.
+inline void fail_launch_after(int count) { call("below_fail_launch_after", count); }
+
+/// After `count` more launches, the flush of one fails. That launch stays in the driver until release_held_launch().
+inline void fail_flush_after(int count) { call("below_fail_flush_after", count); }
+inline void release_held_launch() { call("below_release_held_launch"); }
+
+}  // namespace below

@@ -1,0 +1,16 @@
+#pragma once
+
+/// What has reached the driver since counting began.
+struct DriverCalls {
+  int launches = 0;
+  int transfers = 0;
+  int waits = 0;  ///< Markers and barriers.
+  int flushes = 0;
+  int failed_flushes = 0;
+  int user_events = 0;
+  int queues = 0;
+
+  /// These describe the moment when the first blocking call on the watched queue entered the driver.
+  int launches_before_blocking = -1;
+  bool blocked_on_a_launch = false;
+};
