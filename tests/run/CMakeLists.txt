@@ -39,13 +39,17 @@ add_executable(crowd programs/crowd.cpp)
 target_link_libraries(crowd PRIVATE clslice::clslice clslice_clhpp)
 set_target_properties(crowd PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 
+add_executable(mover programs/mover.cpp)
+target_link_libraries(mover PRIVATE clslice_clhpp)
+set_target_properties(mover PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+
 add_executable(run_tests)
 clslice_add_folders(run_tests .)
 target_include_directories(run_tests PRIVATE ..)
 target_link_libraries(run_tests PRIVATE clslice_objects GTest::gmock_main nlohmann_json::nlohmann_json util)
 target_compile_definitions(run_tests PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}" CMAKE_PROGRAM="${CMAKE_COMMAND}"
   TEST_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" OCLGRIND_LIBRARY="${oclgrind_library}" LOADER_LIBRARY="${OpenCL_LIBRARY}")
-add_dependencies(run_tests clslice_installed crowd daemon_subject old_driver subject unversioned_subject
+add_dependencies(run_tests clslice_installed crowd mover daemon_subject old_driver subject unversioned_subject
   board_subject)
 
 add_test(NAME run COMMAND run_tests)
