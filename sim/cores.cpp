@@ -17,27 +17,28 @@ Cores::Cores(Agenda& agenda, const Hardware& hardware)
 
 void Cores::run(Task& task, std::function<void()> on_idle) {
   catch_up();
-  task_ = &task;
-  on_idle_ = std::move(on_idle);
   is_draining_ = false;
   task.start = std::min(task.start, agenda_.now());
-  next_end_ = agenda_.after(task.setup, [this] { retire(); });
+  Running& running = running_.emplace_back(Running{&task, std::move(on_idle)});
+  running.setup_end = agenda_.after(task.setup, [this, &running] {
+    running.setup_end.reset();
+    retire();
+  });
 }
 
 void Cores::kill() {
   catch_up();
   agenda_.cancel(next_end_);
   for (Unit& unit : units_) unit.clear();
-  task_ = nullptr;
+  for (const Running& running : std::exchange(running_, {})) {
+    if (running.setup_end) agenda_.cancel(*running.setup_end);
+  }
 }
 
 void Cores::set_speed(double speed) {
   catch_up();
   speed_ = speed;
-  if (has_residents()) {
-    agenda_.cancel(next_end_);
-    plan_next_end();
-  }
+  plan_next_end();
 }
 
 double Cores::rate(const Unit& unit) const {
@@ -46,7 +47,7 @@ double Cores::rate(const Unit& unit) const {
 
 void Cores::catch_up() {
   const Duration elapsed = agenda_.now() - std::exchange(updated_, agenda_.now());
-  if (task_ != nullptr) busy_time_ += elapsed;
+  if (!running_.empty()) busy_time_ += elapsed;
   Count lanes_in_use = 0;
   for (Unit& unit : units_) {
     const Duration done = elapsed * rate(unit);
@@ -57,21 +58,25 @@ void Cores::catch_up() {
 }
 
 void Cores::issue() {
-  while (!is_draining_ && task_->issued < task_->groups) {
-    Unit& emptiest = *std::min_element(units_.begin(), units_.end(),
-                                       [](const Unit& a, const Unit& b) { return a.size() < b.size(); });
-    if (emptiest.size() == places_) return;
-    emptiest.push_back({task_->issued, task_->cost(task_->issued)});
-    ++task_->issued;
+  for (Running& running : running_) {
+    if (is_draining_ || running.setup_end) return;
+    for (Task& task = *running.task; task.issued < task.groups; ++task.issued) {
+      Unit& emptiest = *std::min_element(units_.begin(), units_.end(),
+                                         [](const Unit& a, const Unit& b) { return a.size() < b.size(); });
+      if (emptiest.size() == places_) return;
+      emptiest.push_back({&running, task.issued, task.cost(task.issued)});
+      ++running.residents;
+    }
   }
 }
 
 void Cores::plan_next_end() {
+  agenda_.cancel(next_end_);
   Duration soonest = Duration::max();
   for (const Unit& unit : units_) {
     for (const Resident& group : unit) soonest = std::min(soonest, group.left / rate(unit));
   }
-  next_end_ = agenda_.after(soonest, [this] { retire(); });
+  if (soonest != Duration::max()) next_end_ = agenda_.after(soonest, [this] { retire(); });
 }
 
 void Cores::retire() {
@@ -79,19 +84,27 @@ void Cores::retire() {
   for (Unit& unit : units_) {
     const auto ended =
         std::partition(unit.begin(), unit.end(), [](const Resident& group) { return group.left > rounding_error; });
-    std::for_each(ended, unit.end(), [&](const Resident& group) { task_->on_group_end(group.index); });
+    std::for_each(ended, unit.end(), [](const Resident& group) {
+      --group.owner->residents;
+      group.owner->task->on_group_end(group.index);
+    });
     unit.erase(ended, unit.end());
   }
   issue();
-  if (has_residents()) return plan_next_end();
-
-  if (task_->issued == task_->groups) task_->end = agenda_.now();
-  task_ = nullptr;
-  std::exchange(on_idle_, {})();
+  plan_next_end();
+  end_idle_tasks();
 }
 
-bool Cores::has_residents() const {
-  return std::any_of(units_.begin(), units_.end(), [](const Unit& unit) { return !unit.empty(); });
+void Cores::end_idle_tasks() {
+  std::vector<std::function<void()>> callbacks;  // They may run new tasks, so are called last.
+  running_.remove_if([&](const Running& running) {
+    const bool has_issued_all = running.task->issued == running.task->groups;
+    if (running.setup_end || running.residents != 0 || !(has_issued_all || is_draining_)) return false;
+    if (has_issued_all) running.task->end = agenda_.now();
+    callbacks.push_back(running.on_idle);
+    return true;
+  });
+  for (const auto& callback : callbacks) callback();
 }
 
 }  // namespace clslice::sim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <vector>
 
 #include "sim/agenda.hpp"
@@ -21,7 +22,7 @@ struct Task {
   Time end = never;
 };
 
-/// The compute units. They run one task at a time, and give each place that falls free to its next group.
+/// The compute units. They give each place that falls free to the next group of the oldest task that has one left.
 class Cores {
  public:
   Cores(Agenda& agenda, const Hardware& hardware);
@@ -29,32 +30,40 @@ class Cores {
   /// `on_idle` is called when the task has ended or has been drained, but not when it is killed.
   void run(Task& task, std::function<void()> on_idle);
 
-  /// Issues no more groups. Those that are running finish.
+  /// Issues no more groups until the next run(). Those that are running finish.
   void drain() { is_draining_ = true; }
 
-  /// Those that are running are lost.
+  /// Every task is taken off, and the groups that are running are lost.
   void kill();
 
   /// A multiple of the full speed. It applies to running groups too.
   void set_speed(double speed);
 
   /// How long a task has been on the cores.
-  Duration busy_time() const { return busy_time_ + (task_ != nullptr ? agenda_.now() - updated_ : Duration{}); }
+  Duration busy_time() const { return busy_time_ + (running_.empty() ? Duration{} : agenda_.now() - updated_); }
 
   /// The time spent on groups, weighted by the fraction of all lanes in use: a part wave counts in part.
   Duration compute_time() const { return compute_time_; }
 
  private:
+  struct Running {
+    Task* task;
+    std::function<void()> on_idle;
+    std::optional<Agenda::Ticket> setup_end{};  // Empty once its groups may start.
+    Count residents = 0;
+  };
+
   struct Resident {
+    Running* owner;
     Count index;
     Duration left;
   };
   using Unit = std::vector<Resident>;
 
   double rate(const Unit& unit) const;
-  bool has_residents() const;
   void catch_up();
   void issue();
+  void end_idle_tasks();
   void plan_next_end();
   void retire();
 
@@ -64,8 +73,7 @@ class Cores {
   std::vector<Unit> units_;
   double speed_ = 1;
 
-  Task* task_ = nullptr;
-  std::function<void()> on_idle_;
+  std::list<Running> running_;  // Oldest first.
   bool is_draining_ = false;
   Agenda::Ticket next_end_{};
 

@@ -24,6 +24,10 @@ struct Hardware {
   /// How many of those it runs at full speed. More than that share its lanes. Unset: all that it holds.
   std::optional<Count> lanes_per_unit;
 
+  /// Whether a kernel may take the places that one from another queue of the same process leaves free. Such a device
+  /// can have neither `ticks` nor `job_timeout`, which stop one atom at a time.
+  bool overlaps_queues = false;
+
   Duration launch_latency{0.05};  ///< From a flush until the work reaches the job slot. The device is free meanwhile.
   Duration kernel_setup{0.01};    ///< Device time that each kernel takes before its first group.
   Duration event_latency{0.02};   ///< Until the driver notices that an atom has ended, or a user event has been set.

@@ -1,8 +1,16 @@
 #include "sim/job_slot.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace clslice::sim {
+
+JobSlot::JobSlot(Agenda& agenda, const Hardware& hardware, Cores& cores)
+    : agenda_(agenda), hardware_(hardware), cores_(cores) {
+  if (hardware.overlaps_queues && (hardware.ticks || hardware.job_timeout)) {
+    throw std::invalid_argument("a simulated device that overlaps queues can have no ticks and no job time-out");
+  }
+}
 
 void JobSlot::submit(Client& client, Atom atom) {
   if (client.waiting_.empty()) round_.push_back(&client);
@@ -22,45 +30,52 @@ void JobSlot::schedule() {
     if (!client.waiting_.empty()) round_.push_back(&client);
   }
   update_timer();
-  if (is_running_ || slot_.empty()) return;
+  if (!slot_.empty() && !slot_.front().is_running) start(slot_.begin());
+  if (may_overlap() && !slot_.back().is_running) start(std::prev(slot_.end()));
+}
 
-  is_running_ = true;
+bool JobSlot::may_overlap() const {
+  return hardware_.overlaps_queues && slot_.size() == depth && slot_.front().client == slot_.back().client &&
+         slot_.front().atom.queue != slot_.back().atom.queue;
+}
+
+void JobSlot::start(Place place) {
+  place->is_running = true;
   is_stopping_ = false;
   ticks_seen_ = 0;
   if (hardware_.job_timeout) timeout_ = agenda_.after(*hardware_.job_timeout, [this] { hard_stop(); });
-  run_next_task();
+  run_next_task(place);
 }
 
-void JobSlot::run_next_task() {
-  std::vector<Task>& tasks = slot_.front().atom.tasks;
+void JobSlot::run_next_task(Place place) {
+  std::vector<Task>& tasks = place->atom.tasks;
   const auto next =
       std::partition_point(tasks.begin(), tasks.end(), [](const Task& task) { return task.end != never; });
-  if (next == tasks.end()) return end_running();
+  if (next == tasks.end()) return end(place);
   if (is_stopping_) return requeue_running();
-  cores_.run(*next, [this] { run_next_task(); });
+  cores_.run(*next, [this, place] { run_next_task(place); });
 }
 
-JobSlot::Entry JobSlot::take_running() {
-  Entry entry = std::move(slot_.front());
-  slot_.pop_front();
+JobSlot::Entry JobSlot::take(Place place) {
+  Entry entry = std::move(*place);
+  slot_.erase(place);
   --entry.client->in_slot_;
-  is_running_ = false;
   agenda_.cancel(timeout_);
   return entry;
 }
 
-void JobSlot::end_running() {
-  const Entry entry = take_running();
+void JobSlot::end(Place place) {
+  const Entry entry = take(place);
   schedule();
   entry.atom.on_end(entry.atom);
 }
 
 void JobSlot::requeue_running() {
   ++soft_stops_;
-  Entry stopped = take_running();
+  Entry stopped = take(slot_.begin());
   Client& client = *stopped.client;
   // The client's own next atom must not pass the stopped one, so it leaves the slot too.
-  if (client.in_slot_ != 0) client.waiting_.push_front(take_running().atom);
+  if (client.in_slot_ != 0) client.waiting_.push_front(take(slot_.begin()).atom);
   client.waiting_.push_front(std::move(stopped.atom));
   round_.erase(std::remove(round_.begin(), round_.end(), &client), round_.end());
   round_.push_back(&client);
@@ -70,7 +85,7 @@ void JobSlot::requeue_running() {
 void JobSlot::hard_stop() {
   ++hard_stops_;
   cores_.kill();
-  end_running();
+  end(slot_.begin());
 }
 
 // The timer runs only while there is someone to be fair to, and starts again with a full period.

@@ -16,10 +16,13 @@ struct Atom {
 
   /// The tasks that a kill cut short, or never let start, have no `end`.
   std::function<void(const Atom&)> on_end;
+
+  const void* queue = nullptr;  ///< Only compared. The atoms of one queue never overlap.
 };
 
 /// The one job slot that compute shares with the compositor, under Arm kbase's rules. It holds the running atom and
 /// the next, and nothing overtakes either. With no Hardware::ticks, an atom keeps the cores until it ends.
+/// With Hardware::overlaps_queues the next starts at once, if it is from another queue of the same client.
 class JobSlot {
  public:
   /// A process's context in the kernel driver.
@@ -35,8 +38,7 @@ class JobSlot {
     std::size_t in_slot_ = 0;
   };
 
-  JobSlot(Agenda& agenda, const Hardware& hardware, Cores& cores)
-      : agenda_(agenda), hardware_(hardware), cores_(cores) {}
+  JobSlot(Agenda& agenda, const Hardware& hardware, Cores& cores);
 
   /// The client lives as long as the slot.
   Client& add_client(Client::Kind kind) { return clients_.emplace_back(kind); }
@@ -52,12 +54,16 @@ class JobSlot {
   struct Entry {
     Client* client;
     Atom atom;
+    bool is_running = false;
   };
+  using Place = std::list<Entry>::iterator;
 
   void schedule();
-  void run_next_task();
-  Entry take_running();
-  void end_running();
+  bool may_overlap() const;
+  void start(Place place);
+  void run_next_task(Place place);
+  Entry take(Place place);
+  void end(Place place);
   void requeue_running();
   void hard_stop();
   void update_timer();
@@ -68,10 +74,9 @@ class JobSlot {
   Cores& cores_;
   std::list<Client> clients_;
   std::deque<Client*> round_;  // Those with atoms waiting, in the order in which they will be served.
-  std::deque<Entry> slot_;
+  std::list<Entry> slot_;
 
   // Of the atom at the front of the slot.
-  bool is_running_ = false;
   bool is_stopping_ = false;
   unsigned ticks_seen_ = 0;
   Agenda::Ticket timeout_{};

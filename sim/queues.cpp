@@ -9,7 +9,7 @@ namespace {
 
 bool is_ready(const Event& command) {
   const auto has_ended = [](const auto& event) { return event->has_ended(); };
-  // The job slot keeps a client's atoms in order, so a kernel need not wait for the end of one that is on its way.
+  // The job slot keeps a queue's atoms in order, so a kernel need not wait for the end of one that is on its way.
   const auto is_clear = [&](const auto& event) {
     return event->has_ended() || (command.dispatch && event->status == CL_SUBMITTED);
   };
@@ -107,6 +107,7 @@ bool Queues::advance(Queue& queue) {
 
 void Queues::send(Queue& queue, Commands batch) {
   Atom atom;
+  atom.queue = &queue;
   std::vector<cl_int> statuses;
   Duration delay = hardware_.launch_latency;
   for (const auto& command : batch) {
