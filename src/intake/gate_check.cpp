@@ -54,6 +54,9 @@ class GateCheck {
     return stage_;
   }
 
+  /// Its destructor would open the gates.
+  void never_end(std::shared_ptr<GateCheck> self) { self_ = std::move(self); }
+
   void open_gates() {
     for (Gate& gate : gates_) gate.open();
   }
@@ -102,6 +105,8 @@ class GateCheck {
   std::vector<QueueHandle> queues_;
   std::vector<Gate> gates_;  // Destroyed before the queues, whose release may wait for them.
 
+  std::shared_ptr<GateCheck> self_;
+
   std::mutex mutex_;
   std::condition_variable changed_;
   Stage stage_ = Stage::started;
@@ -126,9 +131,17 @@ GateVerdict test_gates(const QueueInfo& sample) {
     const auto test = std::make_shared<GateCheck>(sample);
     GuestThread thread = GuestThread("clslice-gates", [test] { test->run(); });
     GateVerdict verdict = judge_gates(*test);
-    test->open_gates();
+    if (test->await(Stage::started, {}) == Stage::gated_queue_finished) {
+      // These gates hold nothing up, and PoCL's basic device would deadlock on opening them.
+      test->never_end(test);
+      return verdict;
+    }
+    GuestThread opener("clslice-gates", [test] { test->open_gates(); });
     const Stage last = test->await(Stage::gated_queue_finished, 2 * longest_step);
-    last >= Stage::gated_queue_finished ? thread.join() : thread.detach();
+    if (last < Stage::gated_queue_finished) {
+      thread.detach();
+      opener.detach();
+    }
     if (!verdict.gates_work || last == Stage::gated_queue_finished) return verdict;
     return {last != Stage::broken, false, "a queue does not go on when its user event is set"};
   } catch (const std::exception&) {

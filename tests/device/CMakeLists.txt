@@ -26,7 +26,8 @@ function(clslice_add_pocl_variant name filter)
   set_tests_properties(device.${name} PROPERTIES TIMEOUT 120
     ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/pocl/pocl.icd;${ARGN}")
 endfunction()
-clslice_add_pocl_variant(pocl_basic ManyQueues.*OneThread POCL_DEVICES=basic)
+# This one would deadlock on opening the gates of clslice's test, so their objects are never released.
+clslice_add_pocl_variant(pocl_basic ManyQueues.*OneThread POCL_DEVICES=basic GATE_TEST_IS_KEPT=1)
 set(rocm "OPENCL_LAYERS=$<TARGET_FILE:rocm_model>" CLSLICE_PROFILE=amd-rocm)
 clslice_add_pocl_variant(rocm_lock ManyQueues.* ${rocm} ROCM_MODEL=lock)
 clslice_add_pocl_variant(rocm_pool ManyQueues.* ${rocm} ROCM_MODEL=pool)

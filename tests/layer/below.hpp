@@ -28,7 +28,7 @@ inline DriverCalls counts() {
 /// After `count` more launches, one runs but then reports CL_OUT_OF_RESOURCES.
 inline void fail_launch_after(int count) { call("below_fail_launch_after", count); }
 
-/// After `count` more launches, the flush of one fails. That launch stays in the driver until release_held_launch().
+/// After `count` more launches, flushes of one fail, and it stays in the driver, until release_held_launch().
 inline void fail_flush_after(int count) { call("below_fail_flush_after", count); }
 inline void release_held_launch() { call("below_release_held_launch"); }
 

@@ -97,7 +97,7 @@ TEST_F(Failures, AfterAFailedFlushNothingStartsUntilThatSliceHasEnded) {
   cl::Event behind;
   queue.enqueueFillBuffer(witness, 1U, 0, sizeof word, nullptr, &behind);
   queue.flush();
-  EXPECT_TRUE(eventually([] { return below::counts().failed_flushes == 1; }));
+  EXPECT_TRUE(eventually([] { return below::counts().failed_flushes > 0; }));
   std::this_thread::sleep_for(std::chrono::milliseconds(100));  // It gives a gate that opens early the time to show.
   EXPECT_GT(status_of(behind), CL_RUNNING);
 

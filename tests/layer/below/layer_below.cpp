@@ -86,7 +86,6 @@ cl_int flush(cl_command_queue queue) {
   flushes.add(1);
   const cl_int status = next.clFlush(queue);
   if (queue == nullptr || queue != unflushable_queue.get()) return status;
-  unflushable_queue.exchange(nullptr);
   failed_flushes.add(1);
   return CL_OUT_OF_RESOURCES;
 }
@@ -146,6 +145,7 @@ EXPORT void below_fail_launch_after(int count) { enqueues_until_failure.exchange
 EXPORT void below_fail_flush_after(int count) { enqueues_until_failed_flush.exchange(count); }
 
 EXPORT void below_release_held_launch() {
+  unflushable_queue.exchange(nullptr);
   if (cl_event holder = slice_holder.exchange(nullptr)) {
     next.clSetUserEventStatus(holder, CL_COMPLETE);
     next.clReleaseEvent(holder);
