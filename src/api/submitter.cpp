@@ -124,7 +124,7 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel ke
     throw Error(error.kind(), fmt::format("kernel '{}' cannot run: {}", info.name, error.what()), error.code());
   }
   // With no thread to build on, the twin is built here, where it does not hold up the program's loop.
-  const Count first_slice = std::min(device.setup.info.compute_units, device.scheduler.constraints().max_groups);
+  const Count first_slice = std::min(device.setup.info.compute_units, device.scheduler.constraints().limits.max_groups);
   if (runtime_.is_threadless() && geometry.total_groups() > first_slice) info.slicer_for(geometry);
 
   return hold(queue_info, launch_request(std::move(launch)), geometry, event_list(wait_list), rank);

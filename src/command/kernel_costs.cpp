@@ -11,6 +11,8 @@ CostModel KernelCosts::recall(const Signature& launch) const {
 void KernelCosts::remember(const Signature& launch, const CostModel& model) {
   const std::lock_guard lock(mutex_);
   memory_.remember(launch, model);
+  // A fall in cost takes a second reading to confirm, and batches would stay too short until then.
+  if (model.estimator().lowest_cost() < model.estimator().cost()) trust_.end();
 }
 
 Thinning::Trial KernelCosts::begin_trial(const Signature& launch, Duration target) {
@@ -43,8 +45,8 @@ void KernelCosts::remember_loop(const Signature& launch, const LoopModel& model)
 std::optional<Duration> KernelCosts::cost_as_one_slice(const Signature& launch, const Constraints& constraints,
                                                        Time now) {
   const std::lock_guard lock(mutex_);
-  const CostModel* known = launch.groups() <= constraints.max_groups ? memory_.recall(launch) : nullptr;
-  if (known == nullptr || known->plan(launch.groups(), constraints.limits).groups < launch.groups())
+  const CostModel* known = memory_.recall(launch);
+  if (known == nullptr || plan_slice(*known, launch.groups(), constraints.limits).groups < launch.groups())
     return std::nullopt;
   return trust_.holds_at(now) ? std::optional(known->predict(launch.groups())) : std::nullopt;
 }

@@ -7,8 +7,8 @@
 #include "command/trust.hpp"
 #include "program/slicer.hpp"
 #include "scheduler/command.hpp"
-#include "slicing/cost_memory.hpp"
-#include "slicing/loop_model.hpp"
+#include "sizing/cost_memory.hpp"
+#include "sizing/loop_model.hpp"
 
 namespace clslice {
 

@@ -58,13 +58,12 @@ bool LoopWork::has_slice(std::size_t uncollected) const {
 
 PlannedSlice LoopWork::plan(const Constraints& constraints) const {
   const Count first = window_.first();
-  const Count span = window_.span_with(model_.plan_groups(constraints.limits));
-  const Geometry range = slicer_.slice(geometry_, first, std::min(span, constraints.max_groups));
+  const Geometry range = slicer_.slice(geometry_, first, plan_loop_span(model_, window_, constraints.limits));
   const Count end = first + range.total_groups();
   PlannedSlice slice{{range.total_groups()}, range, first, geometry_.total_groups(), end - std::min(end, started_)};
   slice.loop = {window_.unfinished_in(first, end), 1, end};
   if (slots_) {
-    slice.loop.iterations = model_.plan_iterations(slice.loop, constraints.limits);
+    slice.loop.iterations = plan_iterations(model_, slice.loop.groups, constraints.limits);
     slice.planned_time = model_.predict(slice.loop);
   }
   slice.is_predictable = slots_ && model_.is_steady();
@@ -106,16 +105,14 @@ SliceResult LoopWork::collect(const PlannedSlice& slice, const Outcome& outcome,
   if (words[0] > slot_bytes_) {
     // The groups that asked have done nothing but what stands above CLSLICE_RESUME, so they start afresh. That times
     // an empty slice, which is worth asking again for.
-    if (is_timed) {
-      model_.observe_empty(outcome.time);
-      make_slots(words[0]);
-    }
+    if (is_timed) model_.observe_empty(outcome.time);
+    if (model_.knows_fixed_cost()) make_slots(words[0]);
     window_.start_again(slots_ ? slot_count() : window_.slots());
   } else {
     LoopSlice ran = slice.loop;
     ran.groups = window_.unfinished_in(slice.first, ran.end);
     const Count suspended = window_.record(slice.first, ran.end, ran.iterations, words + 1);
-    if (is_timed && ran.groups != 0) model_.observe(ran, suspended, outcome.time, constraints.limits);
+    if (is_timed && ran.groups != 0) model_.observe(ran, suspended, outcome.time, constraints.limits.target);
   }
   if (window_.first() == geometry_.total_groups()) kernel_.costs.remember_loop(signature_, model_);
 

@@ -4,7 +4,7 @@
 
 #include "command/launch.hpp"
 #include "driver/staging.hpp"
-#include "slicing/loop_model.hpp"
+#include "sizing/loop_model.hpp"
 #include "slicing/loop_window.hpp"
 
 namespace clslice {

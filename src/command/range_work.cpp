@@ -25,27 +25,16 @@ RangeWork::RangeWork(const Launch& launch, JobState& job, const Constraints& con
 
 SlicePlan RangeWork::size(const Constraints& constraints) const {
   const Count remaining = total_ - submitted_;
-  const Limits& limits = constraints.limits;
-  SlicePlan slice = model_.plan(std::min(remaining, constraints.max_groups), limits);
-  if (!trial_ || slice.purpose == SlicePlan::Purpose::survey) return slice;
-
-  const Count wave = model_.wave_groups();
-  const Count most = std::max<Count>(trial_->most_groups(limits.target) / wave, 1) * wave;
-  if (slice.groups > most) slice = {most, SlicePlan::Purpose::steady};
-  // Whole rounds of the stripes keep neighbours together, and among so many waves a part one costs little.
-  const Count round = geometry_.sampling.is_on() ? geometry_.sampling.round_groups() : 1;
-  if (slice.groups >= std::max(2 * round, 32 * wave) && slice.groups < remaining) slice.groups -= slice.groups % round;
-  return slice;
+  return trial_ ? plan_sampled_slice(model_, remaining, constraints.limits, *trial_, geometry_.sampling)
+                : plan_slice(model_, remaining, constraints.limits);
 }
 
 PlannedSlice RangeWork::plan(const Constraints& constraints) const {
-  using Purpose = SlicePlan::Purpose;
   using Overlap = PlannedSlice::Overlap;
   const SlicePlan wanted = size(constraints);
   const Geometry range = is_cut() ? slicer_->slice(geometry_, submitted_, wanted.groups) : geometry_;
   PlannedSlice slice{wanted.resized(range.total_groups()), range, submitted_, total_, range.total_groups()};
-  slice.is_predictable =
-      model_.is_measured() && (slice.size.purpose == Purpose::steady || slice.size.purpose == Purpose::leftover);
+  slice.is_predictable = model_.is_measured() && slice.size.is_sized();
   if (slice.is_predictable) slice.overlap = kernel_.info.takes_any_order ? Overlap::freely : Overlap::after_head_start;
   slice.is_awaited = submitted_ + slice.new_groups == total_;
   slice.is_whole = slice.new_groups == total_;

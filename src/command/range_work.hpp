@@ -25,7 +25,7 @@ class RangeWork final : public Work {
   PlannedSlice plan(const Constraints& constraints) const override;
   cl_int enqueue(const QueueHandle& queue, const PlannedSlice& slice, EventHandle& event) override;
   bool is_first_run() override { return kernel_.costs.is_first_run(is_cut() ? slicer_ : nullptr, geometry_.local); }
-  Duration expected_time(const PlannedSlice& slice) const override { return model_.predict(slice.size.groups); }
+  Duration expected_time(const PlannedSlice& slice) const override { return model_.expected_time(slice.size); }
   double spread() const override { return model_.spread(); }
   SliceResult collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,
                       const Constraints& constraints) override;

@@ -135,13 +135,11 @@ bool TaskWork::try_finish() {
 }
 
 PlannedSlice TaskWork::plan(const Constraints& constraints) const {
-  using Purpose = SlicePlan::Purpose;
   const std::lock_guard lock(mutex_);
-  const SlicePlan size =
-      model_.plan(std::min<Count>({pushed_ - submitted_, most_tasks_, constraints.max_groups}), constraints.limits);
+  const SlicePlan size = plan_slice(model_, std::min<Count>(pushed_ - submitted_, most_tasks_), constraints.limits);
   const Geometry range{1, {0, 0, 0}, {size.groups * spec.task_items, 1, 1}, {spec.task_items, 1, 1}};
   PlannedSlice slice{size, range, submitted_, pushed_};
-  slice.is_predictable = model_.is_measured() && (size.purpose == Purpose::steady || size.purpose == Purpose::leftover);
+  slice.is_predictable = model_.is_measured() && size.is_sized();
   slice.is_awaited = true;
   slice.is_whole = slice.first == 0 && size.groups == pushed_;
   return slice;

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "command/trust.hpp"
-#include "slicing/cost_model.hpp"
+#include "sizing/cost_model.hpp"
 
 namespace clslice {
 

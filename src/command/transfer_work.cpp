@@ -15,6 +15,10 @@ namespace {
 // every fill pattern and every pixel whose size is a power of two.
 constexpr Count first_slice_bytes = Count{256} << 10U;
 
+// NVIDIA's fill writes outside its buffer when it is asked for between 2^31 and 2^32 repeats of a pattern, although it
+// takes some larger fills. So no slice has more than half as many.
+constexpr Count most_pattern_repeats = Count{1} << 30U;
+
 bool is_in_device_memory(cl_mem memory) {
   constexpr cl_mem_flags host_flags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR;
   return (query<cl_mem_flags>(driver().clGetMemObjectInfo, memory, CL_MEM_FLAGS) & host_flags) == 0;
@@ -30,6 +34,10 @@ bool has_steady_speed(const Transfer& transfer) {
 Count variant_of(const Transfer& transfer) {
   const Count addresses = transfer.from.origin[0] | transfer.to.origin[0] | 256U;
   return (addresses & (~addresses + 1)) << 8U | transfer.pattern_bytes;
+}
+
+Count first_slice_blocks(const Transfer& transfer) {
+  return std::max<Count>(first_slice_bytes / (blocks_of(transfer).local[0] * transfer.pixel_bytes), 1);
 }
 
 class TransferWork final : public Request, public Work {
@@ -49,7 +57,7 @@ class TransferWork final : public Request, public Work {
 
   Work* prepare(JobState& /*job*/, const Constraints& /*constraints*/, bool /*is_following*/) override {
     if (!model_ && has_steady_speed_) model_ = kind_.costs.recall(variant_of(transfer_));
-    if (!model_) model_.emplace(std::max<Count>(first_slice_bytes / (blocks_.local[0] * transfer_.pixel_bytes), 1), 1);
+    if (!model_) model_.emplace(first_slice_blocks(transfer_), 1);
     return this;
   }
 
@@ -69,10 +77,10 @@ class TransferWork final : public Request, public Work {
   bool try_finish() override { return finished_ == total_; }
 
   PlannedSlice plan(const Constraints& constraints) const override {
-    using Purpose = SlicePlan::Purpose;
     Limits limits = constraints.limits;
     limits.overlaps = false;
-    const SlicePlan wanted = model_->plan(std::min(total_ - submitted_, constraints.max_groups), limits);
+    limits.max_groups = most_blocks(transfer_, limits);
+    const SlicePlan wanted = plan_slice(*model_, total_ - submitted_, limits);
     Geometry box = offset_slice(blocks_, submitted_, wanted.groups);
     // A short last block of the only row goes with the others, which saves a slice.
     if (total_ == blocks_.groups(0) && submitted_ + wanted.groups == total_)
@@ -80,8 +88,7 @@ class TransferWork final : public Request, public Work {
 
     PlannedSlice slice{wanted.resized(box.total_groups()), box, submitted_, total_, box.total_groups()};
     slice.bytes = transfer_.part(box.offset, box.global).bytes();
-    slice.is_predictable =
-        model_->is_measured() && (slice.size.purpose == Purpose::steady || slice.size.purpose == Purpose::leftover);
+    slice.is_predictable = model_->is_measured() && slice.size.is_sized();
     slice.is_awaited = submitted_ + slice.new_groups == total_;
     slice.is_whole = slice.new_groups == total_;
     return slice;
@@ -96,7 +103,7 @@ class TransferWork final : public Request, public Work {
     return CL_SUCCESS;
   }
 
-  Duration expected_time(const PlannedSlice& slice) const override { return model_->predict(slice.size.groups); }
+  Duration expected_time(const PlannedSlice& slice) const override { return model_->expected_time(slice.size); }
   double spread() const override { return model_->spread(); }
 
   SliceResult collect(const PlannedSlice& slice, const Outcome& outcome, bool /*is_timed*/,
@@ -144,6 +151,13 @@ Geometry blocks_of(const Transfer& transfer) {
   const bool keeps_rows = transfer.has_image() && region[1] * region[2] > 1;
   const Count width = keeps_rows ? region[0] : std::min(region[0], first_slice_bytes / transfer.pixel_bytes);
   return {3, {0, 0, 0}, region, {width, 1, 1}};
+}
+
+Count most_blocks(const Transfer& transfer, const Limits& limits) {
+  Count units = std::min(limits.max_groups, most_groups / first_slice_bytes);
+  if (transfer.type == CL_COMMAND_FILL_BUFFER)
+    units = std::min(units, most_pattern_repeats * transfer.pattern_bytes / first_slice_bytes);
+  return units * first_slice_blocks(transfer);
 }
 
 std::unique_ptr<Request> transfer_request(const Transfer& transfer, TransferKind& kind,

@@ -21,6 +21,9 @@ struct TransferKind {
 /// A transfer as a range whose work-groups are *blocks*: runs of bytes, or rows. A slice is a box of them.
 Geometry blocks_of(const Transfer& transfer);
 
+/// The most blocks in a slice. The max_groups option counts 256 KiB as one work-group.
+Count most_blocks(const Transfer& transfer, const Limits& limits);
+
 /// `transfer` has been checked. The request retains its memory objects and copies its pattern. Throws Error.
 std::unique_ptr<Request> transfer_request(const Transfer& transfer, TransferKind& kind,
                                           std::shared_ptr<SliceQueues> queues);

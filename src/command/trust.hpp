@@ -18,6 +18,8 @@ class Trust {
     return !is_due;
   }
 
+  void end() { until_ = Time::min(); }
+
  private:
   std::optional<Time> until_;
 };

@@ -8,7 +8,7 @@
 #include "command/slice_queues.hpp"
 #include "command/warning_filter.hpp"
 #include "scheduler/command.hpp"
-#include "slicing/loop_model.hpp"
+#include "sizing/loop_model.hpp"
 
 namespace clslice {
 

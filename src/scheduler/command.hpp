@@ -7,7 +7,7 @@
 #include "clslice/schedule.hpp"
 #include "core/time.hpp"
 #include "driver/commands.hpp"
-#include "slicing/cost_model.hpp"
+#include "sizing/planner.hpp"
 
 namespace clslice {
 
@@ -15,7 +15,6 @@ namespace clslice {
 struct Constraints {
   Duration budget{};
   double share = 1;
-  Count max_groups = most_groups;
   Limits limits;
   Policy policy = Policy::priority;
 };

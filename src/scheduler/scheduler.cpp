@@ -42,7 +42,7 @@ void Scheduler::configure(const Options& options) {
   arbiter.configure({*options.budget, *options.share, options.priority.value_or(Priority::normal)});
   {
     const std::lock_guard lock(mutex_);
-    constraints_.max_groups = options.max_groups.value_or(most_groups);
+    constraints_.limits.max_groups = options.max_groups.value_or(most_groups);
     constraints_.policy = options.policy.value_or(Policy::priority);
   }
   settle_constraints();
@@ -53,10 +53,12 @@ Allowance Scheduler::settle_constraints() {
   const std::lock_guard lock(mutex_);
   const Allowance allowance = arbiter.allowance();
   const Duration budget = constraints_.budget = allowance.budget;
-  const Duration target = profile_.queued_slices_yield ? budget : std::max(budget - profile_.lead, budget / 2);
-  constraints_.limits = {target, profile_.watchdog.value_or(Duration::max()) / 2, profile_.overlap};
-  constraints_.limits.lead = profile_.lead;
-  constraints_.limits.may_pair = allowance.share >= 1;
+  Limits& limits = constraints_.limits;
+  limits.target = profile_.queued_slices_yield ? budget : std::max(budget - profile_.lead, budget / 2);
+  limits.ceiling = profile_.watchdog.value_or(Duration::max()) / 2;
+  limits.overlaps = profile_.overlap;
+  limits.may_pair = allowance.share >= 1;
+  limits.queued_ahead = profile_.lead;
   constraints_.share = allowance.share;
   return allowance;
 }

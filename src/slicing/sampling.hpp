@@ -3,7 +3,7 @@
 // The groups are divided into stripes of equal length, and successive *runs* of a few groups visit the stripes in turn.
 // Each stripe is walked upwards, which keeps neighbours together, from a start of its own, so that the stripes of a
 // picture do not all cross one column at once. What fills no stripe comes last. cl/prelude.cl has the same arithmetic.
-// A launch that is repeated may get fewer stripes: see slicing/thinning.hpp.
+// A launch that is repeated may get fewer stripes: see sizing/thinning.hpp.
 #pragma once
 
 #include "slicing/geometry.hpp"

@@ -51,7 +51,10 @@ TEST(Pacing, AProfileMayKeepBatchesShorterThanTheBudget) {
     setup.options.on_slice = [&](const Slice&) { ++turns; };
     Machine machine(setup);
     cl_kernel kernel = machine.add_kernel("k", uniform(each));
-    machine.wait(machine.stream(kernel, waves(1)));
+    for (int i = 0; i < 3; ++i) {  // The later ones confirm that the first overstates its cost.
+      machine.stream(kernel, waves(1));
+      machine.finish();
+    }
     for (Duration queued{}; queued < Duration(100); queued += each + Duration(0.01)) machine.stream(kernel, waves(1));
     machine.finish();
     return turns;

@@ -22,7 +22,7 @@ TEST(Sizing, HoldsTheBudgetFromAColdStartAndLosesLittle) {
           machine.run(machine.add_kernel("k", uniform(Duration(group_time))), groups(rounds * 4 * lanes));
       EXPECT_TRUE(launch.ran_once());
       EXPECT_LE(compositor.longest_wait().count(), 4);
-      EXPECT_LE((machine.now() - start).count(), 107);
+      EXPECT_LE((machine.now() - start).count(), 108) << "with long groups, each reading that is checked costs 1.5%";
       EXPECT_TRUE(machine.warnings.empty());
     }
   }

@@ -1,4 +1,4 @@
-// Slices that overlap. The simulated device runs one kernel at a time, so here a script stands in for the driver.
+// The timing of slices that overlap, with a script in place of the driver to give exact times.
 #include "scheduler/timeline.hpp"
 
 #include "figures.hpp"

@@ -1,65 +1,17 @@
-// The cost model, its wave survey and the memory of costs, against a device given by a formula.
+// The planner, the cost model, its wave survey and the memory of costs, against a device given by a formula.
 #include <cmath>
 
-#include "property.hpp"
-#include "slicing/cost_memory.hpp"
+#include "sizing/cost_memory.hpp"
+#include "staircase.hpp"
 
 namespace clslice {
 namespace {
 
-constexpr Count most_places = 32;
-constexpr Limits four_milliseconds{Duration(4)};
-
-/// Each unit holds `places` groups, and slows down once it has more than `lanes`.
-struct Staircase {
-  Count units = 4;
-  Count places = 4;
-  Count lanes = 4;
-  Duration latency{0.5};
-
-  Duration time(Count groups) const {
-    const Count layers = divide_up(groups, units);
-    const auto wave = [&](Count held) {
-      return held == 0 ? Duration{} : latency * static_cast<double>(std::max(held, lanes)) / static_cast<double>(lanes);
-    };
-    const Count whole_waves = layers / places;
-    return wave(places) * static_cast<double>(whole_waves) + wave(layers % places);
-  }
-
-  CostModel cold_model() const { return {units, most_places}; }
-
-  /// Runs so many slices of an endless launch, and returns their sizes.
-  std::vector<Count> teach(CostModel& model, int slices, const Limits& limits = four_milliseconds) const {
-    std::vector<Count> sizes;
-    for (int i = 0; i < slices; ++i) {
-      const SlicePlan slice = model.plan(most_groups, limits);
-      model.observe(slice, time(slice.groups));
-      sizes.push_back(slice.groups);
-    }
-    return sizes;
-  }
-
-  CostModel warm_model() const {
-    CostModel model = cold_model();
-    teach(model, 50);
-    return model;
-  }
-};
-
-/// One whose wave takes at most 2 ms.
-Staircase draw_staircase() {
-  Staircase device{draw_magnitude(132), draw_magnitude(most_places)};
-  device.lanes = draw(1, device.places);
-  const Duration wave = std::chrono::microseconds(draw_magnitude(2000));
-  device.latency = wave * static_cast<double>(device.lanes) / static_cast<double>(device.places);
-  return device;
-}
-
 TEST(CostModel, StartsWithOneGroupPerUnit) {
   const CostModel model = Staircase{}.cold_model();
   EXPECT_FALSE(model.is_measured());
-  EXPECT_EQ(model.plan(1000, four_milliseconds).groups, 4U);
-  EXPECT_EQ(model.plan(3, four_milliseconds).groups, 3U);
+  EXPECT_EQ(plan_slice(model, 1000, four_milliseconds).groups, 4U);
+  EXPECT_EQ(plan_slice(model, 3, four_milliseconds).groups, 3U);
 }
 
 TEST(CostModel, HoldsTheTargetFromColdGrowsGentlyAndFillsIt) {
@@ -93,7 +45,7 @@ TEST(CostModel, NeverPlansNothingOrMoreThanRemains) {
     CostModel model(draw_magnitude(132), draw_magnitude(most_places));
     for (int i = 0; i < 20; ++i) {
       const Count remaining = draw_magnitude(most_groups);
-      const SlicePlan slice = model.plan(remaining, {std::chrono::microseconds(draw_magnitude(60'000'000))});
+      const SlicePlan slice = plan_slice(model, remaining, {std::chrono::microseconds(draw_magnitude(60'000'000))});
       ASSERT_GE(slice.groups, 1U);
       ASSERT_LE(slice.groups, remaining);
       model.observe(slice, std::chrono::nanoseconds(draw_magnitude(Count{1} << 36U) - 1));
@@ -110,7 +62,7 @@ TEST(CostModel, AWaveThatFitsOnceIsKeptThroughNoiseOrSharedByAPair) {
     CostModel model = device.cold_model();
     device.teach(model, 20, limits);
     for (int i = 0; i < 100; ++i) {
-      const SlicePlan slice = model.plan(most_groups, limits);
+      const SlicePlan slice = plan_slice(model, most_groups, limits);
       ASSERT_EQ(slice.groups, may_pair ? 4 * 132U : 5 * 132U) << "slice " << i;
       ASSERT_EQ(slice.is_paired, may_pair);
       model.observe(slice, device.time(slice.groups) * (i % 2 == 0 ? 1.3 : 0.7));
@@ -133,25 +85,25 @@ TEST(CostModel, AimsLowerWhereTimesScatter) {
   CostModel calm = device.warm_model();
   CostModel noisy = calm;
   for (int i = 0; i < 40; ++i) {
-    const SlicePlan slice = noisy.plan(most_groups, four_milliseconds);
+    const SlicePlan slice = plan_slice(noisy, most_groups, four_milliseconds);
     noisy.observe(slice, device.time(slice.groups) * (i % 2 == 0 ? 0.9 : 1.1));
   }
   EXPECT_GT(noisy.spread(), 2 * calm.spread());
-  EXPECT_LT(device.time(noisy.plan(most_groups, four_milliseconds).groups).count(), 4 / 1.1);
+  EXPECT_LT(device.time(plan_slice(noisy, most_groups, four_milliseconds).groups).count(), 4 / 1.1);
 }
 
 TEST(CostModel, UnevenEndsDoNotShrinkOverlappedSlicesToTheirTails) {
-  const auto aim_after_jitter = [](Duration lead) {
+  const auto aim_after_jitter = [](Duration queued_ahead) {
     const Staircase device{4, 1, 1, Duration(0.01)};
     Limits limits{Duration(1), Duration::max(), true};
-    limits.lead = lead;
+    limits.queued_ahead = queued_ahead;
     CostModel model(device.units, 1);
     device.teach(model, 20, limits);
     for (int i = 0; i < 60; ++i) {
-      const SlicePlan slice = model.plan(most_groups, limits);
+      const SlicePlan slice = plan_slice(model, most_groups, limits);
       model.observe(slice, device.time(slice.groups) * (i % 2 == 0 ? 0.8 : 1.2), Timing::overlapped);
     }
-    return model.predict(model.plan(most_groups, limits).groups).count();
+    return model.predict(plan_slice(model, most_groups, limits).groups).count();
   };
   EXPECT_LT(aim_after_jitter({}), 0.6);
   EXPECT_GT(aim_after_jitter(Duration(0.9)), 0.85);
@@ -159,14 +111,14 @@ TEST(CostModel, UnevenEndsDoNotShrinkOverlappedSlicesToTheirTails) {
 
 TEST(CostModel, WhatAnOverlappedSliceAddsIsNoLatency) {
   CostModel model = Staircase{}.warm_model();
-  model.observe(model.plan(most_groups, four_milliseconds), Duration(0.01), Timing::overlapped);
+  model.observe(plan_slice(model, most_groups, four_milliseconds), Duration(0.01), Timing::overlapped);
   EXPECT_DOUBLE_EQ(model.group_latency().count(), 0.5);
 }
 
 TEST(CostModel, AnOverlappedLastSliceShowsOnlyARise) {
   const Staircase device{4, 4, 4, Duration(0.05)};
   CostModel model = device.warm_model();
-  const SlicePlan last{model.plan(most_groups, four_milliseconds).groups, SlicePlan::Purpose::leftover};
+  const SlicePlan last{plan_slice(model, most_groups, four_milliseconds).groups, SlicePlan::Purpose::leftover};
   const Duration before = model.predict(last.groups);
   model.observe(last, before / 2, Timing::overlapped);
   EXPECT_DOUBLE_EQ(model.predict(last.groups).count(), before.count());
@@ -177,9 +129,9 @@ TEST(CostModel, AnOverlappedLastSliceShowsOnlyARise) {
 TEST(CostModel, ASmallLeftoverDoesNotSpoilIt) {
   const Staircase device{4, 4, 4, Duration(0.05)};
   CostModel model = device.warm_model();
-  const Count before = model.plan(most_groups, four_milliseconds).groups;
-  model.observe(model.plan(3, four_milliseconds), Duration(0.3));
-  EXPECT_EQ(model.plan(most_groups, four_milliseconds).groups, before);
+  const Count before = plan_slice(model, most_groups, four_milliseconds).groups;
+  model.observe(plan_slice(model, 3, four_milliseconds), Duration(0.3));
+  EXPECT_EQ(plan_slice(model, most_groups, four_milliseconds).groups, before);
 }
 
 TEST(CostModel, KeepsAWholeWaveThatExceedsTheTarget) {
@@ -193,39 +145,55 @@ TEST(CostModel, KeepsAWholeWaveThatExceedsTheTarget) {
   EXPECT_EQ(model.group_latency(), Duration(10));
 }
 
+/// The survey once the planner has done with it. `time` takes a depth and the number of the slice.
+WaveSurvey surveyed(const std::function<Duration(Count, int)>& time, Timing timing = Timing::exact) {
+  CostModel model(1, most_places);
+  for (int i = 0; i < 30; ++i) {
+    const SlicePlan slice = plan_slice(model, most_groups, four_milliseconds);
+    if (slice.purpose != SlicePlan::Purpose::survey) return model.survey();
+    model.observe(slice, time(slice.groups, i), timing);
+  }
+  ADD_FAILURE() << "the survey does not end";
+  return model.survey();
+}
+
 TEST(WaveSurvey, FindsTheWaveAndItsFlatPart) {
   for (const Staircase& device : {Staircase{1, 6, 6}, Staircase{1, 6, 2}, Staircase{1, 1, 1}, Staircase{1, 32, 32}}) {
-    WaveSurvey survey(most_places);
-    for (int i = 0; i < 20; ++i) {
-      if (const auto layers = survey.next(Duration(4), Duration::max())) survey.observe(*layers, device.time(*layers));
-    }
-    EXPECT_FALSE(survey.next(Duration(4), Duration::max()));
-    EXPECT_EQ(survey.wave_layers(), device.places);
-    EXPECT_EQ(survey.flat_layers(), device.lanes);
+    const WaveSurvey survey = surveyed([&](Count depth, int) { return device.time(depth); });
+    EXPECT_EQ(survey.wave_depth(), device.places);
+    EXPECT_EQ(survey.flat_depth(), device.lanes);
   }
 }
 
 TEST(WaveSurvey, OneSlowSliceIsNotAJump) {
   const Staircase device{1, 6, 2};
-  WaveSurvey survey(most_places);
   bool is_disturbed = false;
-  while (const auto layers = survey.next(Duration(4), Duration::max())) {
-    const bool is_slow = *layers == 3 && !std::exchange(is_disturbed, true);
-    survey.observe(*layers, device.time(*layers) * (is_slow ? 1.5 : 1));
-  }
+  const WaveSurvey survey = surveyed([&](Count depth, int) {
+    const bool is_slow = depth == 3 && !std::exchange(is_disturbed, true);
+    return device.time(depth) * (is_slow ? 1.5 : 1);
+  });
   EXPECT_TRUE(is_disturbed);
-  EXPECT_EQ(survey.wave_layers(), 6U);
+  EXPECT_EQ(survey.wave_depth(), 6U);
 }
 
 TEST(WaveSurvey, AChangeOfSpeedAtAnyPointDoesNotMisleadIt) {
   const Staircase device{1, 4, 4, Duration(8)};
   for (const double factor : {1.0 / 3, 0.5, 2.0, 3.0}) {
-    for (int change = 1; change <= 5; ++change) {
-      WaveSurvey survey(most_places);
-      for (int i = 0; const auto layers = survey.next(Duration(4), Duration::max()); ++i) {
-        survey.observe(*layers, device.time(*layers) * (i < change ? 1 : factor));
-      }
-      EXPECT_EQ(survey.flat_layers(), 4U) << "times " << factor << " from slice " << change;
+    for (int change = 1; change <= 9; ++change) {
+      const WaveSurvey survey =
+          surveyed([&](Count depth, int i) { return device.time(depth) * (i < change ? 1 : factor); });
+      EXPECT_EQ(survey.flat_depth(), 4U) << "times " << factor << " from slice " << change;
+    }
+  }
+}
+
+TEST(WaveSurvey, OneShortReadingDoesNotMisleadItAboutALongWave) {
+  const Staircase device{1, 4, 4, Duration(1.5)};
+  for (const double factor : {0.4, 0.1}) {
+    for (int freak = 0; freak <= 8; ++freak) {
+      const WaveSurvey survey =
+          surveyed([&](Count depth, int i) { return device.time(depth) * (i == freak ? factor : 1); });
+      EXPECT_EQ(survey.flat_depth(), 4U) << "times " << factor << " at slice " << freak;
     }
   }
 }
@@ -233,19 +201,41 @@ TEST(WaveSurvey, AChangeOfSpeedAtAnyPointDoesNotMisleadIt) {
 TEST(WaveSurvey, AWaitForAFrameDoesNotEndTheFlatPart) {
   const Staircase device{1, 4, 4, Duration(6)};
   for (int delayed = 0; delayed <= 6; ++delayed) {
-    WaveSurvey survey(most_places);
-    for (int i = 0; const auto layers = survey.next(Duration(4), Duration::max()); ++i) {
-      survey.observe(*layers, device.time(*layers) + Duration(i == delayed ? 4 : 0), false);
-    }
-    EXPECT_EQ(survey.flat_layers(), 4U) << "slice " << delayed;
+    const WaveSurvey survey = surveyed(
+        [&](Count depth, int i) { return device.time(depth) + Duration(i == delayed ? 4 : 0); }, Timing::by_host);
+    EXPECT_EQ(survey.flat_depth(), 4U) << "slice " << delayed;
   }
 }
 
 TEST(WaveSurvey, NeverRisksTheCeiling) {
-  WaveSurvey survey(most_places);
-  survey.observe(1, Duration(200));
-  EXPECT_EQ(survey.next(Duration(4), Duration(250)).value_or(1), 1U);
-  EXPECT_EQ(survey.next(Duration(4), Duration(2500)), 2U);
+  const Staircase device{1, 4, 4, Duration(200)};
+  for (const auto& [ceiling, largest] : {std::pair(250, 1U), std::pair(2500, 8U)}) {
+    CostModel model = device.cold_model();
+    const std::vector<Count> sizes = device.teach(model, 20, {Duration(4), Duration(ceiling)});
+    EXPECT_EQ(*std::max_element(sizes.begin(), sizes.end()), largest);
+  }
+}
+
+TEST(Planner, KeepsToMaxGroups) {
+  const Staircase device;
+  Limits limits = four_milliseconds;
+  limits.max_groups = 3;
+  EXPECT_EQ(plan_slice(device.cold_model(), 1000, limits).groups, 3U);
+  EXPECT_EQ(plan_slice(device.warm_model(), 1000, limits).groups, 3U);
+  EXPECT_EQ(plan_loop_span(LoopModel(4, 4, 64), LoopWindow(1000, 1000), limits), 3U);
+}
+
+TEST(Planner, ASampledSliceKeepsToTheCostOfTheWholeRangeAndToWholeRounds) {
+  const CostModel model = Staircase{4, 4, 4, Duration(0.001)}.warm_model();
+  constexpr Count total = 1'000'000;
+  Thinning thinning;
+  Thinning::Trial first = thinning.begin(total, four_milliseconds.target);
+  first.observe(total, Duration(1000));
+  thinning.end(first);
+  const Thinning::Trial second = thinning.begin(total, four_milliseconds.target);
+  EXPECT_GT(plan_slice(model, total, four_milliseconds).groups, 40'000U);
+  EXPECT_EQ(plan_sampled_slice(model, total, four_milliseconds, second, {}).groups, 4000U);
+  EXPECT_EQ(plan_sampled_slice(model, total, four_milliseconds, second, {2, 7}).groups, 7 * 512U);
 }
 
 template <class... Scalar>

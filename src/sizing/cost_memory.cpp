@@ -1,4 +1,4 @@
-#include "slicing/cost_memory.hpp"
+#include "sizing/cost_memory.hpp"
 
 #include <algorithm>
 #include <cmath>

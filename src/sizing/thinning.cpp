@@ -1,4 +1,4 @@
-#include "slicing/thinning.hpp"
+#include "sizing/thinning.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -19,11 +19,6 @@ constexpr Count launches_to_forget = 16;  // Past the next wait, with no setback
 double fineness_of(Count groups, Duration target) { return static_cast<double>(groups) / target.count(); }
 
 }  // namespace
-
-Count Thinning::Trial::most_groups(Duration target) const {
-  if (group_time_ == Duration{}) return clslice::most_groups;
-  return static_cast<Count>(std::min(target / group_time_, static_cast<double>(clslice::most_groups)));
-}
 
 bool Thinning::Trial::observe(Count groups, Duration time) {
   whole_ = {whole_.groups + groups, whole_.time + time};

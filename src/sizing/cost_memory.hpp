@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "slicing/cost_model.hpp"
-#include "slicing/thinning.hpp"
+#include "sizing/cost_model.hpp"
+#include "sizing/thinning.hpp"
 
 namespace clslice {
 

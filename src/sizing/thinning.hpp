@@ -19,8 +19,8 @@ class Thinning {
    public:
     unsigned stripe_bits() const { return stripe_bits_; }
 
-    /// The bound on a slice's size.
-    Count most_groups(Duration target) const;
+    /// The mean over the whole launch before, or zero.
+    Duration group_time() const { return group_time_; }
 
     /// Returns whether the slice overshot so far that the trial should be failed at once.
     bool observe(Count groups, Duration time);
@@ -39,7 +39,7 @@ class Thinning {
         : stripe_bits_(stripe_bits), group_time_(group_time), target_(target) {}
 
     unsigned stripe_bits_;
-    Duration group_time_;  // The mean of the launch before, or zero.
+    Duration group_time_;
     Duration target_;
     Part whole_;
     Part dearest_slice_;

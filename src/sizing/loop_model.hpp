@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+
+#include "sizing/cost_model.hpp"
+
+namespace clslice {
+
+/// Learns what an iteration of a marked loop costs.
+///
+/// Work-items may leave the loop at any time, so a short slice proves nothing about the next. The costs are therefore
+/// bounds for a slice in which every item uses all its iterations, and are lowered only by the items known to have.
+class LoopModel {
+ public:
+  static constexpr Count most_iterations = Count{1} << 30U;
+
+  LoopModel(Count compute_units, Count most_groups_per_unit, Count group_items);
+
+  /// `suspended` of the slice's work-items used all their iterations. It was meant to stay under `target`.
+  void observe(const LoopSlice& slice, Count suspended, Duration time, Duration target);
+
+  /// Takes the time of a slice that ran no iteration.
+  void observe_empty(Duration time);
+
+  /// Whether enough empty slices have been timed that one freak among them does not matter.
+  bool knows_fixed_cost() const;
+
+  /// Keeps the costs, for a new launch.
+  void restart() { is_steady_ = false; }
+
+  /// The likely time, which may be well under the bound.
+  Duration predict(const LoopSlice& slice) const;
+
+  /// The most that one iteration of so many groups should take.
+  Duration iteration_bound(Count groups) const;
+
+  /// Of a slice. The other costs leave it out.
+  Duration fixed_cost() const { return knows_fixed_cost() ? shortest_times_[1] : Duration{}; }
+
+  /// The bounds on an iteration's time: however few the groups, and for each group on a full device.
+  const Estimator& latency() const { return latency_; }
+  const Estimator& group_cost() const { return group_cost_; }
+
+  /// Whether the last slice took as long as predicted and left work unfinished, so the next is worth
+  /// queueing before the end of this one is known.
+  bool is_steady() const { return is_steady_; }
+
+  /// Whether a single iteration takes longer than `budget`. One slow slice does not decide it.
+  bool iteration_exceeds(Duration budget) const { return slow_iteration_ > budget; }
+
+  /// Whether a wider slice has been seen to take longer.
+  bool has_filled_device() const { return has_filled_device_; }
+
+  Count units() const { return units_; }
+
+  /// Enough groups in progress to fill the device, with some to spare for those that end early.
+  Count full_width() const { return units_ * full_depth_; }
+
+  /// The depth that keeps the device full for a whole slice. It is greater where most groups end early.
+  Count useful_depth() const { return full_depth_ * widening_; }
+
+  /// Of the widest slice so far.
+  Count measured_depth() const { return depth_; }
+
+  /// Those of the last slice in which an item used them all.
+  Count proven_iterations() const { return proven_iterations_; }
+
+ private:
+  void note_time(Duration time);
+  void learn_costs(const LoopSlice& slice, Count suspended, Duration iteration);
+
+  Count units_;
+  Count full_depth_;
+  Count group_items_;
+
+  std::array<Duration, 2> shortest_times_{Duration::max(), Duration::max()};  // Ascending. The first may be a freak.
+  unsigned empty_slices_ = 0;
+
+  Estimator latency_;
+  Estimator group_cost_;
+  Count timed_groups_ = 0;  // The most in a slice since the cost last changed.
+
+  Count depth_ = 0;
+  Count widening_ = 1;
+  Count proven_iterations_ = 0;
+  double use_ = 1;  // The last slice's time, over what it would be if no item left the loop.
+  bool is_steady_ = false;
+  bool has_filled_device_ = false;
+  Duration last_single_iteration_{};
+  Duration slow_iteration_{};
+};
+
+}  // namespace clslice

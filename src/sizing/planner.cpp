@@ -1,0 +1,173 @@
+#include "sizing/planner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+namespace clslice {
+namespace {
+
+constexpr Count most_growth = 4;
+
+// The aim lies under the target by this much, plus some multiples of the spread.
+constexpr double least_margin = 0.05;
+constexpr double margin_spreads = 2.5;
+constexpr double most_margin = 0.5;
+
+// A part wave wastes at most one latency in a slice, and far less where the next slice fills in. With so many
+// latencies in the target, that is not worth the slices of a survey.
+constexpr double negligible_latencies = 100;
+constexpr double negligible_overlapped_latencies = 12;
+
+// Of a wave. Two smaller slices would leave the device part idle between the end of one and the start of the third.
+constexpr double least_paired = 0.75;
+
+// Among so many waves, a part one costs little.
+constexpr Count least_waves_to_round = 32;
+
+// The next slice of a marked loop waits for the report of this one, which others must wait for too.
+constexpr double least_loop_margin = 0.1;
+
+// With fewer iterations than this in a slice, saving and loading the state would weigh too much.
+constexpr double least_worthwhile_iterations = 16;
+
+// Where iterations are too long for that, the width still doubles for as long as doubling costs no time.
+constexpr double widest_in_latencies = 2.5;
+
+double margin_for(const Estimator& estimator) {
+  return std::min(least_margin + margin_spreads * estimator.spread(), most_margin);
+}
+
+// A first reading may be a freak, so nothing grows on the strength of it.
+Count growth_for(const Estimator& estimator) { return estimator.is_confirmed() ? most_growth : 1; }
+
+// Short slices that overlap end unevenly. A margin for that would shorten them until they were all tail, and two in
+// flight no longer filled the device.
+Duration aim_for(const CostModel& model, const Limits& limits) {
+  const Duration aim = limits.target * (1 - margin_for(model.estimator()));
+  if (!limits.overlaps || limits.is_cut_short) return aim;
+  return std::clamp(limits.queued_ahead, aim, limits.target * (1 - least_margin));
+}
+
+// Overlapped slices of about a wave end so unevenly that the margin for the spread would cut into the wave, and idle
+// the device. One wave after another still drains it each time, which a pair of slices in flight does not.
+std::optional<SlicePlan> plan_long_wave(const CostModel& model, const Limits& limits) {
+  const Count wave = model.survey().wave_depth();
+  const auto half = static_cast<Count>(limits.target / 2 / model.estimator().mean_cost());
+  const bool is_paired = limits.may_pair && half < wave && half >= model.survey().flat_depth() &&
+                         static_cast<double>(half) >= least_paired * static_cast<double>(wave);
+  const SlicePlan slice{model.units() * (is_paired ? half : wave), SlicePlan::Purpose::steady, is_paired};
+  return model.predict(slice.groups) <= limits.target * (1 - least_margin) ? std::optional(slice) : std::nullopt;
+}
+
+SlicePlan plan_by_cost(const CostModel& model, Duration aim, const Limits& limits) {
+  using Purpose = SlicePlan::Purpose;
+  const Count wave = model.survey().wave_depth();
+  const double cap = static_cast<double>(model.measured_depth()) * static_cast<double>(growth_for(model.estimator()));
+  const double affordable = aim / model.estimator().cost();
+  auto depth = static_cast<Count>(std::min(affordable, cap));
+  if (depth > wave) depth -= depth % wave;
+
+  SlicePlan slice{model.units() * std::max(depth, model.survey().flat_depth()), Purpose::steady};
+  if (limits.is_cut_short) {
+    slice.purpose = Purpose::leftover;
+  } else if (limits.overlaps && wave > 1 && depth <= wave && affordable <= cap) {
+    slice = plan_long_wave(model, limits).value_or(slice);
+  }
+  // After a large fall that awaits confirmation, too, the slice may end long before its prediction.
+  if (aim / model.estimator().lowest_cost() > cap) slice.purpose = Purpose::growth;
+  return slice;
+}
+
+// Where one group already exceeds the aim the flat part is still sought, but never at a risk of the ceiling.
+std::optional<Count> plan_survey(const CostModel& model, Duration aim, const Limits& limits) {
+  const WaveSurvey& survey = model.survey();
+  if (!survey.has_begun()) return 1;
+  const Duration latency = survey.latency();
+  const Duration longest = std::max(aim, latency * same_time);
+  // Two waves that were taken for one would be followed by four. A mistake about shorter ones costs little.
+  const std::optional<WaveSurvey::Doubt>& doubt = survey.doubt();
+  if (doubt && 4 * doubt->scale > limits.target && doubt->time <= longest) return doubt->depth;
+
+  const std::optional<WaveSurvey::Step> step = survey.next_step();
+  const double negligible = limits.overlaps ? negligible_overlapped_latencies : negligible_latencies;
+  if (step && latency * negligible >= limits.target && step->expected <= longest && step->at_worst <= limits.ceiling) {
+    return step->depth;
+  }
+  const bool needs_check = !model.estimator().is_confirmed() || (2 * latency > limits.target && survey.doubts_speed());
+  return needs_check ? std::optional<Count>(1) : std::nullopt;
+}
+
+// The time for a slice's iterations. Where the fixed cost alone nearly fills the target, slices of one iteration would
+// never finish the launch.
+Duration looping_time(const LoopModel& model, const Limits& limits) {
+  const Duration aim = limits.target * (1 - std::max(margin_for(model.group_cost()), least_loop_margin));
+  return std::max(aim - model.fixed_cost(), model.fixed_cost());
+}
+
+Count power_of_two_within(double limit) { return limit < 2 ? 1 : Count{1} << static_cast<unsigned>(std::log2(limit)); }
+
+// A depth that is a power of two is whole waves on most devices, and needs no survey, which loops of varying length
+// would fool.
+Count plan_loop_depth(const LoopModel& model, const Limits& limits) {
+  if (!model.group_cost().is_measured()) return 1;
+  const Duration aim = looping_time(model, limits);
+  const Duration latency = model.latency().cost();
+  const Duration doubled = latency * widest_in_latencies;
+  // Past the aim, only a wider slice can show that the device is full, and only against a latency that is known.
+  const bool may_probe = !model.has_filled_device() && model.latency().is_settled() && doubled <= limits.ceiling;
+  const Duration iteration =
+      std::max(aim / least_worthwhile_iterations, doubled <= aim || may_probe ? doubled : latency * same_time);
+  const double affordable = iteration / model.group_cost().cost() / static_cast<double>(model.units());
+  const Count cap = std::min(model.measured_depth() * growth_for(model.group_cost()), model.useful_depth());
+  return power_of_two_within(std::min(affordable, static_cast<double>(cap)));
+}
+
+}  // namespace
+
+SlicePlan plan_slice(const CostModel& model, Count remaining, const Limits& limits) {
+  using Purpose = SlicePlan::Purpose;
+  const Count most = std::min(remaining, limits.max_groups);
+  SlicePlan slice{model.units(), Purpose::survey};
+  if (model.is_measured()) {
+    const Duration aim = aim_for(model, limits);
+    slice = plan_by_cost(model, aim, limits);
+    if (slice.groups < most && !limits.is_cut_short) {
+      if (const auto depth = plan_survey(model, aim, limits)) slice = {model.units() * *depth, Purpose::survey};
+    }
+  }
+  return slice.groups <= most ? slice : SlicePlan{most, Purpose::leftover};
+}
+
+SlicePlan plan_sampled_slice(const CostModel& model, Count remaining, const Limits& limits,
+                             const Thinning::Trial& trial, Sampling sampling) {
+  SlicePlan slice = plan_slice(model, remaining, limits);
+  if (slice.purpose == SlicePlan::Purpose::survey) return slice;
+
+  // With few stripes the last slice may have held only cheap groups, so the whole range's cost bounds the size too.
+  const Count wave = model.wave_groups();
+  if (trial.group_time() > Duration{}) {
+    const double affordable = std::min(limits.target / trial.group_time(), static_cast<double>(most_groups));
+    const Count most = std::max<Count>(static_cast<Count>(affordable) / wave, 1) * wave;
+    if (slice.groups > most) slice = {most, SlicePlan::Purpose::steady};
+  }
+  // Whole rounds of the stripes keep neighbours together.
+  const Count round = sampling.is_on() ? sampling.round_groups() : 1;
+  if (slice.groups >= std::max(2 * round, least_waves_to_round * wave) && slice.groups < remaining) {
+    slice.groups -= slice.groups % round;
+  }
+  return slice;
+}
+
+Count plan_loop_span(const LoopModel& model, const LoopWindow& window, const Limits& limits) {
+  return std::min(window.span_with(model.units() * plan_loop_depth(model, limits)), limits.max_groups);
+}
+
+Count plan_iterations(const LoopModel& model, Count groups, const Limits& limits) {
+  if (model.proven_iterations() == 0) return 1;
+  const Count cap = std::min(model.proven_iterations() * growth_for(model.group_cost()), LoopModel::most_iterations);
+  const double affordable = looping_time(model, limits) / model.iteration_bound(groups);
+  return static_cast<Count>(std::clamp(affordable, 1.0, static_cast<double>(cap)));
+}
+
+}  // namespace clslice
