@@ -151,6 +151,46 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks
   return enqueued(LOADER(clEnqueueReadBuffer)(queue, buffer, blocks, offset, bytes, to, size, list, event), event);
 }
 
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,
+                           size_t bytes, cl_uint size, const cl_event* list, cl_event* event) {
+  return enqueued(LOADER(clEnqueueCopyBuffer)(queue, from, to, from_offset, to_offset, bytes, size, list, event),
+                  event);
+}
+
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_bytes,
+                           size_t offset, size_t bytes, cl_uint size, const cl_event* list, cl_event* event) {
+  return enqueued(LOADER(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_bytes, offset, bytes, size, list, event),
+                  event);
+}
+
+cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocks, const size_t* origin,
+                                const size_t* host_origin, const size_t* region, size_t row, size_t slice,
+                                size_t host_row, size_t host_slice, const void* from, cl_uint size,
+                                const cl_event* list, cl_event* event) {
+  return enqueued(LOADER(clEnqueueWriteBufferRect)(queue, buffer, blocks, origin, host_origin, region, row, slice,
+                                                   host_row, host_slice, from, size, list, event),
+                  event);
+}
+
+cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blocks, const size_t* origin,
+                           const size_t* region, size_t row, size_t slice, const void* from, cl_uint size,
+                           const cl_event* list, cl_event* event) {
+  return enqueued(
+      LOADER(clEnqueueWriteImage)(queue, image, blocks, origin, region, row, slice, from, size, list, event), event);
+}
+
+cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void* colour, const size_t* origin,
+                          const size_t* region, cl_uint size, const cl_event* list, cl_event* event) {
+  return enqueued(LOADER(clEnqueueFillImage)(queue, image, colour, origin, region, size, list, event), event);
+}
+
+cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem buffer, const size_t* origin,
+                                  const size_t* region, size_t offset, cl_uint size, const cl_event* list,
+                                  cl_event* event) {
+  return enqueued(LOADER(clEnqueueCopyImageToBuffer)(queue, image, buffer, origin, region, offset, size, list, event),
+                  event);
+}
+
 void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags, size_t offset,
                          size_t bytes, cl_uint size, const cl_event* list, cl_event* event, cl_int* status) {
   void* const mapped =
