@@ -1,0 +1,75 @@
+// What reading a program finds out about its kernels.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "facts/formula.hpp"
+
+namespace clslice {
+
+/// Something in the user's source, and where it stands.
+struct Finding {
+  std::string what;   ///< A function's name, or a phrase such as "inline assembly".
+  std::string file;   ///< Empty for the program's own source.
+  unsigned line = 0;  ///< Zero if there is no source.
+};
+
+struct LoopFacts {
+  Finding place;                 ///< For a loop with no formula, `what` says why.
+  std::optional<Formula> trips;  ///< The most times that one work-item runs its body, each time that it is entered.
+};
+
+/// Each fact covers the kernel and all that it calls. Doubt counts against slicing: a list may hold too much, and
+/// never too little.
+struct KernelFacts {
+  Finding place;  ///< Its name and where it is defined.
+  std::vector<std::string> argument_names;
+
+  /// Calls whose results a global offset changes, such as get_group_id. With none, the kernel needs no twin.
+  std::vector<Finding> range_queries;
+
+  /// What no twin can correct, so that the kernel must run whole: raw reads of ids, device-side enqueue, a function
+  /// whose body is missing.
+  std::vector<Finding> obstacles;
+
+  /// Uses of writable program-scope variables, which a twin would not share with the original.
+  std::vector<Finding> program_variables;
+
+  /// What one group could wait for another with: an atomic's result, a volatile access, inline assembly.
+  std::vector<Finding> waits_across_groups;
+
+  /// What makes its results depend on the size of its groups, or on being in one: local ids and sizes, group ids and
+  /// counts, barriers, local memory, work-group and sub-group functions. With none, any local size gives equal results.
+  std::vector<Finding> group_uses;
+
+  /// What may make later groups far more expensive than earlier ones: a loop whose trip count, or whether it is
+  /// reached, depends on an id or on memory. An upper bound on an id, as in `if (i >= n) return`, is not listed.
+  std::vector<Finding> uneven_work;
+
+  std::vector<LoopFacts> loops;
+
+  /// The most operations that one work-item performs, roughly weighted. Unset if any loop has no formula.
+  std::optional<Formula> item_work;
+
+  bool has_marked_loop = false;  ///< It uses cl/resumable.h.
+
+  /// A program that holds this kernel alone and reads no file, with its range queries corrected from one more argument
+  /// (see twin_argument.hpp). Empty if it needs no twin or can have none.
+  std::string twin_source;
+};
+
+/// What is known of one build of a program.
+struct ProgramFacts {
+  /// Why there are no facts, as a phrase for the user. Empty if there are.
+  std::string failure;
+
+  std::map<std::string, KernelFacts> kernels;
+
+  /// The options to build a twin with: the program's, less those that the twin's source has already applied.
+  std::string twin_options;
+};
+
+}  // namespace clslice
