@@ -1,6 +1,6 @@
 # Everything, with internal symbols in reach. The shared library is made of it, and the tests link it directly.
 add_library(clslice_objects OBJECT)
-clslice_add_folders(clslice_objects api arbiter command core driver intake layer platform policy program report
+clslice_add_folders(clslice_objects api arbiter command core driver facts intake layer platform policy program report
   scheduler sizing slicing)
 target_include_directories(clslice_objects PUBLIC "${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(clslice_objects PUBLIC OpenCL::OpenCL clslice_fmt Threads::Threads ${CMAKE_DL_LIBS})
@@ -29,3 +29,10 @@ target_link_options(clslice PRIVATE "LINKER:-z,nodelete"
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(clslice PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+
+# What clslice-compiler shares with the library, with no OpenCL in it.
+add_library(clslice_facts STATIC EXCLUDE_FROM_ALL core/fields.cpp core/text.cpp slicing/geometry.cpp
+  slicing/sampling.cpp)
+clslice_add_folders(clslice_facts facts)
+target_include_directories(clslice_facts PUBLIC "${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(clslice_facts PUBLIC clslice_fmt)

@@ -27,6 +27,9 @@ struct Question {
   std::string working_folder;
   unsigned address_bits = 64;
   std::map<std::string, DriverMacro> macros;
+
+  /// A SPIR-V module, for a program that was made from one. The recipe then has no units.
+  std::string il;
 };
 
 /// A path that the preprocessor looked at.
@@ -44,9 +47,12 @@ struct Answer {
   ProgramFacts facts;
 };
 
+constexpr std::size_t most_message_bytes = 64U << 20U;
+
 std::uint64_t content_digest(std::string_view content);
 
-/// Each encoding carries the protocol's version. Decoding throws Error for other versions and for damaged bytes.
+/// Each encoding carries the protocol's version. Decoding throws Error for other versions, for damaged bytes and
+/// past the limit on size.
 std::string encode(const Question& question);
 std::string encode(const Answer& answer);
 Question decode_question(std::string_view bytes);

@@ -15,6 +15,7 @@
 #include "core/fields.hpp"
 #include "core/option_table.hpp"
 #include "core/text.hpp"
+#include "facts/protocol.hpp"
 #include "platform/device_choice.hpp"
 #include "platform/files.hpp"
 #include "platform/kernel_log.hpp"
@@ -94,6 +95,32 @@ bool recipe_bytes(const std::string& bytes) {
   const std::optional<Recipe> again = Recipe::deserialize(recipe->serialize());
   require(again && again->serialize() == recipe->serialize(), "a recipe reads back");
   return true;
+}
+
+bool question_bytes(const std::string& bytes) {
+  const std::string written = encode(decode_question(bytes));
+  require(read_back([&] { return encode(decode_question(written)); }) == written, "a question reads back");
+  return true;
+}
+
+/// Whatever the compiler says, using it does no harm.
+bool answer_bytes(const std::string& bytes) {
+  const Answer answer = decode_answer(bytes);
+  const std::string written = encode(answer);
+  require(read_back([&] { return encode(decode_answer(written)); }) == written, "an answer reads back");
+  return true;
+}
+
+Answer sample_answer() {
+  Answer answer{{{"cl_khr_fp64", false}}, {{"/a.h", 12}, {"/b.h", std::nullopt}}, {}};
+  KernelFacts& kernel = answer.facts.kernels["k"];
+  kernel.argument_names = {"n"};
+  kernel.range_queries = {{"get_group_id", "a.h", 3}};
+  kernel.item_work.emplace().steps.resize(3);
+  kernel.item_work->steps[1].kind = Formula::Step::Kind::argument;
+  kernel.item_work->steps[2].kind = Formula::Step::Kind::add;
+  kernel.loops.emplace_back().trips = kernel.item_work;
+  return answer;
 }
 
 bool kernel_source(const std::string& text) {
@@ -284,6 +311,8 @@ std::vector<Parser> all_parsers() {
       {"option", option_samples(), option},
       {"fields", {join_fields({"one", "", "3:two"}), join_fields({"a"})}, fields},
       {"recipe", {built.serialize(), linked.serialize()}, recipe_bytes},
+      {"question", {encode(Question{linked, "/", 32, {{"A", {true, -1}}}, "il"})}, question_bytes},
+      {"answer", {encode(sample_answer())}, answer_bytes},
       {"kernel source",
        {"# /**/ inc\\\nlude <a>\n%:import ?\?=embed", "-cl-std=CL2.0 -cl-std=CL1.2 atomic_inc %ctaid __DATE__"},
        kernel_source},
