@@ -49,6 +49,14 @@ struct KernelFacts {
   /// reached, depends on an id or on memory. An upper bound on an id, as in `if (i >= n) return`, is not listed.
   std::vector<Finding> uneven_work;
 
+  /// Why two launches with equal sizes and arguments may take very different times, so that no measured time can be
+  /// trusted: a loop that has no formula, that may leave early on data, or that is reached under a condition on memory.
+  std::vector<Finding> data_dependent_work;
+
+  /// The indexes of the plain arguments that decide how much of `item_work` is done in a way that its value does not
+  /// show, as `n` does in `if (get_global_id(0) >= n) return` ahead of a loop.
+  std::vector<unsigned> steering_arguments;
+
   std::vector<LoopFacts> loops;
 
   /// The most operations that one work-item performs, roughly weighted. Unset if any loop has no formula.

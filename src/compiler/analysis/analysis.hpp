@@ -1,0 +1,27 @@
+// Finds the facts of kernels in Clang's syntax trees.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "facts/facts.hpp"
+
+namespace clang {
+class ASTContext;
+}
+
+namespace clslice {
+
+/// The facts of each kernel that the units of one link define, all but `twin_source` and `has_marked_loop`.
+///
+/// The units must have parsed without errors, and must follow these rules:
+/// - Built-in functions are declared by Clang itself or in system headers. Any other without a body is an obstacle.
+/// - Clang can fold a name to a constant only if the driver gives it the same value.
+/// - Places are presumed locations. The program's own source is presumed to be in the file `own_source_name`.
+std::map<std::string, KernelFacts> analyse(const std::vector<clang::ASTContext*>& units);
+
+/// It becomes an empty Finding::file, as an empty name also does.
+inline constexpr const char* own_source_name = "<source>";
+
+}  // namespace clslice

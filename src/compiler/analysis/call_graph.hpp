@@ -1,0 +1,45 @@
+// Which function calls which, across the units of a link.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace clang {
+class ASTContext;
+class CallExpr;
+class FunctionDecl;
+}  // namespace clang
+
+namespace clslice {
+
+struct Call {
+  const clang::CallExpr* expression = nullptr;
+  const clang::FunctionDecl* callee = nullptr;      ///< As the caller's unit declares it. Null for a block.
+  const clang::FunctionDecl* definition = nullptr;  ///< In whichever unit. Null if the program has none.
+};
+
+/// Functions are known by their definitions. The units must outlive it.
+class CallGraph {
+ public:
+  explicit CallGraph(const std::vector<clang::ASTContext*>& units);
+
+  /// In the order of the source.
+  const std::vector<const clang::FunctionDecl*>& kernels() const { return kernels_; }
+
+  /// The body that a call of `function` runs. Null for a built-in, and for a function that no unit defines.
+  const clang::FunctionDecl* definition_of(const clang::FunctionDecl& function) const;
+
+  /// Every call that is written in a definition, also in code that never runs.
+  const std::vector<Call>& calls_in(const clang::FunctionDecl& definition) const;
+
+  /// The definition itself, and then each one that a chain of calls_in() leads to.
+  std::vector<const clang::FunctionDecl*> reached_from(const clang::FunctionDecl& definition) const;
+
+ private:
+  std::vector<const clang::FunctionDecl*> kernels_;
+  std::map<std::string, const clang::FunctionDecl*> exported_;  ///< By the name that the linker knows.
+  mutable std::map<const clang::FunctionDecl*, std::vector<Call>> calls_;
+};
+
+}  // namespace clslice
