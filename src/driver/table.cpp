@@ -14,6 +14,7 @@ constexpr DriverTable link_table() {
   table.clCreateCommandQueue = clCreateCommandQueue;
   table.clCreateContext = clCreateContext;
   table.clCreateKernel = clCreateKernel;
+  table.clCreateKernelsInProgram = clCreateKernelsInProgram;
   table.clCreateProgramWithBinary = clCreateProgramWithBinary;
   table.clCreateProgramWithSource = clCreateProgramWithSource;
   table.clCreateUserEvent = clCreateUserEvent;

@@ -5,7 +5,6 @@
 #include "facts/protocol.hpp"
 
 #include <charconv>
-#include <cstring>
 #include <type_traits>
 
 #include "core/errors.hpp"
@@ -34,12 +33,13 @@ CLSLICE_FIELDS(Recipe::Unit, source, options, headers)
 CLSLICE_FIELDS(Recipe, units, link_options)
 CLSLICE_FIELDS(DriverMacro, is_defined, value)
 CLSLICE_FIELDS(Question, recipe, working_folder, address_bits, macros, il)
-CLSLICE_FIELDS(Formula::Step, kind)
+CLSLICE_FIELDS(Formula::Step, kind, left, right, value)
 CLSLICE_FIELDS(Formula, steps)
 CLSLICE_FIELDS(Finding, what, file, line)
 CLSLICE_FIELDS(LoopFacts, place, trips)
 CLSLICE_FIELDS(KernelFacts, place, argument_names, range_queries, obstacles, program_variables, waits_across_groups,
-               group_uses, uneven_work, loops, item_work, has_marked_loop, twin_source)
+               group_uses, uneven_work, data_dependent_work, steering_arguments, loops, item_work, has_marked_loop,
+               twin_source)
 CLSLICE_FIELDS(ProgramFacts, failure, kernels, twin_options)
 CLSLICE_FIELDS(FileSeen, path, digest)
 CLSLICE_FIELDS(Answer, open_macros, files, facts)
@@ -62,10 +62,6 @@ struct Encoder {
       one(static_cast<std::underlying_type_t<T>>(value));
     } else if constexpr (std::is_integral_v<T>) {
       bytes.append(std::to_string(+value)).push_back(':');
-    } else if constexpr (std::is_same_v<T, double>) {
-      std::uint64_t bits = 0;
-      std::memcpy(&bits, &value, sizeof bits);
-      one(bits);
     } else {
       fields_of(*this, value);
     }
@@ -141,11 +137,9 @@ struct Decoder {
       rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
       require(error == std::errc{} && starts_with(rest, ":"));
       rest.remove_prefix(1);
-    } else if constexpr (std::is_same_v<T, double>) {
-      const auto bits = next<std::uint64_t>();
-      std::memcpy(&value, &bits, sizeof bits);
     } else {
       fields_of(*this, value);
+      if constexpr (std::is_same_v<T, Formula>) require(value.is_valid());
     }
   }
 

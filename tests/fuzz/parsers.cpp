@@ -16,6 +16,7 @@
 #include "core/option_table.hpp"
 #include "core/text.hpp"
 #include "facts/protocol.hpp"
+#include "facts/verdict.hpp"
 #include "platform/device_choice.hpp"
 #include "platform/files.hpp"
 #include "platform/kernel_log.hpp"
@@ -108,6 +109,12 @@ bool answer_bytes(const std::string& bytes) {
   const Answer answer = decode_answer(bytes);
   const std::string written = encode(answer);
   require(read_back([&] { return encode(decode_answer(written)); }) == written, "an answer reads back");
+  for (const auto& [name, kernel] : answer.facts.kernels) {
+    require(!verdict_on(answer.facts, name).reason.empty(), "a verdict has a reason");
+    if (!kernel.item_work) continue;
+    kernel.item_work->evaluate({}, [](std::size_t) { return "four"; });
+    kernel.item_work->text(kernel.argument_names);
+  }
   return true;
 }
 
@@ -116,9 +123,8 @@ Answer sample_answer() {
   KernelFacts& kernel = answer.facts.kernels["k"];
   kernel.argument_names = {"n"};
   kernel.range_queries = {{"get_group_id", "a.h", 3}};
-  kernel.item_work.emplace().steps.resize(3);
-  kernel.item_work->steps[1].kind = Formula::Step::Kind::argument;
-  kernel.item_work->steps[2].kind = Formula::Step::Kind::add;
+  using Kind = Formula::Step::Kind;
+  kernel.item_work = {{{Kind::signed_argument, 0, 4}, {Kind::constant, 0, 0, 7}, {Kind::divide_up, 0, 1}}};
   kernel.loops.emplace_back().trips = kernel.item_work;
   return answer;
 }

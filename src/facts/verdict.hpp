@@ -1,0 +1,46 @@
+// What the facts decide. The engine acts on it and `clslice explain` prints it, so the two cannot disagree.
+#pragma once
+
+#include <string>
+
+#include "facts/facts.hpp"
+
+namespace clslice {
+
+/// Each reason is a sentence about "it", the kernel, with no capital and no full stop, so that it can follow a colon.
+struct Verdict {
+  enum class Route {
+    whole,      ///< Unsliced, and still paced.
+    offsets,    ///< Slices of the program's own kernel, with no second build.
+    rewritten,  ///< Slices of KernelFacts::twin_source.
+    prelude,    ///< Slices of the whole program, built again behind cl/prelude.cl.
+  };
+
+  enum class Work {
+    bounded,         ///< Its arguments and sizes decide it, and KernelFacts::item_work bounds it at enqueue.
+    data_dependent,  ///< It may depend on memory, so no launch says anything sure about the next.
+    unknown,         ///< There are no facts.
+  };
+
+  Route route = Route::prelude;
+  std::string reason;
+
+  /// Whether a large range leaves `route` for the prelude, whose slices can each sample the whole range.
+  bool samples_large_ranges = false;
+  std::string sampling_reason;
+
+  Work work = Work::unknown;
+  std::string work_reason;
+};
+
+/// `has_source` is false for SPIR-V, of which no twin can be built.
+Verdict verdict_on(const ProgramFacts& program, const std::string& kernel_name, bool has_source = true);
+
+/// The enumerator's own name.
+const char* name_of(Verdict::Route route);
+const char* name_of(Verdict::Work work);
+
+/// "line 12", "util.h:12", or empty if there is no source.
+std::string place_text(const Finding& finding);
+
+}  // namespace clslice

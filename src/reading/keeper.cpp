@@ -1,0 +1,224 @@
+// The keeper runs in the host's memory with the calling thread's thread-local storage, and is no thread of the C
+// library's. So its functions take no lock, allocate nothing, and call only syscall(), which no sanitizer and no
+// preloaded library steps into.
+
+#include "reading/keeper.hpp"
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <memory>
+
+// glibc's other name for clone(). ThreadSanitizer takes over the usual one, and treats each call as a fork.
+extern "C" int clone_directly(int (*body)(void*), void* stack, int flags, void* argument, ...) __asm__("__clone");
+
+// A sanitizer would keep its records of these frames in the calling thread's state.
+#define CLSLICE_IN_KEEPER __attribute__((no_sanitize("address", "thread", "undefined")))
+
+namespace clslice {
+namespace keeper {
+namespace {
+
+using Ending = KeeperJob::Ending;
+
+// With all else closed, three pipes get these numbers.
+enum Pipe : int { its_input, our_input, our_output, its_output, our_errors, its_errors, pipe_ends };
+
+constexpr long check_every_ns = 10'000'000;
+constexpr long check_for_exit_every_ns = 500'000;  // Once it has closed its output, and nothing is left to poll.
+constexpr std::size_t kernel_signal_set_bytes = _NSIG / 8;
+
+struct alignas(16) Stack {
+  char bytes[64U << 10U];
+};
+
+/// The keeper's frames cannot call even an inline function, so it is given plain pointers.
+struct Shared {
+  KeeperJob* job = nullptr;
+  const volatile bool* stop = nullptr;
+  char* complaint = nullptr;
+  std::size_t complaint_capacity = 0;
+  Stack keeper_stack;
+  Stack program_stack;
+};
+
+struct KernelLimit {
+  std::uint64_t soft;
+  std::uint64_t hard;
+};
+
+CLSLICE_IN_KEEPER void lower_limit(int resource, std::uint64_t most) {
+  KernelLimit limit{};
+  if (syscall(SYS_prlimit64, 0, resource, nullptr, &limit) != 0 || limit.soft <= most) return;
+  limit.soft = most;
+  syscall(SYS_prlimit64, 0, resource, &limit, nullptr);
+}
+
+CLSLICE_IN_KEEPER void close_all() {
+#ifdef SYS_close_range
+  if (syscall(SYS_close_range, 0U, ~0U, 0U) == 0) return;
+#endif
+  // Before Linux 5.9. The kernel's own default ceiling bounds the loop.
+  KernelLimit limit{};
+  syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, nullptr, &limit);
+  for (unsigned number = 0; number < limit.hard && number < 1U << 20U; ++number) syscall(SYS_close, number);
+}
+
+CLSLICE_IN_KEEPER void leave_host() {
+  syscall(SYS_setsid);
+  syscall(SYS_prctl, PR_SET_NAME, "clslice-keeper", 0L, 0L, 0L);
+  // Or else a host that is a subreaper would inherit the program's children.
+  syscall(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1L, 0L, 0L, 0L);
+  const std::uint64_t default_action[8] = {};
+  for (int signal = 1; signal < _NSIG; ++signal) {
+    syscall(SYS_rt_sigaction, signal, default_action, nullptr, kernel_signal_set_bytes);
+  }
+  close_all();
+}
+
+CLSLICE_IN_KEEPER int become_program(void* argument) {
+  KeeperJob& job = *static_cast<KeeperJob*>(argument);
+  syscall(SYS_setpgid, 0, 0);
+  syscall(SYS_prctl, PR_SET_PDEATHSIG, long{SIGKILL}, 0L, 0L, 0L);
+  syscall(SYS_dup3, its_output, STDOUT_FILENO, 0);
+  syscall(SYS_dup3, its_errors, STDERR_FILENO, 0);
+  for (int number = STDERR_FILENO + 1; number < pipe_ends; ++number) syscall(SYS_close, number);
+  lower_limit(RLIMIT_CORE, 0);
+  lower_limit(RLIMIT_AS, job.memory_bytes);
+  const std::uint64_t no_signals[2] = {};
+  syscall(SYS_rt_sigprocmask, SIG_SETMASK, no_signals, nullptr, kernel_signal_set_bytes);
+
+  const char* const arguments[] = {job.program, nullptr};
+  syscall(SYS_execve, job.program, arguments, &arguments[1]);
+  job.start_error = errno;
+  return 1;
+}
+
+/// Its process id, or -1.
+CLSLICE_IN_KEEPER int start_program(Shared& shared) {
+  for (int first = 0; first < pipe_ends; first += 2) {
+    int ends[2] = {};
+    if (syscall(SYS_pipe2, ends, 0) != 0) return -1;
+  }
+  const int program = clone_directly(become_program, &shared.program_stack + 1, CLONE_VM | CLONE_VFORK | SIGCHLD,
+                                     shared.job, nullptr, nullptr, nullptr);
+  if (program < 0) return -1;
+  syscall(SYS_close, its_input);
+  syscall(SYS_close, its_output);
+  syscall(SYS_close, its_errors);
+  syscall(SYS_fcntl, our_input, F_SETFL, long{O_NONBLOCK});
+  return program;
+}
+
+/// Reads or writes once if the pipe is ready, and closes it at its end. Returns how many bytes passed.
+CLSLICE_IN_KEEPER std::size_t pass_bytes(pollfd& pipe, long call, const char* bytes, std::size_t most) {
+  if (pipe.revents == 0) return 0;
+  pipe.revents = 0;
+  const long count = syscall(call, pipe.fd, bytes, most);
+  if (count > 0) return static_cast<std::size_t>(count);
+  syscall(SYS_close, pipe.fd);
+  pipe.fd = -1;
+  return 0;
+}
+
+/// It stays a zombie, so that its group's id cannot pass to another.
+CLSLICE_IN_KEEPER bool has_exited(int program) {
+  siginfo_t found;
+  found.si_pid = 0;
+  return syscall(SYS_waitid, P_PID, program, &found, WEXITED | WNOHANG | WNOWAIT, nullptr) != 0 || found.si_pid != 0;
+}
+
+CLSLICE_IN_KEEPER Ending converse(Shared& shared, int program) {
+  KeeperJob& job = *shared.job;
+  const auto start = static_cast<unsigned long>(syscall(SYS_times, nullptr));
+  pollfd pipes[] = {{our_input, POLLOUT, 0}, {our_output, POLLIN, 0}, {our_errors, POLLIN, 0}};
+  for (std::size_t written = 0;;) {
+    // All that it wrote is in the pipes by the time that it has exited.
+    const bool is_over = has_exited(program);
+    long wait[2] = {0, is_over ? 0 : pipes[1].fd < 0 ? check_for_exit_every_ns : check_every_ns};
+    if (syscall(SYS_ppoll, pipes, 3UL, wait, nullptr, kernel_signal_set_bytes) == 0 && is_over) return Ending::ended;
+
+    written += pass_bytes(pipes[0], SYS_write, job.input + written, job.input_size - written);
+    job.output_size +=
+        pass_bytes(pipes[1], SYS_read, job.output + job.output_size, job.output_capacity - job.output_size);
+    if (const std::size_t room = shared.complaint_capacity - job.complaint_size; room > 0) {
+      job.complaint_size += pass_bytes(pipes[2], SYS_read, shared.complaint + job.complaint_size, room);
+    } else {
+      pass_bytes(pipes[2], SYS_read, shared.program_stack.bytes, sizeof(Stack));  // It has no other use by now.
+    }
+
+    if (job.output_size == job.output_capacity) return Ending::too_much_output;
+    if (*shared.stop || syscall(SYS_getppid) != job.host) return Ending::stopped;
+    if (static_cast<unsigned long>(syscall(SYS_times, nullptr)) - start > job.most_ticks) return Ending::out_of_time;
+  }
+}
+
+CLSLICE_IN_KEEPER int keep(void* argument) {
+  Shared& shared = *static_cast<Shared*>(argument);
+  KeeperJob& job = *shared.job;
+  leave_host();
+  const int program = start_program(shared);
+  if (program < 0) {
+    job.start_error = errno;
+    job.ending = Ending::not_started;
+    return 0;
+  }
+
+  const Ending ending = job.start_error != 0 ? Ending::not_started : converse(shared, program);
+  syscall(SYS_kill, program, SIGKILL);
+  syscall(SYS_kill, -program, SIGKILL);
+  syscall(SYS_wait4, program, &job.wait_status, 0, nullptr);
+  while (syscall(SYS_wait4, -program, nullptr, 0, nullptr) > 0) {
+  }
+  job.ending = ending;
+  return 0;
+}
+
+}  // namespace
+}  // namespace keeper
+
+void run_keeper(KeeperJob& job) {
+  static_assert(sizeof *job.stop == sizeof(bool));
+  const auto shared = std::make_unique<keeper::Shared>();
+  shared->job = &job;
+  shared->stop = reinterpret_cast<const volatile bool*>(job.stop);
+  shared->complaint = job.complaint.data();
+  shared->complaint_capacity = job.complaint.size();
+  job.host = syscall(SYS_getpid);  // This also binds the symbol, which the keeper must not be the first to do.
+
+  // The keeper inherits a full mask, so none of the host's handlers can run in it. The kernel clears `is_alive` when
+  // the keeper has let go of our memory. A debugger of the host would take it for a thread, if it were traced.
+  std::atomic<int> is_alive{1};
+  sigset_t all;
+  sigset_t host_mask;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &host_mask);
+  const int process =
+      clone_directly(keeper::keep, &shared->keeper_stack + 1, CLONE_VM | CLONE_CHILD_CLEARTID | CLONE_UNTRACED,
+                     shared.get(), nullptr, nullptr, &is_alive);
+  if (process < 0) {
+    job.start_error = errno;
+    job.ending = KeeperJob::Ending::not_started;
+  }
+  pthread_sigmask(SIG_SETMASK, &host_mask, nullptr);
+  if (process < 0) return;
+
+  // While the keeper lives it shares our errno, so this wait does not read it. Neither wait can be cancelled.
+  while (is_alive != 0) syscall(SYS_futex, &is_alive, FUTEX_WAIT, 1, nullptr, nullptr, 0);
+  while (syscall(SYS_wait4, process, nullptr, __WCLONE, nullptr) < 0 && errno == EINTR) {
+  }
+}
+
+}  // namespace clslice
+
+#undef CLSLICE_IN_KEEPER

@@ -1,0 +1,43 @@
+// The keeper is the process between the host and a program that the host must not see.
+//
+// A child that was cloned with no exit signal raises no SIGCHLD, and wait() passes over it. But exec undoes that, so
+// such a child cannot be the program. It stays as the program's parent instead, until it has reaped it.
+//
+// It shares the host's memory and has descriptors of its own. So it does all the input and output itself, straight
+// from and to the caller's buffers, and the host holds no pipe that it could close, leak to a child, or be signalled
+// by.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace clslice {
+
+/// All that a keeper reads and writes. Until it has ended, nobody else may touch it.
+struct KeeperJob {
+  enum class Ending { keeper_killed, not_started, ended, stopped, out_of_time, too_much_output };
+
+  const char* program = nullptr;
+  const char* input = nullptr;
+  std::size_t input_size = 0;
+  char* output = nullptr;
+  std::size_t output_capacity = 0;  ///< Filling it counts as too much.
+  std::uint64_t memory_bytes = 0;
+  unsigned long most_ticks = 0;  ///< Of times().
+  const std::atomic<bool>* stop = nullptr;
+  long host = 0;
+
+  Ending ending = Ending::keeper_killed;
+  int start_error = 0;  ///< An errno, for not_started.
+  int wait_status = 0;
+  std::size_t output_size = 0;
+  std::array<char, 400> complaint{};  ///< The start of its stderr.
+  std::size_t complaint_size = 0;
+};
+
+/// Returns once the keeper has ended and has been reaped.
+void run_keeper(KeeperJob& job);
+
+}  // namespace clslice

@@ -1,0 +1,28 @@
+// Asking the driver's preprocessor about names. The probe is a program of empty kernels whose names spell the answers
+// in bits, so it is only built, never launched, and OpenCL 1.1 can read it.
+#pragma once
+
+#include <CL/cl.h>
+
+#include <map>
+#include <string>
+
+#include "facts/protocol.hpp"
+
+namespace clslice {
+
+/// Each name maps to whether its value is needed, as in Answer::open_macros.
+using MacroNames = std::map<std::string, bool>;
+using DriverMacros = std::map<std::string, DriverMacro>;
+
+/// What many programs test. A probe costs nearly the same however much it asks, so the first one asks these too.
+MacroNames well_known_macros();
+
+/// A recipe with no source, built as `unit` of `program` is, less the options that cannot change what the driver
+/// defines: paths, warnings, and the program's own macros. So most of a host's programs share one.
+Recipe probe_recipe(const Recipe& program, const Recipe::Unit& unit);
+
+/// Builds a probe, and blocks. Throws Error.
+DriverMacros probe_macros(cl_context context, cl_device_id device, Recipe probe, const MacroNames& names);
+
+}  // namespace clslice
