@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(clslice VERSION 0.1.0 DESCRIPTION "Runs long OpenCL launches as short slices" LANGUAGES CXX)
 
 option(CLSLICE_COMMAND "Build the clslice command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
+option(CLSLICE_COMPILER "Build clslice-compiler, which reads kernels, if Clang's libraries are found" ON)
 option(CLSLICE_BENCHMARKS "Build the benchmarks (needs CLBlast)" ${PROJECT_IS_TOP_LEVEL})
 option(CLSLICE_TESTS "Build the tests and examples (needs GoogleTest and RapidCheck)" OFF)
 option(CLSLICE_STATIC_RUNTIME "Link the C++ runtime and fmt statically and hidden, for old system images" OFF)
@@ -54,6 +55,9 @@ target_compile_definitions(clslice_clhpp INTERFACE
 
 add_subdirectory(src)
 add_subdirectory(src/stand_in)
+if(CLSLICE_COMPILER)
+  add_subdirectory(src/compiler)
+endif()
 if(CLSLICE_COMMAND OR CLSLICE_BENCHMARKS)
   add_subdirectory(src/probe)
 endif()

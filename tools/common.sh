@@ -11,7 +11,7 @@ export CMAKE_GENERATOR=Ninja
 library_packages=(ocl-icd-opencl-dev opencl-c-headers opencl-clhpp-headers libclblast-dev libcli11-dev
   libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libegl-dev libgles-dev)
 # shellcheck disable=SC2034
-build_packages=(g++ cmake ninja-build "${library_packages[@]}")
+build_packages=(g++ cmake ninja-build libclang-dev libclang-cpp-dev llvm-dev "${library_packages[@]}")
 # shellcheck disable=SC2034
 test_library_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 

@@ -67,6 +67,10 @@ struct KernelFacts {
   /// A program that holds this kernel alone and reads no file, with its range queries corrected from one more argument
   /// (see twin_argument.hpp). Empty if it needs no twin or can have none.
   std::string twin_source;
+
+  /// The same, but otherwise unchanged, for the prelude to go in front of. Set only for a kernel with `uneven_work`
+  /// that can have a twin.
+  std::string own_source;
 };
 
 /// What is known of one build of a program.

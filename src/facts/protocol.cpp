@@ -39,7 +39,7 @@ CLSLICE_FIELDS(Finding, what, file, line)
 CLSLICE_FIELDS(LoopFacts, place, trips)
 CLSLICE_FIELDS(KernelFacts, place, argument_names, range_queries, obstacles, program_variables, waits_across_groups,
                group_uses, uneven_work, data_dependent_work, steering_arguments, loops, item_work, has_marked_loop,
-               twin_source)
+               twin_source, own_source)
 CLSLICE_FIELDS(ProgramFacts, failure, kernels, twin_options)
 CLSLICE_FIELDS(FileSeen, path, digest)
 CLSLICE_FIELDS(Answer, open_macros, files, facts)

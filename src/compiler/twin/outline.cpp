@@ -1,0 +1,132 @@
+#include "compiler/twin/outline.hpp"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/RecursiveASTVisitor.h>
+#include <clang/Lex/Lexer.h>
+
+#include <algorithm>
+
+#include "compiler/flat_writer.hpp"
+
+namespace clslice {
+namespace {
+
+/// Unlike a walk over statements, this also reaches the expressions in types and attributes.
+class ItemVisitor : public clang::RecursiveASTVisitor<ItemVisitor> {
+ public:
+  explicit ItemVisitor(Outline::Item& item) : item_(item) {}
+
+  // NOLINTBEGIN(readability-identifier-naming)
+  bool VisitFunctionDecl(const clang::FunctionDecl* function) {
+    item_.functions.push_back(function);
+    return true;
+  }
+  bool VisitDeclRefExpr(const clang::DeclRefExpr* reference) {
+    const auto* const variable = llvm::dyn_cast<clang::VarDecl>(reference->getDecl());
+    if (variable != nullptr ? variable->hasGlobalStorage() : llvm::isa<clang::FunctionDecl>(reference->getDecl())) {
+      item_.references.push_back(reference);
+    }
+    return true;
+  }
+  bool VisitCallExpr(const clang::CallExpr* call) {
+    item_.calls.push_back(call);
+    return true;
+  }
+  bool VisitLabelStmt(const clang::LabelStmt* label) {
+    item_.has_loop_marks |= std::string_view(label->getName()) == "clslice_suspend_must_follow_the_loop";
+    return true;
+  }
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  Outline::Item& item_;
+};
+
+const clang::FunctionDecl* as_definition(const clang::Decl* declaration) {
+  const auto* const function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+  return function != nullptr && function->doesThisDeclarationHaveABody() ? function : nullptr;
+}
+
+}  // namespace
+
+Outline::Outline(const ParsedUnit& unit) : unit_(unit), sources_(unit.tree().getSourceManager()) {
+  cut_into_items();
+  for (clang::Decl* const declaration : unit.tree().getTranslationUnitDecl()->decls()) {
+    Item* const item = declaration->isImplicit() ? nullptr : item_at(declaration->getLocation());
+    if (item == nullptr) continue;
+    const auto index = static_cast<std::size_t>(item - items_.data());
+    item->declarations.push_back(declaration);
+    ItemVisitor(*item).TraverseDecl(declaration);
+    if (llvm::isa<clang::FunctionDecl, clang::VarDecl>(declaration)) {
+      items_by_entity_.emplace(declaration->getCanonicalDecl(), index);
+    } else if (!llvm::isa<clang::EmptyDecl>(declaration)) {
+      always_needed_.push_back(index);
+    }
+    if (const clang::FunctionDecl* const function = as_definition(declaration)) {
+      item->definition = function;
+      if (function->hasAttr<clang::OpenCLKernelAttr>()) kernels_[function->getNameAsString()] = function;
+    }
+  }
+}
+
+// The tree's own ranges leave out some attributes, and overlap where one declaration has several declarators.
+void Outline::cut_into_items() {
+  std::set<std::size_t> body_ends;
+  for (const clang::Decl* const declaration : unit_.tree().getTranslationUnitDecl()->decls()) {
+    if (const auto* const function = as_definition(declaration)) body_ends.insert(offset_of(function->getEndLoc()));
+  }
+
+  const clang::FileID file = sources_.getMainFileID();
+  clang::Lexer lexer(file, sources_.getBufferOrFake(file), sources_, unit_.tree().getLangOpts());
+  bool is_in_directive = false;
+  bool is_in_item = false;
+  int depth = 0;
+  clang::Token token{};
+  for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token)) {
+    if (token.isAtStartOfLine()) is_in_directive = token.is(clang::tok::hash);
+    if (is_in_directive) continue;
+    const std::size_t offset = sources_.getFileOffset(token.getLocation());
+    if (!is_in_item) items_.emplace_back().begin = offset;
+    items_.back().end = offset + token.getLength();
+    depth += token.is(clang::tok::l_brace) ? 1 : token.is(clang::tok::r_brace) ? -1 : 0;
+    is_in_item = depth > 0 || (token.isNot(clang::tok::semi) && body_ends.count(offset) == 0);
+  }
+}
+
+Outline::Item* Outline::item_at(clang::SourceLocation place) {
+  const std::size_t offset = offset_of(place);
+  const auto found =
+      std::partition_point(items_.begin(), items_.end(), [&](const Item& item) { return item.end <= offset; });
+  return found == items_.end() ? nullptr : &*found;
+}
+
+Outline::Selection Outline::needed_by(const clang::FunctionDecl& kernel) const {
+  Selection needed;
+  std::vector<std::size_t> pending = always_needed_;
+  const auto need = [&](const clang::Decl* entity) {
+    const auto [first, last] = items_by_entity_.equal_range(entity->getCanonicalDecl());
+    for (auto entry = first; entry != last; ++entry) pending.push_back(entry->second);
+  };
+  need(&kernel);
+  while (!pending.empty()) {
+    const std::size_t index = pending.back();
+    pending.pop_back();
+    if (!needed.insert(index).second) continue;
+    for (const clang::DeclRefExpr* const reference : items_[index].references) need(reference->getDecl());
+  }
+  return needed;
+}
+
+std::size_t Outline::offset_of(clang::SourceLocation place) const {
+  if (place.isInvalid()) return std::string_view::npos;
+  const auto [file, offset] = sources_.getDecomposedLoc(sources_.getFileLoc(place));
+  return file == sources_.getMainFileID() ? offset : std::string_view::npos;
+}
+
+std::string Outline::line_directive_at(std::size_t offset) const {
+  const clang::PresumedLoc place =
+      sources_.getPresumedLoc(sources_.getComposedLoc(sources_.getMainFileID(), static_cast<unsigned>(offset)));
+  return line_directive(place.getFilename(), place.getLine());
+}
+
+}  // namespace clslice

@@ -1,0 +1,78 @@
+#include "compiler/twin/twins.hpp"
+
+#include "compiler/twin/merge.hpp"
+#include "compiler/twin/range_queries.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace clslice {
+namespace {
+
+/// Kernels that share large helpers each repeat them. Past this many bytes in all, the rest are left to the prelude.
+constexpr std::size_t most_twin_bytes = most_message_bytes / 4;
+
+void find_marked_loops(const Outline& outline, ProgramFacts& facts) {
+  const auto is_marked = [](const Outline::Item& item) { return item.has_loop_marks; };
+  if (std::none_of(outline.items().begin(), outline.items().end(), is_marked)) return;
+  for (const auto& [name, kernel] : outline.kernels()) {
+    const auto found = facts.kernels.find(name);
+    if (found == facts.kernels.end()) continue;
+    for (const std::size_t index : outline.needed_by(*kernel)) {
+      found->second.has_marked_loop |= is_marked(outline.items()[index]);
+    }
+  }
+}
+
+/// The options with which one build equals the program's compiles and its link, if there are such.
+std::optional<BuildOptions> common_options(const Recipe& recipe) {
+  for (const std::string& option : split(recipe.link_options.value_or(""), " \t\r\n")) {
+    if (option != "-create-library" && option != "-enable-link-options") return std::nullopt;
+  }
+  BuildOptions first(recipe.units.front().options, QuotedValues::unquoted);
+  for (const Recipe::Unit& unit : recipe.units) {
+    if (BuildOptions(unit.options, QuotedValues::unquoted).remaining != first.remaining) return std::nullopt;
+  }
+  return first;
+}
+
+void write_sources(const Outline& outline, ProgramFacts& facts) {
+  std::size_t bytes = 0;
+  for (auto& [name, kernel] : facts.kernels) {
+    const auto definition = outline.kernels().find(name);
+    const bool can_have_twin = kernel.obstacles.empty() && kernel.program_variables.empty() && !kernel.has_marked_loop;
+    const bool has_use_for_one = !kernel.range_queries.empty() || !kernel.uneven_work.empty();
+    if (definition == outline.kernels().end() || !can_have_twin || !has_use_for_one || bytes > most_twin_bytes)
+      continue;
+
+    Excerpt excerpt(outline, outline.needed_by(*definition->second));
+    if (!kernel.uneven_work.empty()) kernel.own_source = excerpt.text();
+    if (!kernel.range_queries.empty()) {
+      const std::optional<std::string> functions = correct_range_queries(excerpt, *definition->second);
+      if (functions) kernel.twin_source = *functions + excerpt.text();
+    }
+    bytes += kernel.own_source.size() + kernel.twin_source.size();
+  }
+}
+
+}  // namespace
+
+void add_twins(const Question& question, const std::vector<ParsedUnit>& units, ProgramFacts& facts) {
+  const std::vector<Outline> outlines(units.begin(), units.end());
+  for (const Outline& outline : outlines) find_marked_loops(outline, facts);
+
+  const std::optional<BuildOptions> options = common_options(question.recipe);
+  if (!options || !std::all_of(units.begin(), units.end(), std::mem_fn(&ParsedUnit::is_faithful))) return;
+  facts.twin_options = options->remaining;
+  if (units.size() == 1) {
+    write_sources(outlines.front(), facts);
+  } else if (std::optional<FlatSource> merged = merge_units(outlines)) {
+    try {
+      const ParsedUnit whole(std::move(*merged), *options, question);
+      write_sources(Outline(whole), facts);
+    } catch (const Error&) {
+      // The units use one name for different things, so the prelude must serve.
+    }
+  }
+}
+
+}  // namespace clslice
