@@ -105,7 +105,7 @@ kernel void k(global uint* out) {
   }
   PUT(12, get_work_dim() + 4 * get_local_size(0) + 16 * get_local_id(0));
   PUT(13, (get_group_id(0) - 20) / 3 + sizeof(get_group_id(0)));
-  PUT(14, (get_group_id)(get_group_id(0) % 3));
+  PUT(14, get_group_id(get_group_id(0) % 3));
 })",
               "-cl-std=CL1.1", {line, box});
 }
