@@ -40,6 +40,11 @@ double read_argument(const Formula::Step& step, std::string_view bytes) {
   }
 }
 
+double read_local_size(const Geometry& launch, unsigned dimension) {
+  if (launch.local[dimension] == 0 || launch.short_size(dimension) != 0) return no_value;
+  return if_exact(static_cast<double>(launch.local[dimension]));
+}
+
 double count_digits(double number, double base) {
   if (base < 2 || std::isinf(number)) return no_value;
   double digits = 0;
@@ -161,9 +166,9 @@ double apply(Formula::Step::Kind kind, double left, double right) {
   if (std::isunordered(left, right)) return no_value;
   switch (kind) {
     case StepKind::add:
-      return left + right;
+      return left >= 0 && right >= 0 ? left + right : if_exact(left) + if_exact(right);
     case StepKind::subtract:
-      return left - right;
+      return if_exact(left) - if_exact(right);
     case StepKind::multiply:
       return left * right;
     case StepKind::divide:
@@ -212,7 +217,7 @@ std::optional<double> Formula::evaluate(const Geometry& launch, const ArgumentBy
         result = if_exact(static_cast<double>(launch.global[step.left]));
         break;
       case StepKind::local_size:
-        result = launch.local[step.left] == 0 ? no_value : if_exact(static_cast<double>(launch.local[step.left]));
+        result = read_local_size(launch, step.left);
         break;
       case StepKind::global_offset:
         result = if_exact(static_cast<double>(launch.offset[step.left]));

@@ -23,7 +23,7 @@ struct Formula {
       signed_argument,    ///< The `right` bytes from byte `value` of argument `left`.
       unsigned_argument,  ///< The same.
       global_size,        ///< In dimension `left`.
-      local_size,         ///< The same.
+      local_size,         ///< The same. It has no value if the last group is a short one.
       global_offset,      ///< The same.
 
       // For the others, `left` and `right` are the indexes of earlier steps.
@@ -52,7 +52,8 @@ struct Formula {
 
   static constexpr std::size_t most_steps = 512;
 
-  /// Up to here a double holds every whole number. An argument or a size beyond it has no value.
+  /// Up to here a double holds every whole number. An argument or a size beyond it has no value, and nor has a
+  /// difference of such numbers.
   static constexpr std::int64_t most_exact = (std::int64_t{1} << 53) - 1;
 
   /// The bytes of a plain argument, by its index. Empty for any other.

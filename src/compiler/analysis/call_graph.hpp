@@ -30,15 +30,25 @@ class CallGraph {
   /// The body that a call of `function` runs. Null for a built-in, and for a function that no unit defines.
   const clang::FunctionDecl* definition_of(const clang::FunctionDecl& function) const;
 
+  /// For an inline definition, the external one of another unit, which the driver may call in its place. Often null.
+  const clang::FunctionDecl* rival_of(const clang::FunctionDecl& definition) const;
+
+  /// Definitions with an assembler name or a mangled one. Any call at all may lead to these.
+  const std::vector<const clang::FunctionDecl*>& disguised() const { return disguised_; }
+
   /// Every call that is written in a definition, also in code that never runs.
   const std::vector<Call>& calls_in(const clang::FunctionDecl& definition) const;
+
+  Call resolve(const clang::CallExpr& expression) const;
 
   /// The definition itself, and then each one that a chain of calls_in() leads to.
   std::vector<const clang::FunctionDecl*> reached_from(const clang::FunctionDecl& definition) const;
 
  private:
   std::vector<const clang::FunctionDecl*> kernels_;
+  std::vector<const clang::FunctionDecl*> disguised_;
   std::map<std::string, const clang::FunctionDecl*> exported_;  ///< By the name that the linker knows.
+  mutable std::map<const clang::FunctionDecl*, const clang::FunctionDecl*> definitions_;
   mutable std::map<const clang::FunctionDecl*, std::vector<Call>> calls_;
 };
 

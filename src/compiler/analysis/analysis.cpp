@@ -1,0 +1,32 @@
+#include "compiler/analysis/analysis.hpp"
+
+#include "compiler/analysis/call_graph.hpp"
+#include "compiler/analysis/syntax.hpp"
+#include "compiler/analysis/uses.hpp"
+
+namespace clslice {
+
+std::map<std::string, KernelFacts> analyse(const std::vector<clang::ASTContext*>& units) {
+  const CallGraph graph(units);
+  Uses uses(graph);
+  std::map<std::string, KernelFacts> kernels;
+  for (const clang::FunctionDecl* kernel : graph.kernels()) {
+    const std::string name = kernel->getNameAsString();
+    const auto [entry, is_new] = kernels.try_emplace(name);
+    KernelFacts& facts = entry->second;
+    if (!is_new) {
+      const Finding second = finding_at("a second kernel of this name", kernel->getLocation(), kernel->getASTContext());
+      add_finding(facts.obstacles, second);
+      facts.item_work.reset();
+      continue;
+    }
+    facts.place = finding_at(name, kernel->getLocation(), kernel->getASTContext());
+    for (const clang::ParmVarDecl* parameter : kernel->parameters()) {
+      facts.argument_names.push_back(parameter->getNameAsString());
+    }
+    uses.find(*kernel, facts);
+  }
+  return kernels;
+}
+
+}  // namespace clslice
