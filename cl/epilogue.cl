@@ -1,15 +1,19 @@
-// Goes after a program's source. If the program has undefined or redefined one of the prelude's macros, a slice would
-// get its own ids and not the launch's, so the twin must fail to build: the two pasted names then differ.
-#define CLSLICE_PASTE(a, b) a##b
-#define CLSLICE_MARK(name) CLSLICE_PASTE(name, _must_not_be_redefined)
-#define CLSLICE_CHECK(theirs, ours) \
-  enum { CLSLICE_MARK(ours) = 1 };  \
-  typedef char CLSLICE_PASTE(ours##_, check)[CLSLICE_MARK(theirs)];
+// Goes after a program's source, and tells the host what only the driver's preprocessor knows, by defining kernels.
+// A build that failed would say as much, but drivers print their count of errors to the program's stderr.
 
-CLSLICE_CHECK(get_work_dim, clslice_work_dim)
-CLSLICE_CHECK(get_num_groups, clslice_num_groups)
-CLSLICE_CHECK(get_global_size, clslice_global_size)
-CLSLICE_CHECK(get_global_offset, clslice_global_offset)
-CLSLICE_CHECK(get_group_id, clslice_group_id)
-CLSLICE_CHECK(get_global_id, clslice_global_id)
-CLSLICE_CHECK(get_global_linear_id, clslice_global_linear_id)
+// The language has program-scope variables. Some drivers choose such a version when the options name none.
+#if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)
+__kernel void CLSLICE_SIGNAL(clslice_is_modern)(void) {}
+#endif
+
+// A program that has undefined or redefined one of the prelude's macros would get a slice's ids, not the launch's.
+// Each macro that is intact now expands to this number.
+#undef CLSLICE_IN_UNIT
+#define CLSLICE_IN_UNIT(name) 20942
+#ifndef clslice_global_linear_id
+#define clslice_global_linear_id 20942
+#endif
+#if get_work_dim != 20942 || get_num_groups != 20942 || get_global_size != 20942 || get_global_offset != 20942 || \
+    get_group_id != 20942 || get_global_id != 20942 || get_global_linear_id != 20942
+__kernel void CLSLICE_SIGNAL(clslice_has_redefined)(void) {}
+#endif

@@ -13,6 +13,7 @@ namespace clslice {
 CLSLICE_API cl_device_id find_device(const std::string& selector = "");
 
 /// Builds `program` for all its devices. Throws Error with the compiler's log.
+/// If it includes files, one more -D option records their state, so that a twin is never built from other ones.
 CLSLICE_API void build(Borrowed<cl_program> program, const std::string& options = "");
 
 /// The text of cl/resumable.h, to put in front of a source with marked loops. See docs/resumable.md.

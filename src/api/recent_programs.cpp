@@ -4,6 +4,7 @@
 #include <set>
 
 #include "driver/query.hpp"
+#include "platform/process_start.hpp"
 
 namespace clslice {
 
@@ -19,7 +20,7 @@ std::shared_ptr<Kernel> RecentPrograms::kernel(Device& device, cl_kernel sample)
       std::find_if(entries.begin(), entries.end(), [&](const Entry& one) { return one.program.get() == program; });
   // The program may have been built again since, with other options or other files.
   const bool is_current = entry != entries.end() && entry->options == options &&
-                          (entry->identity.empty() || entry->identity == device.toolchain.identity(program));
+                          (!entry->files || entry->files->is_untouched_since(process_start()));
   if (is_current) {
     entries.splice(entries.begin(), entries, entry);
   } else {
@@ -32,6 +33,7 @@ std::shared_ptr<Kernel> RecentPrograms::kernel(Device& device, cl_kernel sample)
 
 RecentPrograms::Entry RecentPrograms::describe(Device& device, cl_program program, std::string options) {
   Origin origin;
+  std::optional<FileSnapshot> files;
   std::string source = query_text(driver().clGetProgramInfo, program, CL_PROGRAM_SOURCE);
   if (source.empty()) {
     origin.obstacle =
@@ -39,11 +41,20 @@ RecentPrograms::Entry RecentPrograms::describe(Device& device, cl_program progra
         "source with clBuildProgram, or name the kernel in the offset_safe option if it qualifies";
   } else {
     origin.recipe = Recipe{{{std::move(source), options, {}}}, std::nullopt};
-    if (origin.recipe->may_change()) origin.identity = device.toolchain.identity(program);
+    if (const std::size_t at = options.rfind(fingerprint_option); at != std::string::npos) {
+      origin.fingerprint = split(options.substr(at + fingerprint_option.size() - 1), " ").at(0).substr(1);
+    } else if (files.emplace(*origin.recipe, device.setup.info.platform_name).is_untouched_since(process_start())) {
+      origin.fingerprint = files->fingerprint;
+    } else {
+      files.reset();
+      origin.obstacle =
+          "its included files were written while this process ran, perhaps after the build. Build it with "
+          "clslice::build, which notes them";
+    }
   }
 
   Entry entry{ProgramHandle::retain(program), query<cl_context>(driver().clGetProgramInfo, program, CL_PROGRAM_CONTEXT),
-              std::move(options), origin.identity, std::make_unique<ProgramRecord>(program)};
+              std::move(options), std::move(files), std::make_unique<ProgramRecord>(program)};
   entry.record->set_origin(device.setup.info.id, std::move(origin));
   return entry;
 }

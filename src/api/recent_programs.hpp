@@ -5,8 +5,13 @@
 #include <mutex>
 
 #include "intake/program_record.hpp"
+#include "program/unit_text.hpp"
 
 namespace clslice {
+
+/// build() adds this to the options of a program that includes files, with their fingerprint. The driver then keeps it
+/// for exactly as long as that build lasts.
+inline constexpr std::string_view fingerprint_option = " -DCLSLICE_FILES=x";
 
 /// The records of the programs whose kernels were last submitted through the API. Thread-safe.
 ///
@@ -26,7 +31,7 @@ class RecentPrograms {
     ProgramHandle program;  // Keeps the handle from being reused for another program.
     cl_context context;
     std::string options;
-    std::string identity;  // Empty unless its recipe may change.
+    std::optional<FileSnapshot> files;  // Set if a build that read other files would leave no other trace.
     std::unique_ptr<ProgramRecord> record;
   };
 

@@ -1,5 +1,6 @@
 #include "clslice/setup.hpp"
 
+#include "api/recent_programs.hpp"
 #include "core/errors.hpp"
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
@@ -17,8 +18,12 @@ cl_device_id find_device(const std::string& selector) {
 void build(Borrowed<cl_program> program, const std::string& options) {
   if (program.get() == nullptr)
     throw bad_input(CL_INVALID_PROGRAM, "the program is empty; create it from source first");
+  const std::string source = query_text(driver().clGetProgramInfo, program.get(), CL_PROGRAM_SOURCE);
+  const FileSnapshot files({{{source, options, {}}}, std::nullopt}, platform_name_of(program.get()));
+  const std::string all_options =
+      files.paths.empty() ? options : options + std::string(fingerprint_option) + files.fingerprint;
   // Through the loader rather than our table: this is the user's own build, and the layer should see it.
-  const cl_int status = clBuildProgram(program.get(), 0, nullptr, options.c_str(), nullptr, nullptr);
+  const cl_int status = clBuildProgram(program.get(), 0, nullptr, all_options.c_str(), nullptr, nullptr);
   const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, program.get(), CL_PROGRAM_DEVICES);
   for (cl_device_id device : devices) {
     const auto state =

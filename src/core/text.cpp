@@ -44,6 +44,18 @@ std::string_view without_byte_order_mark(std::string_view text) {
   return starts_with(text, mark) ? text.substr(mark.size()) : text;
 }
 
+std::string spliced(std::string_view source) {
+  std::string text;
+  text.reserve(source.size());
+  for (std::size_t at = source.find('\\'); at != std::string_view::npos; at = source.find('\\')) {
+    const std::size_t next = source.find_first_not_of(" \t\r", at + 1);
+    const bool ends_line = next != std::string_view::npos && source[next] == '\n';
+    text += source.substr(0, ends_line ? at : at + 1);
+    source.remove_prefix((ends_line ? next : at) + 1);
+  }
+  return text.append(source);
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) letter = std::tolower(letter, std::locale::classic());

@@ -14,6 +14,9 @@ std::string_view trim(std::string_view text);
 std::string_view without_byte_order_mark(std::string_view text);
 std::string lower_case(std::string_view text);
 
+/// C source without its backslash-newline pairs, which may stand in the middle of a word.
+std::string spliced(std::string_view source);
+
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 inline bool starts_with(std::string_view text, std::string_view start) { return text.substr(0, start.size()) == start; }
 

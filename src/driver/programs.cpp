@@ -24,6 +24,12 @@ ProgramHandle program_from_binary(cl_context context, cl_device_id device, std::
   return program;
 }
 
+std::string platform_name_of(cl_program program) {
+  const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+  auto* const platform = query<cl_platform_id>(driver().clGetDeviceInfo, devices.at(0), CL_DEVICE_PLATFORM);
+  return query_text(driver().clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+}
+
 std::string binary_of(cl_program program, cl_device_id device) {
   const auto get = driver().clGetProgramInfo;
   const auto devices = query_list<cl_device_id>(get, program, CL_PROGRAM_DEVICES);

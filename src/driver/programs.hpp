@@ -15,6 +15,8 @@ ProgramHandle program_from_source(cl_context context, std::string_view source);
 ProgramHandle program_from_binary(cl_context context, cl_device_id device, std::string_view binary,
                                   const std::string& options);
 
+std::string platform_name_of(cl_program program);
+
 /// Empty if the program has no binary for `device`.
 std::string binary_of(cl_program program, cl_device_id device);
 

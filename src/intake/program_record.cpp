@@ -27,21 +27,14 @@ Origin ProgramRecord::origin(cl_device_id device) const {
           ""};
 }
 
-Origin ProgramRecord::full_origin(Device& device) const {
-  Origin known = origin(device.setup.info.id);
-  if (known.recipe && known.identity.empty() && known.recipe->may_change()) {
-    known.identity = device.toolchain.identity(id);
-  }
-  return known;
-}
-
 std::shared_ptr<Kernel> ProgramRecord::kernel(Device& device, cl_kernel sample) {
   const std::string name = query_text(driver().clGetKernelInfo, sample, CL_KERNEL_FUNCTION_NAME);
   const std::lock_guard lock(mutex_);
   Build& build = builds_[device.setup.info.id];
   auto* const context = query<cl_context>(driver().clGetKernelInfo, sample, CL_KERNEL_CONTEXT);
   if (!build.program)
-    build.program = std::make_shared<Program>(device.toolchain, ContextHandle::retain(context), full_origin(device));
+    build.program =
+        std::make_shared<Program>(device.toolchain, ContextHandle::retain(context), origin(device.setup.info.id));
   std::shared_ptr<Kernel>& known = build.kernels[name];
   if (!known) {
     KernelInfo info(sample, build.program, device.setup.info.id, device.setup.options);

@@ -22,9 +22,6 @@ class ProgramRecord {
   void set_origin(cl_device_id device, Origin origin);
   Origin origin(cl_device_id device) const;
 
-  /// The same, with the identity that a recipe which may change needs. Throws Error.
-  Origin full_origin(Device& device) const;
-
   /// `sample` is one of its kernels. Throws Error.
   std::shared_ptr<Kernel> kernel(Device& device, cl_kernel sample);
 

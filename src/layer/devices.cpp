@@ -5,6 +5,7 @@
 #include "layer/answer.hpp"
 #include "layer/priority_hints.hpp"
 #include "layer/queues.hpp"
+#include "layer/saved_binaries.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -28,7 +29,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, std::size_t ca
   const Answer answer{capacity, value, size};
   try {
     if (query == CL_DRIVER_VERSION && runtime() != nullptr && runtime()->options().driver_suffix.value_or(true)) {
-      return answer.give(query_text(driver().clGetDeviceInfo, device, query) + "+clslice");
+      return answer.give(query_text(driver().clGetDeviceInfo, device, query) + driver_suffix(*runtime()));
     }
     if (query == CL_DEVICE_EXTENSIONS && adds_priority_hints(device)) {
       return answer.give(std::string(trim(query_text(driver().clGetDeviceInfo, device, query))) + ' ' + priority_hints);

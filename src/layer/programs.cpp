@@ -1,8 +1,10 @@
 // Notes how each program is made, so that its twin can be made the same way.
 
 #include "layer/programs.hpp"
+#include "driver/programs.hpp"
 #include "driver/query.hpp"
 #include "layer/saved_binaries.hpp"
+#include "program/unit_text.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -53,15 +55,19 @@ class NotedBuild {
   std::once_flag once_;
 };
 
-/// Notes a build or a compile of a program that has source. One with kernels cannot be built again, yet some drivers
-/// call back even then.
-void note_unit(cl_program program, const std::vector<cl_device_id>& devices, const Recipe::Unit& given,
-               bool is_object) {
+/// The note of a build or a compile. Its files are read now, before the driver reads them, so any change is noticed.
+NotedBuild::Note note_of_unit(cl_program program, std::vector<cl_device_id> devices, Recipe::Unit unit,
+                              bool is_object) {
   const std::shared_ptr<ProgramRecord> record = Programs::get().find(program);
-  if (!record || !record->source || record->kernel_objects != 0) return;
-  Recipe recipe{{given}, is_object ? std::optional<std::string>("") : std::nullopt};
-  recipe.units[0].source = *record->source;
-  for (cl_device_id device : devices) record->set_origin(device, {recipe, "", ""});
+  if (!record || !record->source) return [](cl_program) {};
+  unit.source = *record->source;
+  Origin origin{Recipe{{std::move(unit)}, is_object ? std::optional<std::string>("") : std::nullopt}, "", ""};
+  quietly([&] { origin.fingerprint = FileSnapshot(*origin.recipe, platform_name_of(program)).fingerprint; });
+  return [record, devices = std::move(devices), origin = std::move(origin)](cl_program) {
+    // A program with kernels cannot be built again, yet some drivers call back even then.
+    if (record->kernel_objects != 0) return;
+    for (cl_device_id device : devices) record->set_origin(device, origin);
+  };
 }
 
 cl_program create_from_source(cl_context context, cl_uint count, const char** strings, const std::size_t* lengths,
@@ -90,7 +96,8 @@ cl_program create_from_binary(cl_context context, cl_uint count, const cl_device
     const auto record = std::make_shared<ProgramRecord>(program);
     for (cl_uint i = 0; i < count; ++i) {
       record->set_origin(devices[i],
-                         origin_of_binary(*runtime(), {reinterpret_cast<const char*>(binaries[i]), lengths[i]}));
+                         origin_of_binary(*runtime(), {reinterpret_cast<const char*>(binaries[i]), lengths[i]},
+                                          platform_name_of(program)));
     }
     Programs::get().add(program, record);
   });
@@ -108,8 +115,7 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
                      BuildCallback callback, void* data) {
   cl_int status = CL_OUT_OF_HOST_MEMORY;
   quietly([&] {
-    const auto note = [listed = listed_devices(count, devices), unit = Recipe::Unit{"", text_of(options), {}}](
-                          cl_program built) { note_unit(built, listed, unit, false); };
+    const auto note = note_of_unit(program, listed_devices(count, devices), {"", text_of(options), {}}, false);
     NotedBuild::run(note, callback, data, [&](BuildCallback ours, void* our_data) {
       status = driver().clBuildProgram(program, count, devices, options, ours, ours != nullptr ? our_data : data);
       return status == CL_SUCCESS ? program : nullptr;
@@ -128,9 +134,7 @@ cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* de
       const std::shared_ptr<ProgramRecord> header = Programs::get().find(headers[i]);
       if (header && header->source) unit.headers.emplace_back(text_of(names[i]), *header->source);
     }
-    const auto note = [listed = listed_devices(count, devices), unit](cl_program built) {
-      note_unit(built, listed, unit, true);
-    };
+    const auto note = note_of_unit(program, listed_devices(count, devices), std::move(unit), true);
     NotedBuild::run(note, callback, data, [&](BuildCallback ours, void* our_data) {
       status = driver().clCompileProgram(program, count, devices, options, header_count, headers, names, ours,
                                          ours != nullptr ? our_data : data);
@@ -143,12 +147,14 @@ cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* de
 Origin linked_origin(const std::vector<std::shared_ptr<ProgramRecord>>& inputs, cl_device_id device,
                      const std::string& options) {
   Recipe linked{{}, options};
+  std::string fingerprint;
   for (const std::shared_ptr<ProgramRecord>& input : inputs) {
     Origin origin = input->origin(device);
     if (!origin.recipe) return origin;
     linked.units.insert(linked.units.end(), origin.recipe->units.begin(), origin.recipe->units.end());
+    fingerprint += origin.fingerprint;
   }
-  return {std::move(linked), "", ""};
+  return {std::move(linked), "", fingerprint};
 }
 
 cl_program link_program(cl_context context, cl_uint count, const cl_device_id* devices, const char* options,
@@ -181,9 +187,8 @@ void remember_binaries(const ProgramRecord& record, const unsigned char* const* 
   const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, record.id, CL_PROGRAM_DEVICES);
   const auto sizes = query_list<std::size_t>(driver().clGetProgramInfo, record.id, CL_PROGRAM_BINARY_SIZES);
   for (std::size_t i = 0; i < std::min(devices.size(), sizes.size()); ++i) {
-    if (binaries[i] == nullptr || sizes[i] == 0 || !record.origin(devices[i]).recipe) continue;
-    remember_binary(*runtime(), {reinterpret_cast<const char*>(binaries[i]), sizes[i]},
-                    record.full_origin(runtime()->device(devices[i])));
+    if (binaries[i] == nullptr || sizes[i] == 0) continue;
+    remember_binary(*runtime(), {reinterpret_cast<const char*>(binaries[i]), sizes[i]}, record.origin(devices[i]));
   }
 }
 

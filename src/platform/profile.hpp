@@ -78,9 +78,6 @@ struct Profile {
   /// CL_KERNEL_WORK_GROUP_SIZE can be lower than what the kernel can really be launched with.
   bool understates_group_size = false;
 
-  /// If set, this many leading bytes of a binary identify its code, and the rest changes as kernels run.
-  std::optional<std::size_t> binary_identity_bytes;
-
   /// The driver keeps compiled programs on disk itself, so storing a twin's binary would only cost time.
   bool caches_builds = false;
 

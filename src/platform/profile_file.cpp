@@ -64,7 +64,6 @@ const std::vector<ProfileKey>& profile_keys() {
       key("flush_skips_waiting", &Profile::flush_skips_waiting),
       key("reads_arguments_late", &Profile::reads_arguments_late),
       key("understates_group_size", &Profile::understates_group_size),
-      key("binary_identity_bytes", &Profile::binary_identity_bytes, {1, 1e9}),
       key("caches_builds", &Profile::caches_builds),
   };
   return keys;
@@ -107,6 +106,7 @@ ProfileFile parent_named(const Value& value, const FindParent& find_parent) {
 }  // namespace
 
 void set_key(ProfileFile& profile, const std::string& key, const Value& value) {
+  if (key == "binary_identity_bytes") return;  // Profiles of version 0.1 may have it.
   std::string known = "format, inherits";
   for (const ProfileKey& candidate : profile_keys()) {
     if (candidate.name == key) return candidate.read(profile, value);

@@ -1,10 +1,12 @@
 #include "program/disk_cache.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "core/fields.hpp"
@@ -21,6 +23,16 @@ namespace fs = std::filesystem;
 
 // A new format gets a new folder, so that two versions of clslice never read each other's entries.
 constexpr const char* format_folder = "clslice-cache-v1";
+constexpr const char* record_extension = ".record";
+
+// The generation is the target of a symbolic link, which is made, replaced and read in one step each.
+constexpr const char* generation_link = "generation";
+constexpr const char* first_generation = "first";
+
+std::string new_generation() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  return digest(fmt::format("{} {}", now, getpid())).substr(8);
+}
 
 }  // namespace
 
@@ -31,10 +43,12 @@ DiskCache::DiskCache(const std::optional<std::string>& setting, std::uintmax_t c
 }
 
 // An entry holds its whole key, so a collision is only a miss.
-fs::path DiskCache::file_of(const std::string& key) const { return folder_ / digest(key); }
+fs::path DiskCache::file_of(const std::string& key, Kind kind) const {
+  return folder_ / (digest(key) + (kind == Kind::record ? record_extension : ""));
+}
 
-std::optional<std::string> DiskCache::get(const std::string& key) const {
-  const fs::path file = file_of(key);
+std::optional<std::string> DiskCache::get(const std::string& key, Kind kind) const {
+  const fs::path file = file_of(key, kind);
   std::error_code error;
   const std::uintmax_t size = fs::file_size(file, error);
   if (error || size > capacity_ || !is_private_folder(folder_)) return std::nullopt;
@@ -45,41 +59,97 @@ std::optional<std::string> DiskCache::get(const std::string& key) const {
   return std::move(fields[1]);
 }
 
-void DiskCache::put(const std::string& key, const std::string& value) const {
-  if (folder_.empty()) return;
+bool DiskCache::put(const std::string& key, const std::string& value, Kind kind) const {
+  if (!make_folder()) return false;
   const std::string bytes = join_fields({key, value, digest(value)});
-  std::error_code error;
-  fs::create_directories(folder_.parent_path(), error);
-  mkdir(folder_.c_str(), S_IRWXU);
-  if (bytes.size() > capacity_ / 2 || !may_write(bytes.size()) || !is_private_folder(folder_)) return;
+  if (bytes.size() > capacity_ / 2 || !may_write(bytes.size())) return false;
 
   std::string draft = folder_ / "draft-XXXXXX";
   const Descriptor file = Descriptor::set_aside(mkostemp(draft.data(), O_CLOEXEC));
-  if (!file) return;
-  if (write_without_signals(file.get(), bytes) == 0) fs::rename(draft, file_of(key), error);
-  fs::remove(draft, error);
+  if (!file) return false;
+  const bool is_stored =
+      write_without_signals(file.get(), bytes) == 0 && rename(draft.c_str(), file_of(key, kind).c_str()) == 0;
+  if (!is_stored) unlink(draft.c_str());
   evict();
+  return is_stored;
+}
+
+std::chrono::system_clock::time_point DiskCache::written_at([[maybe_unused]] const std::string& key) const {
+#ifdef STATX_BTIME
+  // Each put makes a new file, and each get changes all of its other times.
+  struct statx file {};
+  if (statx(AT_FDCWD, file_of(key, Kind::result).c_str(), 0, STATX_BTIME, &file) == 0 &&
+      (file.stx_mask & STATX_BTIME) != 0) {
+    return std::chrono::system_clock::time_point(std::chrono::seconds(file.stx_btime.tv_sec) +
+                                                 std::chrono::nanoseconds(file.stx_btime.tv_nsec));
+  }
+#endif
+  return {};
+}
+
+/// No entry is written before the generation is, so entries with none are from before there were generations.
+bool DiskCache::make_folder() const {
+  if (folder_.empty()) return false;
+  std::error_code error;
+  fs::create_directories(folder_.parent_path(), error);
+  mkdir(folder_.c_str(), S_IRWXU);
+  if (!is_private_folder(folder_)) return false;
+  if (!fs::is_symlink(folder_ / generation_link, error)) {
+    fs::create_symlink(fs::is_empty(folder_, error) ? new_generation() : first_generation, folder_ / generation_link,
+                       error);
+  }
+  return true;
+}
+
+std::string DiskCache::stored_generation() const {
+  std::error_code error;
+  const std::string word = fs::read_symlink(folder_ / generation_link, error);
+  return word.find_first_not_of("0123456789abcdef") == std::string::npos ? word : "";
+}
+
+std::string DiskCache::generation() const { return make_folder() ? stored_generation() : ""; }
+
+void DiskCache::end_generation(const std::string& ended) const {
+  if (!make_folder() || stored_generation() != ended) return;
+  const std::string word = new_generation();
+  const fs::path draft = folder_ / ("draft-" + word);
+  std::error_code error;
+  fs::create_symlink(word, draft, error);
+  if (!error) fs::rename(draft, folder_ / generation_link, error);
 }
 
 void DiskCache::evict() const {
   struct Entry {
-    fs::file_time_type used;
+    bool is_needed;  // A record that was used in this generation.
+    std::chrono::nanoseconds used;
     std::uintmax_t size;
     fs::path path;
   };
+  const auto changed = [](const struct stat& file) {
+    return std::chrono::seconds(file.st_mtim.tv_sec) + std::chrono::nanoseconds(file.st_mtim.tv_nsec);
+  };
+  const std::string current = stored_generation();
+  struct stat generation_file {};
+  lstat((folder_ / generation_link).c_str(), &generation_file);
+
   constexpr std::uintmax_t block = 4096;  // What even the smallest file takes.
   std::vector<Entry> entries;
   std::uintmax_t total = 0;
-  std::error_code error;
-  for (fs::directory_iterator file(folder_, error); !error && file != fs::directory_iterator(); file.increment(error)) {
-    std::error_code vanished;
-    const Entry entry{file->last_write_time(vanished), std::max(file->file_size(vanished), block), file->path()};
-    if (!vanished) total += entries.emplace_back(entry).size;
+  for (fs::path& path : entries_of(folder_)) {
+    struct stat file {};
+    if (lstat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) continue;
+    const bool is_needed = path.extension() == record_extension && changed(file) >= changed(generation_file);
+    entries.push_back({is_needed, changed(file), std::max<std::uintmax_t>(file.st_size, block), std::move(path)});
+    total += entries.back().size;
   }
-  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) { return a.used > b.used; });
+  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+    return std::tie(a.is_needed, a.used) > std::tie(b.is_needed, b.used);
+  });
   for (; total > capacity_; entries.pop_back()) {
+    // Before there were generations, records had no extension.
+    if (entries.back().is_needed || current.empty()) end_generation(current);
     total -= entries.back().size;
-    fs::remove(entries.back().path, error);
+    unlink(entries.back().path.c_str());
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "program/twin_source.hpp"
 
 namespace clslice {
 namespace {
@@ -35,7 +34,7 @@ std::shared_ptr<Slicer> no_slicer(std::string obstacle) {
 
 std::shared_ptr<Slicer> Program::slicer_for(const Geometry& launch, bool is_offset_safe) {
   const bool by_offset = is_offset_safe && fits_plain_offsets(launch);
-  if (!by_offset && !origin_.recipe) {
+  if (!by_offset && (!origin_.recipe || !origin_.obstacle.empty())) {
     return no_slicer(is_offset_safe ? "its global ids reach 2^31, where drivers cut offsets short" : origin_.obstacle);
   }
 
@@ -64,26 +63,14 @@ void Program::prepare(Slicer& slicer) {
     if (!(slicer.layout() ? driver.twins_work : driver.offsets_work)) {
       throw failure(0, "this driver gave wrong ids in the self-test of global offsets");
     }
-    slicer.settle(slicer.layout() ? make_twin(*slicer.layout()) : ProgramHandle{});
+    if (!slicer.layout()) return slicer.settle({});
+    slicer.settle(toolchain_.build_twin(context_.get(), *origin_.recipe, origin_.fingerprint, *slicer.layout()));
   } catch (const Error& error) {
     const bool is_build_log = error.kind() == Error::Kind::bad_input;
     slicer.refuse(is_build_log ? "its twin does not build: " + first_error(error) : error.what());
   } catch (const std::exception& error) {
     slicer.refuse(error.what());
   }
-}
-
-ProgramHandle Program::make_twin(const Layout& layout) {
-  const Recipe& recipe = *origin_.recipe;
-  if (const auto word = recipe.raw_id_access()) {
-    throw failure(0, "its program reads ids through '{}', which a slice cannot correct", *word);
-  }
-
-  ProgramHandle twin = toolchain_.build_twin(context_.get(), twin_recipe(recipe, layout), recipe, origin_.identity);
-  if (toolchain_.has_program_scope_variables(context_.get(), recipe, twin.get())) {
-    throw failure(0, "its program has program-scope variables, which a twin would not share; pass a buffer instead");
-  }
-  return twin;
 }
 
 }  // namespace clslice

@@ -13,12 +13,11 @@ namespace clslice {
 struct Origin {
   std::optional<Recipe> recipe;
 
-  /// With no recipe: why not, and the remedy.
+  /// Why it can have no twin, and the remedy. Always set where there is no recipe.
   std::string obstacle;
 
-  /// For a recipe that may change: the original's Toolchain::identity. A twin is used only if the recipe, built again
-  /// right after it, still gives this.
-  std::string identity;
+  /// FileSnapshot's, from the time of the build. A twin is used only if it was built from files that still give this.
+  std::string fingerprint;
 };
 
 /// One build of a program for one device, and the slicers of its launches. It holds no reference to the original,
@@ -45,7 +44,6 @@ class Program : public std::enable_shared_from_this<Program> {
 
  private:
   void prepare(Slicer& slicer);
-  ProgramHandle make_twin(const Layout& layout);
 
   Toolchain& toolchain_;
   const ContextHandle context_;

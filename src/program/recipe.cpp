@@ -8,21 +8,6 @@
 namespace clslice {
 namespace {
 
-/// The source without its backslash-newline pairs, which may stand in the middle of a word.
-std::string spliced(std::string_view source) {
-  std::string text;
-  text.reserve(source.size());
-  for (std::size_t at = 0; at < source.size(); ++at) {
-    const std::size_t next = source[at] == '\\' ? source.find_first_not_of(" \t\r", at + 1) : std::string_view::npos;
-    if (next != std::string_view::npos && source[next] == '\n') {
-      at = next;
-    } else {
-      text += source[at];
-    }
-  }
-  return text;
-}
-
 /// Whether a directive may read a file. No macro can make a directive, so the text decides it.
 bool has_file_directive(std::string_view text) {
   for (const std::string_view word : {"include", "import", "embed"}) {
@@ -36,16 +21,16 @@ bool has_file_directive(std::string_view text) {
   return false;
 }
 
-/// The first of `words` that stands in any source, header or option.
-std::optional<std::string> find_word(const Recipe& recipe, std::initializer_list<std::string_view> words) {
+/// Whether one of `words` stands in any source, header or option.
+bool has_word(const Recipe& recipe, std::initializer_list<std::string_view> words) {
   for (const Recipe::Unit& unit : recipe.units) {
     std::string text = unit.options + '\n' + spliced(unit.source);
     for (const auto& header : unit.headers) text += spliced(header.second);
     for (const std::string_view word : words) {
-      if (contains(text, word)) return std::string(word);
+      if (contains(text, word)) return true;
     }
   }
-  return std::nullopt;
+  return false;
 }
 
 /// Whether the text may use the result of an atomic. A call that is a statement on a line of its own does not.
@@ -76,10 +61,8 @@ bool Recipe::may_change() const {
            has_file_directive(spliced(unit.source));
   };
   return std::any_of(units.begin(), units.end(), reads_files) ||
-         find_word(*this, {"__has_include", "__DATE__", "__TIME__", "__TIMESTAMP__"});
+         has_word(*this, {"__has_include", "__DATE__", "__TIME__", "__TIMESTAMP__"});
 }
-
-bool Recipe::is_modern() const { return std::any_of(units.begin(), units.end(), is_modern_unit); }
 
 bool Recipe::allows_non_uniform_groups() const {
   return std::all_of(units.begin(), units.end(), [](const Unit& unit) {
@@ -88,20 +71,15 @@ bool Recipe::allows_non_uniform_groups() const {
   });
 }
 
-std::optional<std::string> Recipe::raw_id_access() const {
-  return find_word(*this, {"ctaid", "__builtin_amdgcn_workgroup_id", "__builtin_amdgcn_grid_size",
-                           "__builtin_amdgcn_dispatch_ptr", "__ockl_get_", "__spirv_BuiltIn"});
-}
-
 bool Recipe::may_wait_across_groups() const {
   const auto reads_atomics = [](const Unit& unit) {
     return may_read_atomics(unit.options + '\n' + spliced(unit.source));
   };
-  return may_change() || find_word(*this, {"volatile", "_fence", "GLOBAL_MEM_FENCE", "asm"}) ||
+  return may_change() || has_word(*this, {"volatile", "_fence", "GLOBAL_MEM_FENCE", "asm"}) ||
          std::any_of(units.begin(), units.end(), reads_atomics);
 }
 
-bool Recipe::has_marked_loops() const { return find_word(*this, {"CLSLICE_RESUMABLE", "resumable.h"}).has_value(); }
+bool Recipe::has_marked_loops() const { return has_word(*this, {"CLSLICE_RESUMABLE", "resumable.h"}); }
 
 std::string Recipe::serialize() const {
   std::vector<std::string> fields = {link_options ? "link" : "build", link_options.value_or("")};

@@ -24,13 +24,7 @@ struct Recipe {
   /// Whether building it again may give other code, because it includes files or reads the date. Errs towards yes.
   bool may_change() const;
 
-  /// Whether it is built as OpenCL C 2.0 or later.
-  bool is_modern() const;
-
   bool allows_non_uniform_groups() const;
-
-  /// The name of something that it uses to read its ids behind the prelude's back, if its own text shows one.
-  std::optional<std::string> raw_id_access() const;
 
   /// Whether its groups might wait for one another, which takes an atomic's result, a volatile or a fence. Errs towards
   /// yes.

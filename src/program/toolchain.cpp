@@ -2,9 +2,10 @@
 
 #include "core/errors.hpp"
 #include "core/fields.hpp"
-#include "core/text.hpp"
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
+#include "program/environment_options.hpp"
+#include "program/twin_hazards.hpp"
 #include "program/twin_source.hpp"
 
 namespace clslice {
@@ -26,59 +27,59 @@ SelfTestResult Toolchain::self_test(cl_context context) {
   return *self_test_result_;
 }
 
-ProgramHandle Toolchain::build_twin(cl_context context, const Recipe& twin, const Recipe& original,
-                                    const std::string& its_identity) const {
-  const std::string key = cache_key("build", join_fields({twin.serialize(), its_identity}));
+std::vector<UnitText> Toolchain::read_unchanged(const Recipe& recipe, const std::string& fingerprint) const {
+  std::vector<UnitText> units = read_units(recipe, device_.platform_name);
+  if (fingerprint_of(units) != fingerprint) {
+    throw failure(0,
+                  "its included files, or the driver's build options in the environment, are not as they were at its "
+                  "build; keep them until its first launch");
+  }
+  return units;
+}
+
+ProgramHandle Toolchain::build_twin(cl_context context, const Recipe& original, const std::string& fingerprint,
+                                    const Layout& layout) const {
+  std::vector<UnitText> units = read_unchanged(original, fingerprint);
+  for (const UnitText& unit : units) check_against_prelude(unit, prelude(layout, 0, original.has_marked_loops()));
+
+  const Recipe recipe = twin_recipe(original, layout);
+  const std::string key = cache_key(
+      "twin", join_fields({with_environment_options(recipe, device_.platform_name).serialize(), fingerprint}));
+  // Only a twin that has passed the checks below is stored.
   if (const auto binary = profile_.caches_builds ? std::nullopt : cache_.get(key)) {
     try {
-      return program_from_binary(context, device_.id, *binary, twin.link_options ? "" : twin.units[0].options);
+      return program_from_binary(context, device_.id, *binary, recipe.link_options ? "" : recipe.units[0].options);
     } catch (const Error&) {
       // The driver no longer takes it. Building again replaces it.
     }
   }
-  ProgramHandle program = build_recipe(context, device_.id, twin);
-  if (original.may_change() &&
-      (its_identity.empty() || identity(build_recipe(context, device_.id, original).get()) != its_identity)) {
-    throw failure(0, "its source no longer builds to the same code; keep its included files as they were at the build");
+
+  ProgramHandle twin = build_recipe(context, device_.id, recipe);
+  units = read_unchanged(original, fingerprint);
+  for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    if (has_signal(twin.get(), "clslice_has_redefined", unit)) {
+      throw failure(0, "its program redefines a work-item function as a macro, which a slice cannot correct");
+    }
   }
-  if (!profile_.caches_builds) cache_.put(key, binary_of(program.get(), device_.id));
-  return program;
+  if (has_program_scope_variables(twin.get(), units)) {
+    throw failure(0,
+                  "its program may have program-scope variables, which a twin would not share; pass a buffer instead");
+  }
+  if (!profile_.caches_builds) cache_.put(key, binary_of(twin.get(), device_.id));
+  return twin;
 }
 
-std::string Toolchain::identity(cl_program program) const {
-  return binary_of(program, device_.id).substr(0, profile_.binary_identity_bytes.value_or(std::string::npos));
-}
-
-bool Toolchain::has_program_scope_variables(cl_context context, const Recipe& recipe, cl_program built) const {
-  if (!recipe.is_modern()) return false;
-  const auto reported = try_query<std::size_t>(driver().clGetProgramBuildInfo, built, device_.id,
-                                               CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE);
-  if (reported.value_or(0) > 0) return true;
-  if (reported && device_.has_global_variables) return false;
-
-  // PoCL, rusticl and NVIDIA compile such variables as OpenCL C 2.0 and report none. In a version of the language that
-  // does not have them there, the compiler points them out.
-  const auto complaints_as = [&](const char* version) -> std::string {
-    Recipe strict = recipe;
-    for (Recipe::Unit& unit : strict.units) {
-      const std::size_t at = unit.options.rfind("-cl-std=");
-      if (at != std::string::npos) unit.options.replace(at, unit.options.find_first_of(" \t\r\n", at) - at, version);
-    }
-    try {
-      build_recipe(context, device_.id, strict);
-      return "";
-    } catch (const Error& error) {
-      return error.what();
-    }
-  };
-  const std::string log = complaints_as(device_.version >= 30 ? "-cl-std=CL3.0" : "-cl-std=CL1.2");
-  if (!log.empty())
-    return contains(log, "must reside in") || contains(log, "static") || contains(log, "too many errors");
-  // NVIDIA's OpenCL C 3.0 takes them too. Its PTX declares them at the start of a line.
-  if (device_.version < 30) return false;
-  const std::string binary = profile_.binary_identity_bytes ? "" : binary_of(built, device_.id);
-  return contains(binary, "\n.global ") || contains(binary, "\n.visible .global ") ||
-         contains(complaints_as("-cl-std=CL1.2"), "must reside in");
+bool Toolchain::has_program_scope_variables(cl_program twin, std::vector<UnitText>& units) const {
+  if (device_.has_global_variables) {
+    const auto bytes = try_query<std::size_t>(driver().clGetProgramBuildInfo, twin, device_.id,
+                                              CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE);
+    if (bytes) return *bytes > 0;
+  }
+  // PoCL 3, rusticl and NVIDIA compile such variables, but claim not to have them and report none.
+  for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    if (has_signal(twin, "clslice_is_modern", unit) && may_define_variables(units[unit])) return true;
+  }
+  return false;
 }
 
 }  // namespace clslice

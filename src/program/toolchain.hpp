@@ -10,6 +10,8 @@
 #include "program/disk_cache.hpp"
 #include "program/recipe.hpp"
 #include "program/self_test.hpp"
+#include "program/unit_text.hpp"
+#include "slicing/layout.hpp"
 
 namespace clslice {
 
@@ -31,21 +33,20 @@ class Toolchain {
   /// Runs once per device and driver version.
   SelfTestResult self_test(cl_context context);
 
-  /// Builds `twin`, of a program whose recipe is `original`, through the disk cache. If that recipe may change, it must
-  /// still build to `its_identity` right after the twin.
-  ProgramHandle build_twin(cl_context context, const Recipe& twin, const Recipe& original,
-                           const std::string& its_identity) const;
+  /// Builds `original` behind the prelude, through the disk cache. Throws unless that is the same program as the one
+  /// that was built when its files had this `fingerprint`.
+  ProgramHandle build_twin(cl_context context, const Recipe& original, const std::string& fingerprint,
+                           const Layout& layout) const;
 
-  /// Bytes that are equal for two programs only if they are the same code.
-  std::string identity(cl_program program) const;
-
-  /// `built` is the recipe's program or its twin.
-  bool has_program_scope_variables(cl_context context, const Recipe& recipe, cl_program built) const;
+  /// Throws unless what the recipe reads is as it was when it had this `fingerprint`.
+  std::vector<UnitText> read_unchanged(const Recipe& recipe, const std::string& fingerprint) const;
 
   /// For the disk cache: the key is different for each device and driver version.
   std::string cache_key(const char* kind, const std::string& subject) const;
 
  private:
+  bool has_program_scope_variables(cl_program twin, std::vector<UnitText>& units) const;
+
   const DeviceInfo& device_;
   const Profile& profile_;
   const DiskCache& cache_;

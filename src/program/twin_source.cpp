@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "driver/programs.hpp"
+#include "driver/status.hpp"
 #include "embedded/epilogue.hpp"
 #include "embedded/prelude.hpp"
 #include "embedded/resuming.hpp"
@@ -39,10 +40,21 @@ Recipe twin_recipe(Recipe original, const Layout& layout) {
   for (std::size_t unit = 0; unit < original.units.size(); ++unit) {
     std::string& source = original.units[unit].source;
     // Two line ends, because the source may end in a backslash.
-    source = fmt::format("{}#line 1\n{}\n\n{}", prelude(layout, unit, resumes_loops), without_byte_order_mark(source),
-                         embedded::epilogue);
+    source =
+        fmt::format("{}#line 1\n{}\n\n#define CLSLICE_SIGNAL(name) name##_{}\n{}", prelude(layout, unit, resumes_loops),
+                    without_byte_order_mark(source), unit, embedded::epilogue);
+    // Drivers print their count of warnings to the program's stderr.
+    original.units[unit].options.insert(0, "-w ");
   }
   return original;
+}
+
+bool has_signal(cl_program twin, std::string_view name, std::size_t unit) {
+  cl_int status = CL_SUCCESS;
+  const KernelHandle kernel =
+      KernelHandle::adopt(driver().clCreateKernel(twin, fmt::format("{}_{}", name, unit).c_str(), &status));
+  if (status != CL_INVALID_KERNEL_NAME) check(status, "looking for a kernel in a twin");
+  return status == CL_SUCCESS;
 }
 
 ProgramHandle build_recipe(cl_context context, cl_device_id device, const Recipe& recipe) {

@@ -1,6 +1,7 @@
 add_executable(device_tests)
 clslice_add_folders(device_tests .)
 target_link_libraries(device_tests PRIVATE clslice::clslice clslice_clhpp GTest::gmock_main ${CMAKE_DL_LIBS})
+target_compile_definitions(device_tests PRIVATE RESUMABLE_HEADER="${PROJECT_SOURCE_DIR}/cl/resumable.h")
 
 # One process a driver, since loading its compiler takes longer than most tests.
 function(clslice_add_device_test driver)

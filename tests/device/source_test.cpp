@@ -55,9 +55,6 @@ TEST_F(Sources, LineNumbersAndLineEndsAreKept) {
 }
 
 TEST_F(Sources, IdsInAnIncludedFile) {
-  // Oclgrind writes the same code as other bytes once its context has built a twin, which would look like a change.
-  if (is_on("Oclgrind")) run_groups(kernel_from(plain));
-
   write_header(100);
   const cl::Kernel kernel = kernel_from(including, include_option);
   expect_sliced(run_groups(kernel, 100));
@@ -79,7 +76,55 @@ TEST_F(Sources, AnIncludeThatVanishedIsNotNeeded) {
   write_header(100);
   const cl::Kernel kernel = kernel_from(including, include_option);
   std::filesystem::remove(folder.path() / "value.h");
-  expect_whole(run_groups(kernel, 100), "value.h");
+  expect_whole(run_groups(kernel, 100), "included files");
+}
+
+TEST_F(Sources, AnIncludeWrittenBeforeAnUnseenBuildRunsWhole) {
+  write_header(100);
+  const cl::Program program = compile(including, include_option);
+  expect_sliced(run_groups(cl::Kernel(program, "k"), 100));
+  write_header(200);
+  program.build(include_option.c_str());
+  expect_whole(run_groups(cl::Kernel(program, "k"), 200), "clslice::build");
+}
+
+TEST_F(Sources, AnOldIncludeNeedsNoSeenBuild) {
+  const cl::Program program(context, "#include \"" RESUMABLE_HEADER "\"\n" + plain, true);
+  expect_sliced(run_groups(cl::Kernel(program, "k")));
+}
+
+TEST_F(Sources, AnIntrinsicInAnIncludedFileRunsWhole) {
+  folder.write("value.h", R"(
+    #ifdef OTHER_VENDOR
+    uint value(void) { return __builtin_amdgcn_workgroup_id_x(); }
+    #else
+    uint value(void) { return get_group_id(0); }
+    #endif)");
+  expect_whole(run_groups(kernel_from(including, include_option)), "__builtin_amdgcn_workgroup_id_x");
+}
+
+TEST_F(Sources, ATestForAnIdMacroRunsWhole) {
+  expect_whole(run_groups(kernel_from("#ifdef get_global_size\n#define get_local_id(d) 0\n#endif\n" + plain)),
+               "tests whether 'get_global_size'");
+}
+
+TEST_F(Sources, AnOptionThatReachesIntoThePreludeRunsWhole) {
+  if (is_on("Portable")) GTEST_SKIP() << "the driver's own headers do not build with it";
+  expect_whole(run_groups(kernel_from(plain, "-Dget_work_dim()=1")), "'get_work_dim'");
+}
+
+TEST_F(Sources, IdMacrosForAnotherLanguageDoNoHarm) {
+  expect_sliced(run_groups(kernel_from("#ifdef __CUDACC__\n#define get_group_id(d) blockIdx.x\n#endif\n" + plain)));
+}
+
+TEST_F(Sources, OptionsFromTheEnvironmentAreNotMixedUp) {
+  if (!is_on("Oclgrind")) GTEST_SKIP() << "the driver has no such variable, or reads it only once";
+  for (const std::size_t base : {100, 200}) {
+    setenv("OCLGRIND_BUILD_OPTIONS", ("-DBASE=" + std::to_string(base)).c_str(), 1);
+    expect_sliced(run_groups(
+        kernel_from("kernel void k(global uint* out) { out[get_global_id(0)] = BASE + get_group_id(0); }"), base));
+  }
+  unsetenv("OCLGRIND_BUILD_OPTIONS");
 }
 
 TEST_F(Sources, AProgramBuiltAgainGetsANewTwin) {
@@ -92,7 +137,11 @@ TEST_F(Sources, AProgramBuiltAgainGetsANewTwin) {
 }
 
 TEST_F(Sources, ARedefinedIdFunctionRunsWhole) {
-  expect_whole(run_groups(kernel_from("#undef get_group_id\n" + plain)), "twin does not build");
+  const std::string warning = is_on("Oclgrind") ? "" : "#warning once\n";  // Oclgrind ignores -w.
+  const cl::Kernel kernel = kernel_from("#undef get_group_id\n" + warning + plain);
+  ::testing::internal::CaptureStderr();
+  expect_whole(run_groups(kernel), "redefines");
+  EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
 }
 
 TEST_F(Sources, ABinaryRunsWholeWithOneWarning) {
@@ -133,7 +182,9 @@ TEST_F(Sources, ProgramScopeVariablesRunWhole) {
   } catch (const Error&) {
     GTEST_SKIP() << "the driver has no program-scope variables";
   }
+  ::testing::internal::CaptureStderr();
   expect_whole(run_groups(kernel, 100), "program-scope");
+  EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
 }
 
 TEST_F(Sources, ATwinThatTheDriverRefusesRunsWhole) {

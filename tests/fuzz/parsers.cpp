@@ -132,8 +132,7 @@ Answer sample_answer() {
 bool kernel_source(const std::string& text) {
   const auto verdicts = [&](const std::string& source) {
     const Recipe recipe{{{source, text, {}}}, std::nullopt};
-    return std::tuple(recipe.may_change(), recipe.may_wait_across_groups(), recipe.raw_id_access(), recipe.is_modern(),
-                      recipe.allows_non_uniform_groups());
+    return std::tuple(recipe.may_change(), recipe.may_wait_across_groups(), recipe.allows_non_uniform_groups());
   };
   require(verdicts(text) == verdicts("\\\n" + text), "a spliced line changes nothing");
   require(std::get<0>(verdicts(text + "\n\n#include \"a.h\"\n")), "nothing hides an include");

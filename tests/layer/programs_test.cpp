@@ -3,6 +3,7 @@
 #include <future>
 
 #include "fixture.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace {
 
@@ -43,6 +44,31 @@ TEST_F(Origins, CompiledAndLinked) {
   const cl::Program second(context, "uint extra(void) { return get_group_id(0) * get_num_groups(0) * FACTOR; }");
   second.compile("-DFACTOR=1");
   expect_mixes(cl::linkProgram(first, second));
+}
+
+TEST_F(Origins, LinkedFromALibraryWithAnEmbeddedHeader) {
+  const cl::Program header(context, "#define EXTRA get_group_id(0) * get_num_groups(0)");
+  const cl::Program part(context, "#include \"in/extra.h\"\nuint extra(void) { return EXTRA; }");
+  const char* name = "in/extra.h";
+  ASSERT_EQ(clCompileProgram(part(), 0, nullptr, "", 1, &header(), &name, nullptr, nullptr), CL_SUCCESS);
+  const cl::Program user(context, R"(uint extra(void);
+    kernel void mix_in(global uint* data, uint salt) { data[get_global_id(0)] = salt + extra(); })");
+  user.compile();
+  expect_mixes(cl::linkProgram(user, cl::linkProgram(std::vector{part}, "-create-library")));
+}
+
+TEST_F(Origins, ASavedBinaryIsSlicedUntilItsIncludedFileChanges) {
+  const clslice::testing::TemporaryFolder folder;
+  const std::string text = "#include \"" + folder.write("all.h", source).string() + '"';
+  const auto binaries = cl::Program(context, text, true).getInfo<CL_PROGRAM_BINARIES>();
+  expect_mixes(reloaded(binaries));
+
+  folder.write("all.h", "kernel void mix_in(global uint* data, uint salt) {}");
+  kernel = kernel_of(reloaded(binaries));
+  launch(2);
+  EXPECT_EQ(read(), mixed(mixed(zeros, 1), 2));
+  ASSERT_EQ(seen().warnings.size(), 1U);
+  EXPECT_NE(seen().warnings[0].find("included files"), std::string::npos);
 }
 
 TEST_F(Origins, ReloadedFromABinaryThatWasSaved) {
@@ -103,7 +129,7 @@ TEST_F(Origins, AnExemptKernelRunsWhole) {
 
 TEST_F(Origins, TheDriversVersionHasASuffix) {
   const std::string version = device.getInfo<CL_DRIVER_VERSION>();
-  EXPECT_EQ(version.substr(version.rfind('+')), "+clslice");
+  EXPECT_EQ(version.substr(version.rfind('+'), 8), "+clslice");
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 add_executable(platform_tests)
 clslice_add_folders(platform_tests .)
-target_link_libraries(platform_tests PRIVATE clslice_objects clslice_probe GTest::gtest_main)
+target_link_libraries(platform_tests PRIVATE clslice_objects clslice_probe GTest::gmock_main)
 
 add_test(NAME platform COMMAND platform_tests)
 set_tests_properties(platform PROPERTIES TIMEOUT 300)

@@ -61,9 +61,9 @@ TEST(Recipe, ProseAboutIncludingDoesNotMakeItChange) {
 }
 
 TEST(Recipe, TheLastLanguageOptionDecides) {
-  EXPECT_FALSE(recipe_of("").is_modern());
-  EXPECT_TRUE(recipe_of("", "-cl-std=CL1.2 -cl-std=CL3.0").is_modern());
-  EXPECT_FALSE(recipe_of("", "-cl-std=CL2.0 -cl-std=cl1.1").is_modern());
+  EXPECT_FALSE(recipe_of("").allows_non_uniform_groups());
+  EXPECT_TRUE(recipe_of("", "-cl-std=CL1.2 -cl-std=CL3.0").allows_non_uniform_groups());
+  EXPECT_FALSE(recipe_of("", "-cl-std=CL2.0 -cl-std=cl1.1").allows_non_uniform_groups());
 }
 
 TEST(Recipe, NonUniformGroupsNeedEveryUnitsConsent) {
@@ -74,14 +74,6 @@ TEST(Recipe, NonUniformGroupsNeedEveryUnitsConsent) {
   EXPECT_TRUE(recipe.allows_non_uniform_groups());
   recipe.units.emplace_back();
   EXPECT_FALSE(recipe.allows_non_uniform_groups());
-}
-
-TEST(Recipe, FindsIdsReadBehindThePreludesBack) {
-  EXPECT_FALSE(recipe_of("get_group_id(0)").raw_id_access());
-  EXPECT_EQ(recipe_of("asm(\"mov.u32 %0, %%cta\\\nid.x;\")").raw_id_access(), "ctaid");
-  Recipe recipe = recipe_of("");
-  recipe.units[0].headers.emplace_back("ids.h", "__ockl_get_group_id(0)");
-  EXPECT_EQ(recipe.raw_id_access(), "__ockl_get_");
 }
 
 TEST(Recipe, KnowsWhenGroupsMayWaitForOneAnother) {

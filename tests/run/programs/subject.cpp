@@ -8,6 +8,9 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <iterator>
+#include <string>
 #include <string_view>
 
 namespace {
@@ -38,6 +41,10 @@ class Session {
     queue_ = clCreateCommandQueue(context, device, 0, nullptr);
     buffer_ = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof out_, out_.data(), nullptr);
     if (const char* other = std::getenv("SUBJECT_SOURCE")) source = other;
+    if (const char* name = std::getenv("SUBJECT_BINARY")) {
+      build_through_file(context, device, name);
+      return;
+    }
     program_ = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
     check(clBuildProgram(program_, 0, nullptr, "", nullptr, nullptr), "clBuildProgram");
   }
@@ -63,6 +70,26 @@ class Session {
   }
 
  private:
+  /// In the file's name, a final '-' is followed by the driver's version.
+  void build_through_file(cl_context context, cl_device_id device, std::string name) {
+    std::array<char, 256> version{};
+    check(clGetDeviceInfo(device, CL_DRIVER_VERSION, version.size(), version.data(), nullptr), "clGetDeviceInfo");
+    if (name.back() == '-') name += version.data();
+    std::ifstream file(name, std::ios::binary);
+    std::string binary(std::istreambuf_iterator<char>(file), {});
+    std::size_t size = binary.size();
+    const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+    std::puts(size == 0 ? "from source" : "from binary");
+    program_ = size == 0 ? clCreateProgramWithSource(context, 1, &source, nullptr, nullptr)
+                         : clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, nullptr);
+    check(clBuildProgram(program_, 0, nullptr, "", nullptr, nullptr), "clBuildProgram");
+    if (size != 0) return;
+    check(clGetProgramInfo(program_, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr), "clGetProgramInfo");
+    char* place = binary.assign(size, '\0').data();
+    check(clGetProgramInfo(program_, CL_PROGRAM_BINARIES, sizeof place, &place, nullptr), "clGetProgramInfo");
+    std::ofstream(name, std::ios::binary) << binary;
+  }
+
   std::array<cl_uint, items> out_{};
   cl_command_queue queue_ = nullptr;
   cl_mem buffer_ = nullptr;

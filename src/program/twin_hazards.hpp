@@ -1,0 +1,16 @@
+// What would make a twin behind the prelude another program than its original. Doubt counts against the twin.
+#pragma once
+
+#include <string_view>
+
+#include "program/unit_text.hpp"
+
+namespace clslice {
+
+/// Throws an Error, with a phrase for the user, if the unit may see `prelude`, get past it, or change it.
+void check_against_prelude(const UnitText& unit, std::string_view prelude);
+
+/// Whether it may define a writable variable that outlives a launch, in a language that has them.
+bool may_define_variables(UnitText& unit);
+
+}  // namespace clslice
