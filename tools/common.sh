@@ -10,8 +10,10 @@ export CMAKE_GENERATOR=Ninja
 
 library_packages=(ocl-icd-opencl-dev opencl-c-headers opencl-clhpp-headers libclblast-dev libcli11-dev
   libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libegl-dev libgles-dev)
+# For clslice-compiler, which a cross build leaves out.
+compiler_packages=(libclang-dev libclang-cpp-dev llvm-dev spirv-tools spirv-headers)
 # shellcheck disable=SC2034
-build_packages=(g++ cmake ninja-build libclang-dev libclang-cpp-dev llvm-dev "${library_packages[@]}")
+build_packages=(g++ cmake ninja-build "${library_packages[@]}" "${compiler_packages[@]}")
 # shellcheck disable=SC2034
 test_library_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 

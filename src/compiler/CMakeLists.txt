@@ -23,6 +23,7 @@ endif()
 
 add_executable(clslice-compiler)
 clslice_add_folders(clslice-compiler . analysis twin)
+add_subdirectory(spirv)
 target_include_directories(clslice-compiler SYSTEM PRIVATE "${CLSLICE_CLANG_ROOT}/include")
 target_link_libraries(clslice-compiler PRIVATE "${clang_library}" "${llvm_library}" clslice_facts)
 set_target_properties(clslice-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/clslice"

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/analysis.hpp"
 #include "compiler/parsed_unit.hpp"
+#include "compiler/spirv/spirv.hpp"
 #include "compiler/twin/twins.hpp"
 #include "core/errors.hpp"
 
@@ -32,6 +33,7 @@ ParsedUnit read_unit(const Question& question, const Recipe::Unit& unit, Answer&
 }  // namespace
 
 Answer answer(const Question& question) {
+  if (!question.il.empty()) return {{}, {}, read_spirv(question.il)};
   Answer result;
   FileDigests files;
   std::vector<ParsedUnit> units;
