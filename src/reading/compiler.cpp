@@ -40,13 +40,9 @@ std::filesystem::path usual_compiler_path() {
 
 }  // namespace
 
+// The compiler holds itself to less, and then says why it gave up. These stop one that does not.
 ProcessLimits Compiler::default_limits() {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  constexpr std::uint64_t memory_bytes = UINT64_MAX;  // A sanitizer reserves terabytes of addresses.
-#else
-  constexpr std::uint64_t memory_bytes = std::uint64_t{2} << 30U;
-#endif
-  return {std::chrono::seconds(30), memory_bytes, most_message_bytes};
+  return {std::chrono::seconds(30), std::uint64_t{2} << 30U, most_message_bytes};
 }
 
 Compiler Compiler::find() {

@@ -98,9 +98,11 @@ Answer Reader::settled_answer(cl_context context, const Recipe& recipe, Question
     if (is_stopped_) throw failure(0, "clslice-compiler was stopped");
     question.macros = macros_.settle(context, recipe, answer.open_macros);
 
-    // The compiler took the open names for undefined. If they all are, its answer stands.
+    // The compiler took the open names for undefined. If they all are, its facts stand. A failure is tried again,
+    // since it may be for want of any name.
     const auto is_defined = [&](const auto& name) { return question.macros.at(name.first).is_defined; };
-    if (std::none_of(answer.open_macros.begin(), answer.open_macros.end(), is_defined)) return answer;
+    const bool guessed_right = std::none_of(answer.open_macros.begin(), answer.open_macros.end(), is_defined);
+    if (guessed_right && answer.facts.failure.empty()) return answer;
   }
   throw failure(0, "the macros that it tests were not settled in {} rounds", most_macro_rounds);
 }
