@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(clslice_command)
-clslice_add_folders(clslice_command . doctor run tune)
+clslice_add_folders(clslice_command . doctor explain run tune)
 target_link_libraries(clslice_command PRIVATE clslice_objects clslice_probe CLI11::CLI11
   nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 clslice_embed(clslice_command "${PROJECT_SOURCE_DIR}/cl/spin.cl" spin)

@@ -39,6 +39,10 @@ void Command::options(Options& options, const std::vector<std::string>& only, st
 
 void Command::rest(const std::string& name, std::vector<std::string>& words, const std::string& help) {
   app_.positionals_at_end();
+  this->words(name, words, help);
+}
+
+void Command::words(const std::string& name, std::vector<std::string>& words, const std::string& help) {
   const auto store = [&words](const CLI::results_t& given) {
     words = given;
     return true;

@@ -42,6 +42,9 @@ class Command {
   /// Everything from the first word that is not a flag on, or after "--", untouched.
   void rest(const std::string& name, std::vector<std::string>& words, const std::string& help);
 
+  /// The positional arguments that no other takes, untouched. Flags may stand among them, up to "--".
+  void words(const std::string& name, std::vector<std::string>& words, const std::string& help);
+
   /// `action` returns the exit status, or throws Error.
   void on_run(Action action);
 

@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
     add_run(root);
     add_top(root);
     add_control(root);
+    add_explain(root);
     add_doctor(root);
     add_tune(root);
     add_profile(root);

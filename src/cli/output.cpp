@@ -8,8 +8,10 @@
 #include <cstdio>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 
 namespace clslice::cli {
 namespace {
@@ -31,6 +33,25 @@ void print(const std::string& text) {
 void print_json(const Json& json) { print(json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'); }
 
 std::string json_text(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+std::string paragraph(const std::string& label, const std::string& text) {
+  constexpr std::size_t indent = 15;
+  constexpr std::size_t width = 100;
+  const std::size_t command_at = std::min(text.find('\n'), text.size());
+  std::string wrapped;
+  std::string line = fmt::format("  {:{}}", label, indent - 3);
+  for (const std::string& word : split(text.substr(0, command_at), " ")) {
+    if (line.size() > indent && line.size() + word.size() >= width) {
+      wrapped += std::exchange(line, std::string(indent - 1, ' ')) + '\n';
+    }
+    line += ' ' + word;
+  }
+  wrapped += line + '\n';
+  for (const std::string& command : split(text.substr(command_at), "\n")) {
+    wrapped += std::string(indent + 2, ' ') + command + '\n';
+  }
+  return wrapped;
+}
 
 void reserve_stdout() {
   if (report_stream != stdout) return;

@@ -18,6 +18,9 @@ void print_json(const Json& json);
 /// On one line.
 std::string json_text(const Json& json);
 
+/// `text` beside its label, wrapped. Its lines after the first are commands, and stay whole so that they can be copied.
+std::string paragraph(const std::string& label, const std::string& text);
+
 /// From now on, whatever else writes to stdout goes to stderr. Some drivers print a banner, which would spoil a report.
 void reserve_stdout();
 

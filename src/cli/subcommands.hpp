@@ -7,6 +7,7 @@ namespace clslice::cli {
 
 void add_control(Command& root);  ///< pause, resume and set
 void add_doctor(Command& root);
+void add_explain(Command& root);
 void add_profile(Command& root);
 void add_run(Command& root);
 void add_top(Command& root);

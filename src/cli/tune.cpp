@@ -66,7 +66,7 @@ int run_tune(const TuneRequest& request) {
   if (!request.json) print(fmt::format("{:10}{}, starting from the profile {}\n", "Device", device.name, start.name));
   Json measurements = Json::object();
   std::string findings;
-  const Tuning tuning = tune(device, start, goal, [&](const Finding& finding) {
+  const Tuning tuning = tune(device, start, goal, [&](const TuneFinding& finding) {
     const std::string line = fmt::format("{:10}{}\n", finding.label, finding.text);
     if (!request.json) print(line);
     findings += line;

@@ -1,5 +1,7 @@
 #include "driver/programs.hpp"
 
+#include <algorithm>
+
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "driver/query.hpp"
@@ -56,6 +58,18 @@ void check_build(cl_int status, cl_program program, cl_device_id device) {
 
 KernelHandle make_kernel(cl_program program, const std::string& name) {
   return KernelHandle::create("creating a kernel", driver().clCreateKernel, program, name.c_str());
+}
+
+std::set<std::string> kernel_names_of(cl_program program) {
+  cl_uint count = 0;
+  check(driver().clCreateKernelsInProgram(program, 0, nullptr, &count), "counting kernels");
+  std::vector<cl_kernel> created(count);
+  std::vector<KernelHandle> kernels(count);
+  check(driver().clCreateKernelsInProgram(program, count, created.data(), nullptr), "creating kernels");
+  std::transform(created.begin(), created.end(), kernels.begin(), KernelHandle::adopt);
+  std::set<std::string> names;
+  for (cl_kernel kernel : created) names.insert(query_text(driver().clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME));
+  return names;
 }
 
 }  // namespace clslice

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -24,5 +25,8 @@ std::string binary_of(cl_program program, cl_device_id device);
 void check_build(cl_int status, cl_program program, cl_device_id device);
 
 KernelHandle make_kernel(cl_program program, const std::string& name);
+
+/// By way of kernel objects, since OpenCL 1.1 has no query for them.
+std::set<std::string> kernel_names_of(cl_program program);
 
 }  // namespace clslice

@@ -6,7 +6,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "driver/query.hpp"
+#include "driver/programs.hpp"
 #include "program/twin_source.hpp"
 
 namespace clslice {
@@ -110,18 +110,6 @@ std::string probe_source(const MacroNames& names) {
     source += fmt::format("#ifdef {}\n{}#endif\n", name, word_source(value_label(index), value_bit));
   }
   return source;
-}
-
-std::set<std::string> kernel_names_of(cl_program program) {
-  cl_uint count = 0;
-  check(driver().clCreateKernelsInProgram(program, 0, nullptr, &count), "counting kernels");
-  std::vector<cl_kernel> created(count);
-  std::vector<KernelHandle> kernels(count);
-  check(driver().clCreateKernelsInProgram(program, count, created.data(), nullptr), "creating kernels");
-  std::transform(created.begin(), created.end(), kernels.begin(), KernelHandle::adopt);
-  std::set<std::string> names;
-  for (cl_kernel kernel : created) names.insert(query_text(driver().clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME));
-  return names;
 }
 
 std::bitset<probe_word_bits> word_called(const std::string& label, const std::set<std::string>& kernel_names) {

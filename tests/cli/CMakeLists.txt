@@ -12,5 +12,10 @@ target_compile_definitions(cli_tests PRIVATE CLSLICE_PROGRAM="$<TARGET_FILE:clsl
   RUDE_DRIVER="$<TARGET_FILE:rude_driver>" QUEUE_COPIES="$<TARGET_FILE:queue_copies>")
 add_dependencies(cli_tests clslice_command queue_copies rude_driver)
 
-add_test(NAME cli COMMAND cli_tests)
+if(TARGET clslice-compiler)
+  add_dependencies(cli_tests clslice-compiler)
+else()
+  set(filter --gtest_filter=-Explain.*:DoctorOnTheCompiler.*)
+endif()
+add_test(NAME cli COMMAND cli_tests ${filter})
 set_tests_properties(cli PROPERTIES TIMEOUT 300)

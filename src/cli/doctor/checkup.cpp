@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/devices.hpp"
+#include "cli/doctor/compiler_check.hpp"
 #include "cli/doctor/remedies.hpp"
 #include "cli/route.hpp"
 #include "cli/spinner.hpp"
@@ -151,6 +152,7 @@ Json check_up(const std::filesystem::path& root, const Options& options) {
           {"gpus", gpus},
           {"limits", limits_of(kernel_gpus, root)},
           {"route", route},
+          {"compiler", check_compiler()},
           {"devices", devices},
           {"problems", problems}};
 }

@@ -14,7 +14,4 @@ Json check_up(const std::filesystem::path& root, const Options& options);
 
 std::string checkup_as_text(const Json& checkup);
 
-/// `text` beside its label, wrapped. Its lines after the first are commands, and stay whole so that they can be copied.
-std::string paragraph(const std::string& label, const std::string& text);
-
 }  // namespace clslice::cli

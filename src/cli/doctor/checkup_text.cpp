@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/doctor/checkup.hpp"
+#include "cli/doctor/compiler_check.hpp"
 #include "core/text.hpp"
 
 namespace clslice::cli {
@@ -73,25 +74,6 @@ std::string device_as_text(std::size_t index, const Json& device) {
 
 }  // namespace
 
-std::string paragraph(const std::string& label, const std::string& text) {
-  constexpr std::size_t indent = 15;
-  constexpr std::size_t width = 100;
-  const std::size_t command_at = std::min(text.find('\n'), text.size());
-  std::string wrapped;
-  std::string line = fmt::format("  {:{}}", label, indent - 3);
-  for (const std::string& word : split(text.substr(0, command_at), " ")) {
-    if (line.size() > indent && line.size() + word.size() >= width) {
-      wrapped += std::exchange(line, std::string(indent - 1, ' ')) + '\n';
-    }
-    line += ' ' + word;
-  }
-  wrapped += line + '\n';
-  for (const std::string& command : split(text.substr(command_at), "\n")) {
-    wrapped += std::string(indent + 2, ' ') + command + '\n';
-  }
-  return wrapped;
-}
-
 std::string checkup_as_text(const Json& checkup) {
   std::string text = "System\n";
   if (checkup["sysroot"] != "/") {
@@ -102,6 +84,7 @@ std::string checkup_as_text(const Json& checkup) {
   if (const Json& route = checkup["route"]; !route.is_null()) {
     text += paragraph("Route", text_at(route, "name") + ", since " + text_at(route, "reason"));
   }
+  text += compiler_as_text(checkup["compiler"]);
   text += paragraphs("Problem", checkup["problems"]);
   for (const Json& gpu : checkup["gpus"]) text += gpu_as_text(gpu, checkup["limits"]);
   for (std::size_t index = 0; index < checkup["devices"].size(); ++index) {

@@ -68,7 +68,7 @@ class EmptyKernelProbe final : public Probe {
 class Tuner {
  public:
   Tuner(const DeviceInfo& device, const ProfileFile& start, const TuneGoal& goal,
-        std::function<void(const Finding&)> report)
+        std::function<void(const TuneFinding&)> report)
       : device_(device),
         is_gpu_((device.type & CL_DEVICE_TYPE_CPU) == 0),
         goal_(goal),
@@ -248,7 +248,7 @@ class Tuner {
     }
 
     std::vector<Score> scores;
-    Finding finding{label, "", Json::object()};
+    TuneFinding finding{label, "", Json::object()};
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       const TrialRig::Result& result = results[i];
       const auto [launch, cpu, wait] = scores.emplace_back(Score{
@@ -302,7 +302,7 @@ class Tuner {
   }
 
   void choose_budget() {
-    Finding finding{"Budget", "", {{"fps", goal_.fps}, {"holds", false}, {"tried", Json::array()}}};
+    TuneFinding finding{"Budget", "", {{"fps", goal_.fps}, {"holds", false}, {"tried", Json::array()}}};
     const Duration period(1000.0 / static_cast<double>(goal_.fps));
     std::string trials;
     for (const Duration candidate : frames_ ? budgets_to_try(period, watchdog_) : std::vector<Duration>{}) {
@@ -334,7 +334,7 @@ class Tuner {
   const DeviceInfo& device_;
   const bool is_gpu_;
   const TuneGoal goal_;
-  const std::function<void(const Finding&)> report_;
+  const std::function<void(const TuneFinding&)> report_;
   const std::optional<Duration> watchdog_;
   Tuning tuning_;
 
@@ -349,7 +349,7 @@ class Tuner {
 }  // namespace
 
 Tuning tune(const DeviceInfo& device, const ProfileFile& start, const TuneGoal& goal,
-            const std::function<void(const Finding&)>& report) {
+            const std::function<void(const TuneFinding&)>& report) {
   const Profile in_force = with_system_watchdog(start, "/");
   if (longest_safe_launch(in_force.watchdog) < longest_wave_sample) {
     throw failure(0, "a watchdog limit of {} is too short to measure under safely", to_text(*in_force.watchdog));

@@ -16,7 +16,7 @@ struct TuneGoal {
 };
 
 /// One measurement, for people and for scripts.
-struct Finding {
+struct TuneFinding {
   std::string label;
   std::string text;
   Json figures;
@@ -29,6 +29,6 @@ struct Tuning {
 
 /// Measures `device`, and changes what `start` has wrong about it. Throws Error.
 Tuning tune(const DeviceInfo& device, const ProfileFile& start, const TuneGoal& goal,
-            const std::function<void(const Finding&)>& report);
+            const std::function<void(const TuneFinding&)>& report);
 
 }  // namespace clslice::cli
