@@ -23,6 +23,11 @@ foreach(program clslice_command clslice-matmult clslice-frames)
   endif()
 endforeach()
 
+if(TARGET clslice-compiler)
+  install(TARGETS clslice-compiler DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/clslice")
+  add_dependencies(clslice_installed clslice-compiler)
+endif()
+
 install(EXPORT clslice NAMESPACE clslice:: FILE clslice-targets.cmake DESTINATION "${package_folder}")
 configure_package_config_file(clslice-config.cmake.in clslice-config.cmake
   INSTALL_DESTINATION "${package_folder}" PATH_VARS kernel_folder)

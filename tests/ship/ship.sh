@@ -51,6 +51,8 @@ check_package() {
   for package in libc6 libopencl libclblast; do
     [[ $depends == *"$package"* ]] || fail "the package does not depend on $package: $depends"
   done
+  [[ $depends != *libclang* && $depends != *libllvm* ]] || fail "the package requires Clang: $depends"
+  [[ $(dpkg-deb --field clslice.deb Recommends) == *libclang-cpp* ]] || fail "the package does not recommend Clang"
 
   # Whatever does not bear our name could be picked up by others: a libOpenCL, an ICD file, a linker's configuration.
   strangers=$(dpkg-deb --fsys-tarfile clslice.deb | tar -t | grep -Ev '/$|^\./usr/.*clslice' || true)
@@ -85,6 +87,13 @@ check_programs() {
   ! grep -rIlF -e "$checkout/" -e "$work/source" "${library%/*}"/{cmake/clslice,pkgconfig/clslice.pc} ||
     fail "those files name the sources or the build"
   quietly clslice-matmult --size 64 --probe kernel
+}
+
+check_compiler() {
+  clslice doctor --json --log /dev/null >doctor.json
+  quietly jq --exit-status '.compiler.works and .compiler.reads_spirv' doctor.json
+  [[ $(jq --raw-output .compiler.path doctor.json) == "$(realpath "$prefix")"/* ]] ||
+    fail "clslice does not use the packaged compiler"
 }
 
 check_man_page() {
@@ -137,7 +146,8 @@ check_fetch_content() {
   cd ..
 }
 
-for step in make_package check_package unpack check_{programs,man_page,run,find_package,pkg_config,fetch_content}; do
+for step in make_package check_package unpack \
+  check_{programs,compiler,man_page,run,find_package,pkg_config,fetch_content}; do
   start=$SECONDS
   "$step"
   echo "$step passed in $((SECONDS - start)) s"
