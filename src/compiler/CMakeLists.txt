@@ -15,12 +15,6 @@ if(NOT clang_library OR NOT llvm_library OR NOT opencl_header)
   return()
 endif()
 
-# It cannot be linked until analyse() is defined.
-file(GLOB analysis CONFIGURE_DEPENDS analysis/analysis.cpp)
-if(NOT analysis)
-  return()
-endif()
-
 add_executable(clslice-compiler)
 clslice_add_folders(clslice-compiler . analysis twin)
 add_subdirectory(spirv)

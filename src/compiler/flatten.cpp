@@ -5,7 +5,7 @@
 #include <clang/Lex/TokenConcatenation.h>
 
 #include "compiler/clang_run.hpp"
-#include "compiler/driver_macros.hpp"
+#include "compiler/driver_macro_model.hpp"
 #include "compiler/flat_writer.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
@@ -18,7 +18,7 @@ constexpr std::size_t most_flat_mib = 16;
 /// Writes out the tokens that the preprocessor gives, and the directives that the driver must still see.
 class Flattener : public clang::PPCallbacks {
  public:
-  Flattener(ClangRun& run, DriverMacros& driver_macros)
+  Flattener(ClangRun& run, DriverMacroModel& driver_macros)
       : run_(run),
         preprocessor_(run.compiler().getPreprocessor()),
         sources_(preprocessor_.getSourceManager()),
@@ -85,8 +85,8 @@ class Flattener : public clang::PPCallbacks {
       if (is_predefined(macro.getDefinitionLoc()) && flat_.own_macros.count(std::string(text)) != 0) {
         flat_.used_option_macros.emplace(text);
       }
-    } else if (text == "__DATE__" || starts_with(text, "__TIME")) {
-      flat_.reads_clock = true;
+    } else if (text == "__DATE__" || starts_with(text, "__TIME") || contains(text, "_FILE_")) {
+      flat_.quotes_its_build = true;
     } else if (starts_with(text, "__is_") || (starts_with(text, "__has_") && !starts_with(text, "__has_include"))) {
       run_.refuse(name.getLocation(), fmt::format("only the driver can answer {}", text));
     }
@@ -120,7 +120,7 @@ class Flattener : public clang::PPCallbacks {
   ClangRun& run_;
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
-  DriverMacros& driver_macros_;
+  DriverMacroModel& driver_macros_;
   FlatWriter writer_;
   FlatSource flat_;
 };
@@ -164,8 +164,8 @@ FlatSource flatten(const Question& question, const Recipe::Unit& unit, const Bui
 
   // The preprocessor owns its callbacks and handlers.
   clang::Preprocessor& preprocessor = run.compiler().getPreprocessor();
-  auto owned_macros = std::make_unique<DriverMacros>(run, question.macros, open_macros);
-  DriverMacros& driver_macros = *owned_macros;
+  auto owned_macros = std::make_unique<DriverMacroModel>(run, question.macros, open_macros);
+  DriverMacroModel& driver_macros = *owned_macros;
   auto owned_flattener = std::make_unique<Flattener>(run, driver_macros);
   Flattener& flattener = *owned_flattener;
   preprocessor.addPPCallbacks(std::move(owned_macros));

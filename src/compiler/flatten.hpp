@@ -16,11 +16,12 @@ namespace clslice {
 struct FlatSource {
   std::string text;
 
-  /// The rest tells where expanding the user's macros before the language's could have changed the result.
+  /// These tell where expanding the user's macros before the language's could have changed the result.
   std::set<std::string> own_macros;
   std::set<std::string> used_option_macros;
   std::set<std::string> stringized_words;
-  bool reads_clock = false;
+
+  bool quotes_its_build = false;  ///< It holds the time or a file's name, which the driver had others for.
 };
 
 /// Throws an Error with the first fault in the source, but notes `open_macros` and `files` all the same.

@@ -2,7 +2,7 @@
 
 #include <clang/Frontend/FrontendActions.h>
 
-#include "compiler/driver_macros.hpp"
+#include "compiler/driver_macro_model.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "embedded/opencl_c.hpp"
@@ -53,7 +53,7 @@ std::unique_ptr<ClangRun> parse_as(const std::string& text, const Dialect& diale
 }  // namespace
 
 ParsedUnit::ParsedUnit(FlatSource flat, const BuildOptions& options, const Question& question)
-    : flat_(std::move(flat)), is_faithful_(!flat_.reads_clock) {
+    : flat_(std::move(flat)), is_faithful_(!flat_.quotes_its_build) {
   std::exception_ptr first_error;
   for (const int version : likely_versions(options, question)) {
     try {

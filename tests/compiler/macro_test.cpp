@@ -90,10 +90,10 @@ TEST(Flattening, KeepsPragmasInPlace) {
 
 TEST(Flattening, GivesNoTwinWhereTheDriverWouldExpandOtherwise) {
   EXPECT_EQ(twin_of(kernel_storing("__TIME__[7]")), "");
+  EXPECT_EQ(twin_of(kernel_storing("__FILE__[0]")), "");
+  EXPECT_EQ(twin_of(kernel_storing("sizeof(__PRETTY_FUNCTION__)")), "");
   EXPECT_EQ(twin_of("#define S(x) #x\n#define TEXT(x) S(x)\n" + kernel_storing("sizeof(TEXT(FLT_MAX))")), "");
-  EXPECT_EQ(twin_of("#undef SCHAR_MAX\n#define SCHAR_MAX 5\n" + kernel_storing("1") + "#define uint int\n" +
-                    "int f(void) { return as_uint(1.0f) > -1; }"),
-            "");
+  EXPECT_EQ(twin_of(kernel_storing("1") + "#define uint int\n" + "int f(void) { return as_uint(1.0f) > -1; }"), "");
 }
 
 }  // namespace

@@ -54,7 +54,8 @@ class RangeRewriter {
 
   std::optional<std::string> rewrite() {
     for (const Outline::Item* const item : excerpt_.items()) {
-      if (contains(outline_.text(*item), twin_prefix) || !pass_argument(*item)) return std::nullopt;
+      if (contains(outline_.text(*item), twin_prefix) || quotes_changed_name(*item) || !pass_argument(*item))
+        return std::nullopt;
       for (const clang::FunctionDecl* const function : item->functions) {
         if (takes_argument(*function) && !add_parameter(*function)) return std::nullopt;
       }
@@ -107,6 +108,13 @@ class RangeRewriter {
       excerpt_.insert(outline_.offset_of(name),
                       fmt::format("{}{}_", twin_prefix, takers_.at(function.getCanonicalDecl())));
     }
+  }
+
+  bool quotes_changed_name(const Outline::Item& item) const {
+    if (item.definition == nullptr || !takes_argument(*item.definition)) return false;
+    const std::string_view text = outline_.text(item);
+    return contains(text, "__PRETTY_FUNCTION__") || (item.definition->hasAttr<clang::OverloadableAttr>() &&
+                                                     (contains(text, "__func__") || contains(text, "__FUNCTION__")));
   }
 
   bool pass_argument(const Outline::Item& item) {

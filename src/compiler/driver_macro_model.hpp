@@ -15,10 +15,10 @@ namespace clslice {
 
 /// Stands in for the driver's own macros while a source is preprocessed. Conditionals see those that the question
 /// settles, and no macro of Clang's. Any other name that they test is noted as open. Code keeps the macros' names.
-class DriverMacros : public clang::PPCallbacks {
+class DriverMacroModel : public clang::PPCallbacks {
  public:
   /// The arguments must outlive it.
-  DriverMacros(ClangRun& run, const std::map<std::string, DriverMacro>& settled, std::map<std::string, bool>& open);
+  DriverMacroModel(ClangRun& run, const std::map<std::string, DriverMacro>& settled, std::map<std::string, bool>& open);
 
   /// Must be the start of the preprocessor's predefined text.
   const std::string& definitions() const { return definitions_; }

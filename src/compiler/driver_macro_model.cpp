@@ -1,4 +1,4 @@
-#include "compiler/driver_macros.hpp"
+#include "compiler/driver_macro_model.hpp"
 
 #include <fmt/core.h>
 
@@ -15,8 +15,8 @@ std::string value_text(const std::string& name, std::int64_t value) {
   return fmt::format("(-{} - 1)", -(value + 1));
 }
 
-DriverMacros::DriverMacros(ClangRun& run, const std::map<std::string, DriverMacro>& settled,
-                           std::map<std::string, bool>& open)
+DriverMacroModel::DriverMacroModel(ClangRun& run, const std::map<std::string, DriverMacro>& settled,
+                                   std::map<std::string, bool>& open)
     : run_(run), preprocessor_(run.compiler().getPreprocessor()), settled_(settled), open_(open) {
   for (const auto& [name, macro] : settled) {
     const bool is_built_in = preprocessor_.isMacroDefined(name);
@@ -28,20 +28,20 @@ DriverMacros::DriverMacros(ClangRun& run, const std::map<std::string, DriverMacr
   }
 }
 
-std::optional<std::size_t> DriverMacros::offset_of(Place place) const {
+std::optional<std::size_t> DriverMacroModel::offset_of(Place place) const {
   const auto [file, offset] = preprocessor_.getSourceManager().getDecomposedSpellingLoc(place);
   if (file != preprocessor_.getPredefinesFileID() || offset >= definitions_.size()) return std::nullopt;
   return offset;
 }
 
-std::optional<std::string> DriverMacros::unexpanded(const clang::Token& token) const {
+std::optional<std::string> DriverMacroModel::unexpanded(const clang::Token& token) const {
   const std::optional<std::size_t> offset = offset_of(token.getLocation());
   if (!offset) return std::nullopt;
   const auto found = name_by_body_.find(*offset);
   return found == name_by_body_.end() ? "" : found->second;
 }
 
-void DriverMacros::watch(const clang::Token& token) {
+void DriverMacroModel::watch(const clang::Token& token) {
   if (token.isAnnotation() || token.isOneOf(clang::tok::raw_identifier, clang::tok::l_paren)) return;
   const clang::IdentifierInfo* const name = token.getIdentifierInfo();
   const bool is_operand = std::exchange(follows_defined_, name != nullptr && name->isStr("defined"));
@@ -54,17 +54,17 @@ void DriverMacros::watch(const clang::Token& token) {
   }
 }
 
-void DriverMacros::note_use(const clang::Token& name) {
+void DriverMacroModel::note_use(const clang::Token& name) {
   const llvm::StringRef text = name.getIdentifierInfo()->getName();
   if (text == "__OPENCL_VERSION__" || text == "__OPENCL_C_VERSION__") test(name, true);
 }
 
-void DriverMacros::MacroUndefined(const clang::Token& name, const Definition& /*definition*/,
-                                  const clang::MacroDirective* /*directive*/) {
+void DriverMacroModel::MacroUndefined(const clang::Token& name, const Definition& /*definition*/,
+                                      const clang::MacroDirective* /*directive*/) {
   undefined_.insert(name.getIdentifierInfo()->getName().str());
 }
 
-void DriverMacros::test(const clang::Token& name, bool needs_value) {
+void DriverMacroModel::test(const clang::Token& name, bool needs_value) {
   const std::string text = name.getIdentifierInfo()->getName().str();
   const clang::MacroInfo* const macro = preprocessor_.getMacroInfo(name.getIdentifierInfo());
   const bool is_built_in = macro != nullptr && macro->isBuiltinMacro();
