@@ -51,6 +51,44 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
 }
 
+# unpack_packages ROOT ARCHITECTURE RELEASE PACKAGE... Has apt resolve and fetch the packages as for an empty machine of
+# that kind, in a state folder of its own. RELEASE is one of Debian's, or empty for this machine's own.
+unpack_packages() {
+  local root=$1 architecture=$2 release=$3 state=$1/apt package mirror
+  shift 3
+  [[ -f $root/packages && $(<"$root/packages") == "$release$*" ]] && return
+  rm -rf "$root"
+  mkdir -p "$state"/{lists/partial,cache/archives/partial,etc}
+  touch "$state/status"
+  if [[ -n $release ]]; then
+    # shellcheck disable=SC2016
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    echo "deb ${mirror:?apt knows no mirror of Debian} $release main" >"$state/etc/sources.list"
+    mkdir "$state/etc/sources.list.d"
+  else
+    cp -RL /etc/apt/sources.list* "$state/etc"
+  fi
+  # Ubuntu serves its ARM packages from another host.
+  find "$state/etc" -type f -exec sed -i -E \
+    's#//[a-z0-9.-]*(archive|security)\.ubuntu\.com/ubuntu#//ports.ubuntu.com/ubuntu-ports#' {} +
+
+  local apt=(apt-get -qq -o APT::Architecture="$architecture" -o APT::Architectures="$architecture"
+    -o Dir::Etc::SourceList="$state/etc/sources.list" -o Dir::Etc::SourceParts="$state/etc/sources.list.d"
+    -o Dir::State::Lists="$state/lists" -o Dir::State::Status="$state/status" -o Dir::Cache="$state/cache"
+    -o Debug::NoLocking=1)
+  echo "Unpacking $architecture packages into $root"
+  "${apt[@]}" update || true # As in install_packages.
+  "${apt[@]}" install --download-only --no-install-recommends -y "$@" >/dev/null
+  # PoCL's compiler depends on the C library's headers, which would be found before the cross compiler's own.
+  rm -f "$state"/cache/archives/{libc6-dev,linux-libc-dev}_*.deb
+  for package in "$state"/cache/archives/*.deb; do dpkg-deb --extract "$package" "$root"; done
+  # Where /usr is merged, the loader's own path comes from a package that nothing here depends on.
+  [[ -e $root/lib ]] || ln -s usr/lib "$root/lib"
+  [[ -e $root/lib64 || ! -e $root/usr/lib64 ]] || ln -s usr/lib64 "$root/lib64"
+  rm -rf "$state"
+  echo "$release$*" >"$root/packages"
+}
+
 # configure FOLDER [CMAKE_OPTION...]. Headers are most of the compile time, so each target is one translation unit.
 configure() {
   cmake -S . -B "$@" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0

@@ -1,0 +1,97 @@
+// Builds kernels and their twins on the one device in sight. Its lines on stderr label the statistics that Mesa prints
+// there, for report.py.
+
+#include <clblast_c.h>
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <CL/opencl.hpp>
+#include <regex>
+
+#include "support/compiler.hpp"
+
+namespace {
+
+using clslice::Recipe;
+
+/// While it is set, a build is noted here and fails.
+Recipe::Unit* intercepted_build = nullptr;
+
+/// What CLBlast would build for SGEMM on this device.
+Recipe::Unit clblast_gemm(const cl::Context& context) {
+  constexpr std::size_t side = 1024;
+  cl::CommandQueue queue(context);
+  const cl::Buffer matrix(context, CL_MEM_READ_WRITE, side * side * sizeof(float));
+  Recipe::Unit unit;
+  intercepted_build = &unit;
+  CLBlastSgemm(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, side, side, side, 1, matrix(), 0, side,
+               matrix(), 0, side, 0, matrix(), 0, side, &queue(), nullptr);
+  intercepted_build = nullptr;
+  return unit;
+}
+
+void build(const cl::Context& context, const std::string& label, const Recipe::Unit& unit, const std::string& name) {
+  fmt::print(stderr, "\n@build {}\n", label);
+  cl::Program program(context, unit.source);
+  program.build(unit.options.c_str());
+  const cl::Device device = context.getInfo<CL_CONTEXT_DEVICES>().front();
+  fmt::print(stderr, "\n@largest {}\n",
+             cl::Kernel(program, name.c_str()).getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device));
+}
+
+/// Mesa does not say which kernel its statistics are of. So the baseline is the twin less its edits: that kernel alone.
+std::string without_edits(const std::string& twin) {
+  const std::regex edits("(, )?(uint16 )?clslice_twin_launch|clslice_twin_");
+  return std::regex_replace(twin.substr(twin.find("\n#")), edits, "");
+}
+
+void compare(const cl::Context& context, const std::string& title, Recipe::Unit unit, const std::string& name) {
+  fmt::print(stderr, "\n@case {}\n", title);
+  const clslice::Answer answer =
+      clslice::testing::ask_compiler(clslice::testing::question_about(unit.source, unit.options));
+  if (!answer.facts.failure.empty()) throw std::runtime_error(answer.facts.failure);
+  const clslice::KernelFacts& kernel = answer.facts.kernels.at(name);
+  const Recipe::Unit twin{kernel.twin_source, answer.facts.twin_options, {}};
+  if (twin.source.empty() != kernel.range_queries.empty()) throw std::runtime_error(name + " got no twin");
+
+  if (answer.facts.kernels.size() > 1) unit = {without_edits(twin.source), twin.options, {}};
+  // The answer took these for undefined.
+  for (const auto& entry : answer.open_macros) unit.source.insert(0, "#ifdef " + entry.first + "\n#error\n#endif\n");
+  build(context, "original", unit, name);
+  if (!twin.source.empty()) build(context, "twin", twin, name);
+}
+
+}  // namespace
+
+cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_id* devices, const char* options,
+                      void (*notify)(cl_program, void*), void* data) {
+  if (intercepted_build != nullptr) {
+    *intercepted_build = {cl::Program(program, true).getInfo<CL_PROGRAM_SOURCE>(), options, {}};
+    return CL_COMPILER_NOT_AVAILABLE;
+  }
+  const auto next = reinterpret_cast<decltype(&clBuildProgram)>(dlsym(RTLD_NEXT, "clBuildProgram"));
+  return next(program, device_count, devices, options, notify, data);
+}
+
+int main() try {
+  unsetenv("LD_PRELOAD");  // Mesa's stand-in for the kernel's driver is not for the compiler, which runs natively.
+  const cl::Context context(CL_DEVICE_TYPE_GPU);
+  fmt::print(stderr, "\n@device {}\n", context.getInfo<CL_CONTEXT_DEVICES>().front().getInfo<CL_DEVICE_NAME>());
+  std::ifstream file(KERNELS_PATH);
+  const std::string source(std::istreambuf_iterator<char>(file), {});
+  for (const bool by_groups : {false, true}) {
+    int dimensions = 0;
+    for (const std::string name : {"saxpy", "blur", "convolution"}) {
+      const std::string options = fmt::format("-DBY_GROUPS={:d} -DDIMENSIONS={}", by_groups, ++dimensions);
+      compare(context, name + (by_groups ? ", by group ids" : ", by global ids"), {source, options, {}}, name);
+    }
+  }
+  compare(context, "CLBlast's Xgemm", clblast_gemm(context), "Xgemm");
+  return 0;
+} catch (const cl::BuildError& error) {
+  fmt::print(stderr, "{}\n", error.getBuildLog().front().second);
+  return 1;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 1;
+}
