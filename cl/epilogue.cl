@@ -1,9 +1,11 @@
 // Goes after a program's source, and tells the host what only the driver's preprocessor knows, by defining kernels.
 // A build that failed would say as much, but drivers print their count of errors to the program's stderr.
 
-// The language has program-scope variables. Some drivers choose such a version when the options name none.
-#if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)
-__kernel void CLSLICE_SIGNAL(clslice_is_modern)(void) {}
+// The language has program-scope variables. Some drivers choose such a version when the options name none, and
+// NVIDIA's OpenCL C 3.0 takes them without saying so.
+#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_program_scope_global_variables) || \
+    defined(__OPENCL_CPP_VERSION__) || (__OPENCL_C_VERSION__ > 200 && defined(__NV_CL_C_VERSION))
+__kernel void CLSLICE_SIGNAL(clslice_allows_variables)(void) {}
 #endif
 
 // A program that has undefined or redefined one of the prelude's macros would get a slice's ids, not the launch's.

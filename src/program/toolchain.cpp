@@ -77,7 +77,7 @@ bool Toolchain::has_program_scope_variables(cl_program twin, std::vector<UnitTex
   }
   // PoCL 3, rusticl and NVIDIA compile such variables, but claim not to have them and report none.
   for (std::size_t unit = 0; unit < units.size(); ++unit) {
-    if (has_signal(twin, "clslice_is_modern", unit) && may_define_variables(units[unit])) return true;
+    if (has_signal(twin, "clslice_allows_variables", unit) && may_define_variables(units[unit])) return true;
   }
   return false;
 }

@@ -187,6 +187,17 @@ TEST_F(Sources, ProgramScopeVariablesRunWhole) {
   EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
 }
 
+TEST_F(Sources, WhatLooksLikeAVariableIsNoneInALanguageWithoutThem) {
+  expect_sliced(run_groups(kernel_from(R"(
+    #ifdef NATIVE
+    #define TABLE
+    #else
+    #define TABLE constant
+    #endif
+    TABLE uint table[1] = {0};
+  )" + plain)));
+}
+
 TEST_F(Sources, ATwinThatTheDriverRefusesRunsWhole) {
   const spy::EnqueueHook hook("k", [](int earlier) { return earlier == 0 ? CL_OUT_OF_RESOURCES : CL_SUCCESS; });
   expect_whole(run_groups(kernel_from(plain)), "CL_OUT_OF_RESOURCES");
