@@ -29,6 +29,18 @@ __attribute__((reqd_work_group_size(8, 1, 1))) kernel void spare_kernel(global i
   EXPECT_EQ(failure_of(twin), "");
 }
 
+TEST(TwinText, KeepsVariablesThatClangFoldsAway) {
+  const std::string twin = twin_of(R"(
+constant sampler_t nearest = CLK_FILTER_NEAREST;
+constant int width = 8;
+constant int factor = 2;
+__attribute__((reqd_work_group_size(width, 1, 1))) kernel void k(global float4* out, read_only image2d_t in) {
+#pragma unroll factor
+  for (int i = 0; i < 4; ++i) out[get_group_id(0)] += read_imagef(in, nearest, (int2)(i));
+})");
+  EXPECT_THAT(twin, AllOf(HasSubstr("nearest ="), HasSubstr("width ="), HasSubstr("factor =")));
+}
+
 TEST(TwinText, IsEmptyWhereNoneIsNeededOrPossible) {
   EXPECT_EQ(twin_of("kernel void k(global int* out) { out[get_global_id(0)] = 1; }"), "");
   EXPECT_EQ(twin_of("int elsewhere(void);\n" + kernel_storing("elsewhere()")), "");

@@ -22,10 +22,7 @@ class ItemVisitor : public clang::RecursiveASTVisitor<ItemVisitor> {
     return true;
   }
   bool VisitDeclRefExpr(const clang::DeclRefExpr* reference) {
-    const auto* const variable = llvm::dyn_cast<clang::VarDecl>(reference->getDecl());
-    if (variable != nullptr ? variable->hasGlobalStorage() : llvm::isa<clang::FunctionDecl>(reference->getDecl())) {
-      item_.references.push_back(reference);
-    }
+    if (llvm::isa<clang::FunctionDecl>(reference->getDecl())) item_.references.push_back(reference);
     return true;
   }
   bool VisitCallExpr(const clang::CallExpr* call) {
@@ -70,10 +67,14 @@ Outline::Outline(const ParsedUnit& unit) : unit_(unit), sources_(unit.tree().get
 }
 
 // The tree's own ranges leave out some attributes, and overlap where one declaration has several declarators.
+// Variables are found by name, since the tree has their values in place of some uses, as of samplers.
 void Outline::cut_into_items() {
   std::set<std::size_t> body_ends;
+  llvm::StringMap<const clang::Decl*> variables;
   for (const clang::Decl* const declaration : unit_.tree().getTranslationUnitDecl()->decls()) {
     if (const auto* const function = as_definition(declaration)) body_ends.insert(offset_of(function->getEndLoc()));
+    if (const auto* const variable = llvm::dyn_cast<clang::VarDecl>(declaration))
+      variables[variable->getName()] = variable;
   }
 
   const clang::FileID file = sources_.getMainFileID();
@@ -84,9 +85,14 @@ void Outline::cut_into_items() {
   clang::Token token{};
   for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token)) {
     if (token.isAtStartOfLine()) is_in_directive = token.is(clang::tok::hash);
-    if (is_in_directive) continue;
+    if (is_in_directive && !is_in_item) continue;
     const std::size_t offset = sources_.getFileOffset(token.getLocation());
     if (!is_in_item) items_.emplace_back().begin = offset;
+    if (token.is(clang::tok::raw_identifier)) {
+      if (const clang::Decl* const variable = variables.lookup(token.getRawIdentifier()))
+        items_.back().variables.insert(variable);
+    }
+    if (is_in_directive) continue;
     items_.back().end = offset + token.getLength();
     depth += token.is(clang::tok::l_brace) ? 1 : token.is(clang::tok::r_brace) ? -1 : 0;
     is_in_item = depth > 0 || (token.isNot(clang::tok::semi) && body_ends.count(offset) == 0);
@@ -113,6 +119,7 @@ Outline::Selection Outline::needed_by(const clang::FunctionDecl& kernel) const {
     pending.pop_back();
     if (!needed.insert(index).second) continue;
     for (const clang::DeclRefExpr* const reference : items_[index].references) need(reference->getDecl());
+    for (const clang::Decl* const variable : items_[index].variables) need(variable);
   }
   return needed;
 }

@@ -22,9 +22,10 @@ class Outline {
     std::vector<const clang::Decl*> declarations;
     const clang::FunctionDecl* definition = nullptr;    ///< If it is a function with its body.
     std::vector<const clang::FunctionDecl*> functions;  ///< Each declaration of one, those inside a body too.
-    std::vector<const clang::DeclRefExpr*> references;  ///< To functions and to variables of the program's scope.
+    std::vector<const clang::DeclRefExpr*> references;  ///< To functions.
     std::vector<const clang::CallExpr*> calls;
-    bool has_loop_marks = false;  ///< Those of cl/resumable.h.
+    std::set<const clang::Decl*> variables;  ///< Those of the program's scope whose names it holds.
+    bool has_loop_marks = false;             ///< Those of cl/resumable.h.
   };
   using Selection = std::set<std::size_t>;  ///< Indices of items.
 
