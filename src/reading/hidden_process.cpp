@@ -2,7 +2,6 @@
 
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
@@ -75,8 +74,7 @@ std::string run_hidden(const std::string& program, std::string_view input, const
   job.output = static_cast<char*>(room);
   job.output_capacity = capacity;
   job.memory_bytes = limits.memory_bytes;
-  job.most_ticks =
-      static_cast<unsigned long>(limits.time / std::chrono::seconds(1) * static_cast<double>(sysconf(_SC_CLK_TCK)));
+  job.most_nanoseconds = std::chrono::duration_cast<std::chrono::nanoseconds>(limits.time).count();
   job.stop = &stop;
   run_keeper(job);
   check_ending(job, limits);

@@ -4,6 +4,7 @@
 
 #include "reading/keeper.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <poll.h>
@@ -17,6 +18,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <ctime>
 #include <memory>
 
 // glibc's other name for clone(). ThreadSanitizer takes over the usual one, and treats each call as a fork.
@@ -36,6 +38,7 @@ enum Pipe : int { its_input, our_input, our_output, its_output, our_errors, its_
 
 constexpr long check_every_ns = 10'000'000;
 constexpr long check_for_exit_every_ns = 500'000;  // Once it has closed its output, and nothing is left to poll.
+constexpr unsigned most_descriptors = 1U << 20U;   // The kernel's default ceiling.
 constexpr std::size_t kernel_signal_set_bytes = _NSIG / 8;
 
 struct alignas(16) Stack {
@@ -52,6 +55,13 @@ struct Shared {
   Stack program_stack;
 };
 
+// The C library's own structs may be wider or narrower than what these calls take on a 32-bit system.
+
+struct KernelTime {
+  long seconds;
+  long nanoseconds;
+};
+
 struct KernelLimit {
   std::uint64_t soft;
   std::uint64_t hard;
@@ -64,14 +74,40 @@ CLSLICE_IN_KEEPER void lower_limit(int resource, std::uint64_t most) {
   syscall(SYS_prlimit64, 0, resource, &limit, nullptr);
 }
 
+CLSLICE_IN_KEEPER std::int64_t nanoseconds_now() {
+  KernelTime now{};
+  syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+  return std::int64_t{now.seconds} * 1'000'000'000 + now.nanoseconds;
+}
+
+/// For kernels before 5.9, as most boards have. Trying every number up to the limit could take half a second there.
+CLSLICE_IN_KEEPER bool close_listed() {
+  const long folder = syscall(SYS_openat, AT_FDCWD, "/proc/self/fd", O_RDONLY | O_DIRECTORY);
+  if (folder < 0) return false;
+  alignas(dirent64) char entries[2048];
+  long size = 0;
+  while ((size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0) {
+    for (long at = 0; at < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(entries + at);
+      at += entry->d_reclen;
+      if (entry->d_name[0] == '.') continue;
+      long number = 0;
+      for (const char* digit = entry->d_name; *digit != '\0'; ++digit) number = number * 10 + (*digit - '0');
+      if (number != folder) syscall(SYS_close, number);
+    }
+  }
+  syscall(SYS_close, folder);
+  return size == 0;
+}
+
 CLSLICE_IN_KEEPER void close_all() {
 #ifdef SYS_close_range
   if (syscall(SYS_close_range, 0U, ~0U, 0U) == 0) return;
 #endif
-  // Before Linux 5.9. The kernel's own default ceiling bounds the loop.
+  if (close_listed()) return;
   KernelLimit limit{};
   syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, nullptr, &limit);
-  for (unsigned number = 0; number < limit.hard && number < 1U << 20U; ++number) syscall(SYS_close, number);
+  for (unsigned number = 0; number < limit.hard && number < most_descriptors; ++number) syscall(SYS_close, number);
 }
 
 CLSLICE_IN_KEEPER void leave_host() {
@@ -140,13 +176,13 @@ CLSLICE_IN_KEEPER bool has_exited(int program) {
 
 CLSLICE_IN_KEEPER Ending converse(Shared& shared, int program) {
   KeeperJob& job = *shared.job;
-  const auto start = static_cast<unsigned long>(syscall(SYS_times, nullptr));
+  const std::int64_t start = nanoseconds_now();
   pollfd pipes[] = {{our_input, POLLOUT, 0}, {our_output, POLLIN, 0}, {our_errors, POLLIN, 0}};
   for (std::size_t written = 0;;) {
     // All that it wrote is in the pipes by the time that it has exited.
     const bool is_over = has_exited(program);
-    long wait[2] = {0, is_over ? 0 : pipes[1].fd < 0 ? check_for_exit_every_ns : check_every_ns};
-    if (syscall(SYS_ppoll, pipes, 3UL, wait, nullptr, kernel_signal_set_bytes) == 0 && is_over) return Ending::ended;
+    KernelTime wait{0, is_over ? 0 : pipes[1].fd < 0 ? check_for_exit_every_ns : check_every_ns};
+    if (syscall(SYS_ppoll, pipes, 3UL, &wait, nullptr, kernel_signal_set_bytes) == 0 && is_over) return Ending::ended;
 
     written += pass_bytes(pipes[0], SYS_write, job.input + written, job.input_size - written);
     job.output_size +=
@@ -159,7 +195,7 @@ CLSLICE_IN_KEEPER Ending converse(Shared& shared, int program) {
 
     if (job.output_size == job.output_capacity) return Ending::too_much_output;
     if (*shared.stop || syscall(SYS_getppid) != job.host) return Ending::stopped;
-    if (static_cast<unsigned long>(syscall(SYS_times, nullptr)) - start > job.most_ticks) return Ending::out_of_time;
+    if (nanoseconds_now() - start > job.most_nanoseconds) return Ending::out_of_time;
   }
 }
 

@@ -25,7 +25,7 @@ struct KeeperJob {
   char* output = nullptr;
   std::size_t output_capacity = 0;  ///< Filling it counts as too much.
   std::uint64_t memory_bytes = 0;
-  unsigned long most_ticks = 0;  ///< Of times().
+  std::int64_t most_nanoseconds = 0;
   const std::atomic<bool>* stop = nullptr;
   long host = 0;
 

@@ -1,7 +1,10 @@
 #include "reading/hidden_process.hpp"
 
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +14,7 @@
 
 #include "clslice/error.hpp"
 #include "core/text.hpp"
+#include "platform/descriptor.hpp"
 #include "script.hpp"
 
 namespace clslice::testing {
@@ -95,6 +99,30 @@ TEST(HiddenProcess, GivesTheProgramNothingOfTheHosts) {
   unsetenv("OPENCL_LAYERS");
   close(inheritable);
 }
+
+#ifdef SYS_close_range
+/// From now on the call fails for this thread and what it starts, as on a kernel that lacks it.
+void withdraw_call(unsigned number) {
+  sock_filter steps[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  const sock_fprog filter{std::size(steps), steps};
+  prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
+  ASSERT_EQ(prctl(PR_SET_SECCOMP, long{SECCOMP_MODE_FILTER}, &filter), 0);
+}
+
+TEST(HiddenProcess, PassesOnNoDescriptorOnAnOldKernelEvenWithoutProc) {
+  std::vector<Descriptor> inheritable;
+  while (inheritable.size() < 300) inheritable.emplace_back(dup(STDERR_FILENO));
+  const Script script("exec sh -c 'for n in $(seq 0 400); do test ! -e /proc/$$/fd/$n || echo $n; done'");
+  std::thread([&] {
+    for (const unsigned call : {SYS_close_range, SYS_getdents64}) {
+      withdraw_call(call);
+      EXPECT_EQ(output_of(script), "0\n1\n2\n");
+    }
+  }).join();
+}
+#endif
 
 std::atomic<int> host_disturbances{0};
 

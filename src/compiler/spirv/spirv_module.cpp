@@ -94,6 +94,8 @@ class SpirvGatherer {
     if (instruction.op() == spv::Op::OpFunctionParameter) function_->parameters.push_back(instruction.result_id);
     if (instruction.op() == spv::Op::OpLabel) function_->has_body = true;
     if (instruction.op() == spv::Op::OpExtInst && is_debug_set(module_.nodes[instruction.word(2)].name)) return;
+    // So that a callee which the module lacks counts as one with no body.
+    if (instruction.op() == spv::Op::OpFunctionCall) module_.nodes[instruction.word(2)].opcode = spv::Op::OpFunction;
     function_->instructions.push_back(instruction.op());
     add_uses(instruction, *function_);
   }
