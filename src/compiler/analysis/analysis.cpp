@@ -3,12 +3,14 @@
 #include "compiler/analysis/call_graph.hpp"
 #include "compiler/analysis/syntax.hpp"
 #include "compiler/analysis/uses.hpp"
+#include "compiler/analysis/work.hpp"
 
 namespace clslice {
 
 std::map<std::string, KernelFacts> analyse(const std::vector<clang::ASTContext*>& units) {
   const CallGraph graph(units);
   Uses uses(graph);
+  WorkFinder work(graph);
   std::map<std::string, KernelFacts> kernels;
   for (const clang::FunctionDecl* kernel : graph.kernels()) {
     const std::string name = kernel->getNameAsString();
@@ -25,6 +27,7 @@ std::map<std::string, KernelFacts> analyse(const std::vector<clang::ASTContext*>
       facts.argument_names.push_back(parameter->getNameAsString());
     }
     uses.find(*kernel, facts);
+    work.find(*kernel, facts);
   }
   return kernels;
 }

@@ -17,7 +17,7 @@ namespace clslice {
 ///
 /// The units must have parsed without errors, and must follow these rules:
 /// - Built-in functions are declared by Clang itself or in system headers. Any other without a body is an obstacle.
-/// - Clang can fold a name to a constant only if the driver gives it the same value.
+/// - The program's own macros are expanded already. Those that remain are taken for the language's or the driver's.
 /// - Places are presumed locations. The program's own source is presumed to be in the file `own_source_name`.
 std::map<std::string, KernelFacts> analyse(const std::vector<clang::ASTContext*>& units);
 

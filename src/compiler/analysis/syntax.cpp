@@ -1,26 +1,39 @@
 #include "compiler/analysis/syntax.hpp"
 
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
 
 #include <algorithm>
 
 #include "compiler/analysis/analysis.hpp"
+#include "compiler/analysis/patterns.hpp"
 
 namespace clslice {
 namespace {
 
+/// The program's own macros are expanded already, so any other is the language's or the driver's.
+bool is_drivers_choice(const clang::Expr& literal, const clang::ASTContext& unit) {
+  const clang::SourceManager& sources = unit.getSourceManager();
+  const clang::SourceLocation location = literal.getExprLoc();
+  if (!location.isMacroID() || sources.isWrittenInMainFile(sources.getSpellingLoc(location))) return false;
+  return !matches_any(clang::Lexer::getImmediateMacroName(location, sources, unit.getLangOpts()),
+                      "*CHAR_M* *SHRT_M* *INT_M* *LONG_M* CHAR_BIT true false");
+}
+
 /// Drivers differ in the precision of literals and in denormals, and so in what such expressions fold to.
-bool folds_alike(const clang::Stmt* statement, unsigned variables_left) {
+bool folds_alike(const clang::Stmt* statement, const clang::ASTContext& unit, unsigned variables_left) {
   const auto* expression = llvm::dyn_cast_or_null<clang::Expr>(statement);
   if (expression == nullptr || llvm::isa<clang::UnaryExprOrTypeTraitExpr>(expression)) return true;
   if (llvm::isa<clang::CallExpr>(expression) || !expression->getType()->isIntegerType()) return false;
+  if (llvm::isa<clang::IntegerLiteral>(expression)) return !is_drivers_choice(*expression, unit);
   if (const auto* reference = llvm::dyn_cast<clang::DeclRefExpr>(expression)) {
+    if (unit.getSourceManager().isInSystemHeader(reference->getDecl()->getLocation())) return false;
     const auto* variable = llvm::dyn_cast<clang::VarDecl>(reference->getDecl());
     return variable == nullptr || (variables_left > 0 && variable->getAnyInitializer() != nullptr &&
-                                   folds_alike(variable->getAnyInitializer(), variables_left - 1));
+                                   folds_alike(variable->getAnyInitializer(), unit, variables_left - 1));
   }
   return llvm::all_of(expression->children(),
-                      [&](const clang::Stmt* child) { return folds_alike(child, variables_left); });
+                      [&](const clang::Stmt* child) { return folds_alike(child, unit, variables_left); });
 }
 
 }  // namespace
@@ -42,7 +55,7 @@ void add_finding(std::vector<Finding>& findings, const Finding& finding) {
 std::optional<llvm::APSInt> constant_of(const clang::Expr& expression, const clang::ASTContext& unit) {
   constexpr unsigned longest_chain_of_variables = 6;
   clang::Expr::EvalResult result;
-  if (!expression.EvaluateAsInt(result, unit) || !folds_alike(&expression, longest_chain_of_variables)) {
+  if (!expression.EvaluateAsInt(result, unit) || !folds_alike(&expression, unit, longest_chain_of_variables)) {
     return std::nullopt;
   }
   return result.Val.getInt();

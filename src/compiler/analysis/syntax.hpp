@@ -4,6 +4,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,7 +21,8 @@ Finding finding_at(std::string what, clang::SourceLocation location, const clang
 /// Unless it is there already, or the list is full.
 void add_finding(std::vector<Finding>& findings, const Finding& finding);
 
-/// The value of an integer expression that every compiler folds alike: one with no call and no floating-point part.
+/// The value of an integer expression that every compiler folds alike: one with no call, no floating-point part, and
+/// none of the language's names whose values drivers choose.
 std::optional<llvm::APSInt> constant_of(const clang::Expr& expression, const clang::ASTContext& unit);
 
 bool is_constant_false(const clang::Expr* condition, const clang::ASTContext& unit);
@@ -39,6 +41,12 @@ struct Loop {
   const clang::Expr* step = nullptr;
   const clang::Stmt* body = nullptr;
   bool tests_last = false;
+
+  llvm::SmallVector<const clang::Stmt*, 3> repeated_parts() const {
+    llvm::SmallVector<const clang::Stmt*, 3> parts{test, step, body};
+    parts.erase(std::remove(parts.begin(), parts.end(), nullptr), parts.end());
+    return parts;
+  }
 };
 
 std::optional<Loop> loop_of(const clang::Stmt& statement);

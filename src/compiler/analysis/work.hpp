@@ -1,0 +1,27 @@
+// Finds how much a kernel's work-items do, and what that depends on.
+#pragma once
+
+#include <unordered_map>
+
+#include "compiler/analysis/effects.hpp"
+#include "facts/facts.hpp"
+
+namespace clslice {
+
+class WorkFinder {
+ public:
+  explicit WorkFinder(const CallGraph& graph) : graph_(graph), effects_(graph) {}
+
+  /// Sets `loops`, `item_work`, `uneven_work`, `data_dependent_work` and `steering_arguments`.
+  void find(const clang::FunctionDecl& kernel, KernelFacts& facts);
+
+ private:
+  friend class Interpreter;
+
+  const CallGraph& graph_;
+  EffectFinder effects_;
+  std::unordered_map<const clang::FunctionDecl*, double> fixed_costs_;  ///< Of large functions that repeat nothing.
+  std::size_t effort_ = 0;                                              ///< For all kernels so far.
+};
+
+}  // namespace clslice
