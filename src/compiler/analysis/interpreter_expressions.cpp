@@ -171,7 +171,12 @@ const Value* Interpreter::operate(clang::BinaryOperatorKind operation, clang::Qu
   work_.fixed += width_of(result_type) * (is_division ? division_cost : 1);
   const IntegerType type = integer_type(result_type);
   const bool is_on_integers = type.bits != 0 && integer_type(operand_type).bits != 0 && right->type.bits != 0;
-  switch (is_on_integers ? operation : clang::BO_Xor) {
+  if (!is_on_integers) return values_.unknown(type, left->sources | right->sources);
+  if ((operation == clang::BO_Or || operation == clang::BO_Xor) && left->is_constant() && right->is_constant()) {
+    return values_.constant(operation == clang::BO_Or ? left->number | right->number : left->number ^ right->number,
+                            type);
+  }
+  switch (operation) {
     case clang::BO_Add:
       return values_.make(Op::add, type, left, right);
     case clang::BO_Sub:
