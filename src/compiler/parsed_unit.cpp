@@ -32,6 +32,7 @@ std::unique_ptr<ClangRun> parse_as(const std::string& text, const Dialect& diale
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>();
   files->add("opencl-c-base.h", embedded::opencl_c_base);
   std::vector<std::string> arguments = {"-isystem", SourceFiles::memory_folder.str(), "-finclude-default-header"};
+  arguments.emplace_back("-fgnu-keywords");  // NVIDIA's compiler takes `asm` without underscores.
   // Clang's table of built-in functions is far quicker than its header, but lacks some vendors' extensions.
   if (contains(text, "amd_") || contains(text, "intel_")) {
     files->add("opencl-c.h", embedded::opencl_c);

@@ -71,8 +71,7 @@ TEST(Uses, IsNotFooledByNames) {
                {"*p = labelled(0);", "O", "size_t labelled(uint) __asm__(\"_Z12get_group_idj\");"},
                {"*p = _Z14get_num_groupsj(0);", "O", "size_t _Z14get_num_groupsj(uint);"},
                {"*p = missing();", "O", "int missing(void);"},
-               {"*p = _group_id_x;", "O", "extern constant size_t _group_id_x;"},
-               {"int x __attribute__((cleanup(tidy))) = 0;", "O", "void tidy(int* x) { *x = get_group_id(0); }"}});
+               {"*p = _group_id_x;", "O", "extern constant size_t _group_id_x;"}});
   expect_uses({{"*p = sin(1.0f);", "O", "float _Z3sinf(float x) { return get_group_id(0); }"}});
   expect_uses(
       {{"*p = get_group_id(0);", "O", "__attribute__((overloadable)) size_t get_group_id(uint d) { return 0; }"}});

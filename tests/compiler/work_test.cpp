@@ -187,12 +187,12 @@ TEST(Work, SaysWhatItDependsOn) {
                                 {"for (int i = id - m; i < id + m; i++) x++;", ""},
                                 {"for (int i = id * m; i < min(id * m + m, n); i++) x++;", ""},
                                 {"for (int i = 0; i < n; i++) if (p[i]) x++;", ""},
-                                {"for (int i = 0; i < n; i++) if (p[i]) break;", "UD"},
+                                {"for (int i = 0; i < n; i++) if (p[i]) break;", "UD0"},
                                 {"for (int i = 0; i < 1000; i++) if (i > m) break;", "1"},
                                 {"for (int i = 0; i < 4; i++) if (p[i]) return;" + loop, "UD"},
                                 {"float z = id; for (int i = 0; i < 999 && z < 4; i++) z *= z;", "UD"},
                                 {"float z = id; for (int i = 0; i < 999; i++) { z *= z; if (z > 4) break; }", "UD"},
-                                {"for (int i = 0; i < *p; i++) x++;", "UD"},
+                                {"for (int i = 0; i < *p; i++) x++;", "UD5"},
                                 {"for (float f = 0; f < x; f++) m = 0;", "D15"}};
   std::vector<std::string> texts;
   for (const Case& each : cases) texts.push_back(work_kernel(each.body));

@@ -16,7 +16,9 @@ bool is_drivers_choice(const clang::Expr& literal, const clang::ASTContext& unit
   const clang::SourceManager& sources = unit.getSourceManager();
   const clang::SourceLocation location = literal.getExprLoc();
   if (!location.isMacroID() || sources.isWrittenInMainFile(sources.getSpellingLoc(location))) return false;
-  return !matches_any(clang::Lexer::getImmediateMacroName(location, sources, unit.getLangOpts()),
+  // The outermost macro decides: FP_ILOGBNAN is INT_MAX on some drivers only.
+  const auto name = clang::CharSourceRange::getTokenRange(sources.getExpansionLoc(location));
+  return !matches_any(clang::Lexer::getSourceText(name, sources, unit.getLangOpts()),
                       "*CHAR_M* *SHRT_M* *INT_M* *LONG_M* CHAR_BIT true false");
 }
 

@@ -127,7 +127,10 @@ class UseFinder {
     } else if (llvm::isa<clang::AtomicExpr>(statement)) {
       add(facts_.waits_across_groups, "an atomic operation", statement);
     } else if (const clang::Expr* object = object_read_by(statement)) {
-      if (object->getType().isVolatileQualified() && is_shared(*object)) {
+      const auto* lanes = llvm::dyn_cast<clang::ExtVectorElementExpr>(&statement);
+      const bool is_pointer = lanes != nullptr && lanes->isArrow();
+      const clang::QualType type = is_pointer ? object->getType()->getPointeeType() : object->getType();
+      if (type.isVolatileQualified() && may_be_shared_by_groups(type) && (is_pointer || !is_own_variable(*object))) {
         add(facts_.waits_across_groups, "a volatile read", statement);
       }
     }
@@ -145,9 +148,9 @@ class UseFinder {
     return lanes != nullptr ? lanes->getBase() : nullptr;
   }
 
-  static bool is_shared(const clang::Expr& object) {
+  static bool is_own_variable(const clang::Expr& object) {
     const clang::VarDecl* variable = variable_of(object);
-    return may_be_shared_by_groups(object.getType()) && (variable == nullptr || !variable->hasLocalStorage());
+    return variable != nullptr && variable->hasLocalStorage();
   }
 
   void note_reference(const clang::DeclRefExpr& reference) {
