@@ -44,9 +44,11 @@ class TransferActivity final : public Activity {
     const cl::CommandQueue& queue = rig_.sliced_queue;
     if (kind_ == TransferKind::read) queue.enqueueReadBuffer(source_, CL_TRUE, 0, bytes(), host_.data());
     if (kind_ == TransferKind::write) queue.enqueueWriteBuffer(target_, CL_TRUE, 0, bytes(), host_.data());
+    // NVIDIA's driver cannot fill past the first 2^31 repeats of a pattern, so the pattern is four words.
+    const cl_uint4 pattern{{expected_.first, expected_.first, expected_.first, expected_.first}};
     for (unsigned i = 0; i < transfers_in_a_row; ++i) {
       if (kind_ == TransferKind::copy) queue.enqueueCopyBuffer(source_, target_, 0, 0, bytes());
-      if (kind_ == TransferKind::fill) queue.enqueueFillBuffer(target_, expected_.first, 0, bytes());
+      if (kind_ == TransferKind::fill) queue.enqueueFillBuffer(target_, pattern, 0, bytes());
     }
     queue.finish();
   }

@@ -4,17 +4,19 @@
 
 namespace clslice {
 
-std::optional<Duration> TransferCosts::cost_of(Count bytes, Time now) {
+std::optional<Duration> TransferCosts::cost_of(Count shape, Count bytes, Time now) {
   const std::lock_guard lock(mutex_);
-  if (byte_times_.empty() || !trust_.holds_at(now)) return std::nullopt;
-  return *std::max_element(byte_times_.begin(), byte_times_.end()) * static_cast<double>(bytes);
+  const auto known = byte_times_.find(shape);
+  if (known == byte_times_.end() || !trust_.holds_at(now)) return std::nullopt;
+  return *std::max_element(known->second.begin(), known->second.end()) * static_cast<double>(bytes);
 }
 
-void TransferCosts::remember_speed(Count bytes, Duration time) {
+void TransferCosts::remember_speed(Count shape, Count bytes, Duration time) {
   constexpr std::size_t recent_transfers = 8;
   const std::lock_guard lock(mutex_);
-  byte_times_.push_back(time / static_cast<double>(bytes));
-  if (byte_times_.size() > recent_transfers) byte_times_.pop_front();
+  std::deque<Duration>& times = byte_times_[shape];
+  times.push_back(time / static_cast<double>(bytes));
+  if (times.size() > recent_transfers) times.pop_front();
 }
 
 std::optional<CostModel> TransferCosts::recall(Count variant) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <mutex>
 #include <optional>
 
@@ -11,22 +12,22 @@ namespace clslice {
 
 /// What one kind of transfer has recently cost on a device. Thread-safe.
 ///
-/// The speed of host memory depends on whether it is pinned and has been touched, and that of a box on its shape. None
-/// of this can be asked. So the slowest recent transfer decides what counts as short, and only a plain fill or copy of
-/// the device's own memory starts from what an earlier one learnt.
+/// The speed of host memory depends on whether it is pinned and has been touched, which cannot be asked. So the slowest
+/// recent transfer of the same shape decides what counts as short, and only a plain fill or copy of the device's own
+/// memory starts from what an earlier one learnt.
 class TransferCosts {
  public:
   /// What so many bytes should take, unless that is not known or is due to be timed again.
-  std::optional<Duration> cost_of(Count bytes, Time now);
-  void remember_speed(Count bytes, Duration time);
+  std::optional<Duration> cost_of(Count shape, Count bytes, Time now);
+  void remember_speed(Count shape, Count bytes, Duration time);
 
   /// `variant` is equal for transfers of equal speed.
   std::optional<CostModel> recall(Count variant) const;
   void remember(Count variant, const CostModel& model);
 
  private:
-  mutable std::mutex mutex_;  // A leaf, which guards the rest.
-  std::deque<Duration> byte_times_;
+  mutable std::mutex mutex_;                          // A leaf, which guards the rest.
+  std::map<Count, std::deque<Duration>> byte_times_;  // By shape.
   Trust trust_;
   std::optional<std::pair<Count, CostModel>> last_;
 };

@@ -1,6 +1,7 @@
 #include "command/transfer_work.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "command/job_state.hpp"
@@ -14,10 +15,6 @@ namespace {
 // The first slice of a transfer whose speed is unknown: under a millisecond on the slowest board. It is a multiple of
 // every fill pattern and every pixel whose size is a power of two.
 constexpr Count first_slice_bytes = Count{256} << 10U;
-
-// NVIDIA's fill writes outside its buffer when it is asked for between 2^31 and 2^32 repeats of a pattern, although it
-// takes some larger fills. So no slice has more than half as many.
-constexpr Count most_pattern_repeats = Count{1} << 30U;
 
 bool is_in_device_memory(cl_mem memory) {
   constexpr cl_mem_flags host_flags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR;
@@ -68,7 +65,7 @@ class TransferWork final : public Request, public Work {
 
   void end() override {
     if (finished_bytes_ == 0) return;
-    kind_.costs.remember_speed(finished_bytes_, time_);
+    kind_.costs.remember_speed(shape_of(transfer_), finished_bytes_, time_);
     remember_model();
   }
 
@@ -153,11 +150,17 @@ Geometry blocks_of(const Transfer& transfer) {
   return {3, {0, 0, 0}, region, {width, 1, 1}};
 }
 
+Count shape_of(const Transfer& transfer) {
+  const Count row_bytes = std::min(transfer.region[0] * transfer.pixel_bytes, first_slice_bytes);
+  auto shape = static_cast<Count>(std::log2(static_cast<double>(row_bytes)));
+  shape = (shape << 8U | transfer.pattern_bytes) << 8U | transfer.pixel_bytes;
+  for (cl_mem memory : {transfer.from.memory, transfer.to.memory})
+    shape = shape << 1U | (memory != nullptr && is_in_device_memory(memory) ? 1U : 0U);
+  return shape;
+}
+
 Count most_blocks(const Transfer& transfer, const Limits& limits) {
-  Count units = std::min(limits.max_groups, most_groups / first_slice_bytes);
-  if (transfer.type == CL_COMMAND_FILL_BUFFER)
-    units = std::min(units, most_pattern_repeats * transfer.pattern_bytes / first_slice_bytes);
-  return units * first_slice_blocks(transfer);
+  return std::min(limits.max_groups, most_groups / first_slice_bytes) * first_slice_blocks(transfer);
 }
 
 std::unique_ptr<Request> transfer_request(const Transfer& transfer, TransferKind& kind,

@@ -21,6 +21,10 @@ struct TransferKind {
 /// A transfer as a range whose work-groups are *blocks*: runs of bytes, or rows. A slice is a box of them.
 Geometry blocks_of(const Transfer& transfer);
 
+/// Equal for transfers with rows of similar length, the same size of pattern or pixel, and the same kinds of memory.
+/// There are few values. Throws Error.
+Count shape_of(const Transfer& transfer);
+
 /// The most blocks in a slice. The max_groups option counts 256 KiB as one work-group.
 Count most_blocks(const Transfer& transfer, const Limits& limits);
 

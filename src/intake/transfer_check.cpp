@@ -82,10 +82,11 @@ void fill_in_pitches(Side& side, const Transfer& transfer) {
   if (side.row_pitch == 0) side.row_pitch = row;
   const Count plane = multiply_add(side.row_pitch, transfer.region[1], 0);
   if (side.slice_pitch == 0) side.slice_pitch = plane;
-  if (side.row_pitch < row || side.slice_pitch < plane || side.slice_pitch % side.row_pitch != 0) {
-    throw bad_input(CL_INVALID_VALUE,
-                    "the pitches are {} and {}; a row needs {} bytes, and a slice {} in a whole number of rows",
-                    side.row_pitch, side.slice_pitch, row, plane);
+  if (side.row_pitch < row || side.slice_pitch < plane ||
+      (!transfer.has_image() && side.slice_pitch % side.row_pitch != 0)) {
+    throw bad_input(CL_INVALID_VALUE, "the pitches are {} and {}; a row needs {} bytes, and a slice {}{}",
+                    side.row_pitch, side.slice_pitch, row, plane,
+                    transfer.has_image() ? "" : " in a whole number of rows");
   }
 }
 

@@ -37,7 +37,8 @@ cl_int route_transfer(const Call& call, const Transfer& given, QueueRecord& reco
   const Time now = std::chrono::steady_clock::now();
   const bool is_capped =
       blocks.total_groups() > most_blocks(transfer, record.queue.device.scheduler.constraints().limits);
-  const std::optional<Duration> cost = is_capped ? std::nullopt : kind.costs.cost_of(transfer.bytes(), now);
+  const std::optional<Duration> cost =
+      is_capped ? std::nullopt : kind.costs.cost_of(shape_of(transfer), transfer.bytes(), now);
   if (const std::optional<cl_int> status = send_if_short(call, record, kind.name, cost, now)) return *status;
   return hold_in_place(call, transfer.type, record, transfer_request(transfer, kind, record.slice_queues), blocks);
 }

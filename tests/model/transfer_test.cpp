@@ -9,14 +9,19 @@ Count most_bytes(const Transfer& transfer, const Limits& limits) {
   return most_blocks(transfer, limits) * blocks_of(transfer).local[0] * transfer.pixel_bytes;
 }
 
-TEST(TransferSlices, RepeatAFillsPatternFewerTimesThanASigned32BitCountHolds) {
-  for (const std::size_t pattern_bytes : {1, 4, 128}) {
-    Transfer fill;
-    fill.type = CL_COMMAND_FILL_BUFFER;
-    fill.region = {Count{1} << 40U, 1, 1};
-    fill.pattern_bytes = pattern_bytes;
-    EXPECT_EQ(most_bytes(fill, {}) / pattern_bytes, Count{1} << 30U);
-  }
+TEST(TransferCost, IsNotKnownForAnotherShapeOfTheSameSize) {
+  Transfer wide;
+  wide.type = CL_COMMAND_COPY_BUFFER_RECT;
+  wide.region = {4096, 1024, 1};
+  Transfer narrow = wide;
+  narrow.region = {1, wide.bytes(), 1};
+  Transfer taller = wide;
+  taller.region[1] *= 2;
+
+  TransferCosts costs;
+  costs.remember_speed(shape_of(wide), wide.bytes(), Duration(1));
+  EXPECT_EQ(costs.cost_of(shape_of(taller), taller.bytes(), {}), Duration(2));
+  EXPECT_FALSE(costs.cost_of(shape_of(narrow), narrow.bytes(), {}));
 }
 
 TEST(TransferSlices, TakeAQuarterOfAMebibyteForAWorkGroupWhateverTheirRows) {
