@@ -56,13 +56,17 @@ bool Device::has_gates(const QueueInfo& sample) {
   // Only a pass is stored, so that a busy device cannot turn gates off for good.
   const std::string key = toolchain.cache_key("gate-test", gate_test_version);
   if (cache_.get(key)) return has_gates_.emplace(true);
+  if (std::chrono::steady_clock::now() < next_gate_test_) return false;
   const GateVerdict verdict = gate_test_(sample);
   if (verdict.gates_work) {
     cache_.put(key, "passed");
     return has_gates_.emplace(true);
   }
-  // A test that could not run says nothing of the driver, and is repeated next time.
-  if (!verdict.has_run) return false;
+  // A test that could not run says nothing of the driver. It may have taken seconds, so it is not repeated at once.
+  if (!verdict.has_run) {
+    next_gate_test_ = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+    return false;
+  }
   has_gates_ = false;
   lock.unlock();
   setup.warn(fmt::format("on {} {}, so an enqueue waits for the long commands in front of it", setup.info.name,

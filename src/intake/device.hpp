@@ -56,6 +56,7 @@ class Device {
 
   std::mutex gate_mutex_;  // Held while the test runs, so that it runs once.
   std::optional<bool> has_gates_;
+  Time next_gate_test_{};
 
   std::mutex mutex_;  // A leaf, which guards the rest.
   std::map<cl_context, std::weak_ptr<SliceQueues>> queues_;

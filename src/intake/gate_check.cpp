@@ -23,7 +23,7 @@ constexpr Duration time_to_stay_blocked{20};
 /// shares this object, and may outlive the test.
 class GateCheck {
  public:
-  enum class Stage { started, device_is_free, other_queue_ran, gated_queue_finished, broken };
+  enum class Stage { started, warmed_up, device_is_free, other_queue_ran, gated_queue_finished, broken };
 
   explicit GateCheck(const QueueInfo& sample) : free_(make_queue(sample)), like_(sample) {
     like_.is_out_of_order = false;
@@ -35,6 +35,8 @@ class GateCheck {
 
   void run() noexcept {
     try {
+      copy_a_word();
+      reach(Stage::warmed_up);
       copy_a_word();
       reach(Stage::device_is_free);
       for (std::size_t i = 0; i < gated_queues; ++i) close_gate(i);
@@ -114,10 +116,12 @@ class GateCheck {
 
 GateVerdict judge_gates(GateCheck& test) {
   using Stage = GateCheck::Stage;
-  Stage stage = test.await(Stage::device_is_free, 4 * longest_step);
-  if (stage == Stage::started) return {true, false, "the device was too busy for clslice to test its user events"};
+  Stage stage = test.await(Stage::warmed_up, 4 * longest_step);
+  if (stage == Stage::started) return {false, false};
+  // Beside slices that are far over the budget, a copy that is late says nothing of gates.
+  const bool is_busy = test.await(Stage::device_is_free, longest_step / 4) < Stage::device_is_free;
   stage = test.await(Stage::other_queue_ran, longest_step);
-  if (stage == Stage::device_is_free) return {true, false, "a wait for a user event holds up other queues too"};
+  if (stage < Stage::other_queue_ran) return {!is_busy, false, "a wait for a user event holds up other queues too"};
   stage = test.await(Stage::gated_queue_finished, time_to_stay_blocked);
   if (stage == Stage::gated_queue_finished) return {true, false, "a blocking read does not wait for a user event"};
   return {stage != Stage::broken, stage != Stage::broken};

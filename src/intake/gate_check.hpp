@@ -8,7 +8,7 @@ namespace clslice {
 inline constexpr const char* gate_test_version = "1";
 
 struct GateVerdict {
-  bool has_run = true;  ///< If not, the driver was short of something that the test needs.
+  bool has_run = true;  ///< If not, the device was busy, or the driver was short of something that the test needs.
   bool gates_work = true;
   const char* fault = "";
 };
