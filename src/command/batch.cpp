@@ -46,7 +46,7 @@ void Batch::open() {
     const std::lock_guard lock(mutex_);
     is_open_ = true;
   }
-  hold_->release(false);
+  hold_->release(QueueHold::Ending::well);
 }
 
 std::optional<Submission> Batch::submit(const Constraints& /*constraints*/) {

@@ -56,7 +56,9 @@ Readiness HeldCommand::advance(const Constraints& constraints) {
 
 Readiness HeldCommand::reach_place() {
   if (place_.before && !place_.before->can_be_followed()) return Readiness::dormant;
-  const cl_int status = place_.marker ? execution_status(place_.marker.get()) : CL_COMPLETE;
+  cl_int status = place_.marker ? execution_status(place_.marker.get()) : CL_COMPLETE;
+  if (status == CL_COMPLETE && place_.hold && place_.hold->has_skipped_cause())
+    status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   if (status >= CL_COMPLETE) return status == CL_COMPLETE ? Readiness::ready : Readiness::waiting;
   job_->keep_failed_marker(place_.marker);
   throw failure(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "a command that it waited for failed with {}",
@@ -226,7 +228,7 @@ EventHandle HeldCommand::abandon(const std::string& cause) {
   EventHandle gate;
   job_->end(std::move(error), [&] {
     if (!place_.hold) return;
-    if (slices_.empty()) return place_.hold->release(true);
+    if (slices_.empty()) return place_.hold->release(QueueHold::Ending::failed);
     gate = place_.hold->abandon();
   });
   return gate;
@@ -262,10 +264,12 @@ void HeldCommand::end_if_over() {
   work_ = nullptr;
   request_ = nullptr;
   const Place place = std::exchange(place_, {});
-  // What the program's own event has cancelled is no news to it.
-  const bool is_failure = error && error->code() != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  using Ending = QueueHold::Ending;
+  const Ending ending = !error                                                          ? Ending::well
+                        : error->code() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ? Ending::skipped
+                                                                                        : Ending::failed;
   job_->end(std::move(error), [&] {
-    if (place.hold) place.hold->release(is_failure);
+    if (place.hold) place.hold->release(ending);
   });
 }
 

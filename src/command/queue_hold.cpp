@@ -31,28 +31,35 @@ void QueueHold::wait() {
   group_->released.wait(lock, [&] { return is_released(); });
 }
 
+bool QueueHold::has_skipped_cause() const {
+  return std::any_of(causes_.begin(), causes_.end(), [](const auto& cause) { return cause->state_ == State::skipped; });
+}
+
 // Returns whether a thread sleeps on it.
-bool QueueHold::settle(bool is_failure) {
+bool QueueHold::settle(Ending ending) {
+  const bool is_failure = ending == Ending::failed;
   const QueueHolds causes = std::exchange(causes_, {});
   if (is_failure) group_->has_unreported_failure = true;
-  const bool has_failed =
-      is_failure || std::any_of(causes.begin(), causes.end(), [](const auto& cause) { return cause->has_failed(); });
+  const bool has_failed = is_failure || std::any_of(causes.begin(), causes.end(),
+                                                    [](const auto& cause) { return cause->state_ == State::failed; });
   if (has_failed && group_->is_in_order) group_->passes_on_failure = true;
   const std::lock_guard lock(group_->mutex);
-  state_ = has_failed || group_->passes_on_failure ? State::failed : State::released;
+  state_ = ending == Ending::skipped                 ? State::skipped
+           : has_failed || group_->passes_on_failure ? State::failed
+                                                     : State::released;
   --unreleased_holds;
   return has_sleeper_;
 }
 
 // Once it is settled, attach() leaves the gate alone.
-void QueueHold::release(bool is_failure) {
-  const bool has_sleeper = settle(is_failure);
+void QueueHold::release(Ending ending) {
+  const bool has_sleeper = settle(ending);
   std::exchange(gate_, {}).open();  // The driver may run the program's callbacks here.
   if (has_sleeper) group_->released.notify_all();
 }
 
 EventHandle QueueHold::abandon() {
-  if (settle(true)) group_->released.notify_all();
+  if (settle(Ending::failed)) group_->released.notify_all();
   return gate_.event();
 }
 

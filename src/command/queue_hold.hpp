@@ -31,6 +31,12 @@ struct HoldGroup {
 /// sleep on it, and give it a gate when they need one. Thread-safe.
 class QueueHold {
  public:
+  enum class Ending {
+    well,
+    failed,
+    skipped,  ///< The command never ran, because an event of the program's own failed. That is no news to it.
+  };
+
   /// It has failed if one of `causes`, the holds that its wait list stands for, has failed by the time of its release.
   explicit QueueHold(std::shared_ptr<HoldGroup> group, QueueHolds causes = {});
   ~QueueHold();
@@ -46,7 +52,7 @@ class QueueHold {
   bool is_released() const { return state_ != State::held; }
 
   /// Whether it has been released, and what follows it cannot trust its input.
-  bool has_failed() const { return state_ == State::failed; }
+  bool has_failed() const { return state_ >= State::failed; }
 
   /// The program has been told of its failure, which later commands then no longer inherit.
   void acknowledge() { group_->passes_on_failure = false; }
@@ -56,15 +62,18 @@ class QueueHold {
 
   // For the dispatch thread.
 
-  void release(bool is_failure);
+  /// A driver would then skip this command too, but our gates hide that from it.
+  bool has_skipped_cause() const;
+
+  void release(Ending ending);
 
   /// Releases it as failed, but leaves the gate closed. Returns the gate's event, if it has one.
   EventHandle abandon();
 
  private:
-  enum class State { held, released, failed };
+  enum class State { held, released, failed, skipped };
 
-  bool settle(bool is_failure);
+  bool settle(Ending ending);
 
   const std::shared_ptr<HoldGroup> group_;
   QueueHolds causes_;  // For the dispatch thread.

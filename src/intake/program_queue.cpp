@@ -188,11 +188,15 @@ bool ProgramQueue::make_room(Duration cost, EventList wait_list, bool needs_even
                               cost * pace > tiny_in_launch_costs * profile.launch_cost;
   if (since_gate_ + cost > room || is_long_enough || is_behind_held) return start_batch(cost, {});
 
-  if (!batch || !batch->try_join(cost)) {
-    if (!device.scheduler.bypass.try_take(now, cost * pace)) return start_batch(cost, {});
-    bypassed_ += cost * pace;
-  }
+  if (!(batch && batch->try_join(cost)) && !try_bypass(cost * pace, now)) return start_batch(cost, {});
   since_gate_ += cost;
+  return true;
+}
+
+bool ProgramQueue::try_bypass(Duration cost, Time now) {
+  const std::lock_guard lock(mutex_);
+  if (!device.scheduler.bypass.try_take(now, cost)) return false;
+  bypassed_ += cost;
   return true;
 }
 

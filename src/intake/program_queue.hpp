@@ -62,6 +62,9 @@ class ProgramQueue {
     return enqueue();
   }
 
+  /// Whether a short command that the caller will wait for may go to the driver now.
+  bool try_bypass(Duration cost, Time now);
+
   /// Called before any other enqueue, to give the held commands their gates. Where they can have none, it returns a
   /// hold: sleep on that, and call again. After a null, end_other() is due. No lock is held in between.
   std::shared_ptr<QueueHold> try_begin_other();

@@ -6,6 +6,7 @@
 #include "layer/answer.hpp"
 #include "layer/exit.hpp"
 #include "layer/layer.hpp"
+#include "layer/routes.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -74,6 +75,16 @@ cl_int get_profiling_info(cl_event event, cl_profiling_info query, std::size_t c
                                                                                   : span.end);
 }
 
+void flush_queues_of(EventList events) {
+  cl_command_queue flushed = nullptr;
+  for (cl_event event : events) {
+    auto* const queue =
+        try_query<cl_command_queue>(driver().clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE).value_or(nullptr);
+    if (std::exchange(flushed, queue) == queue) continue;
+    if (const auto record = Queues::get().find(queue)) flush_before_sleep(*record);
+  }
+}
+
 cl_int wait_for_events(cl_uint count, const cl_event* events) {
   const Waiting waiting;
   const EventList list{count, events};
@@ -82,8 +93,12 @@ cl_int wait_for_events(cl_uint count, const cl_event* events) {
       if (const auto record = Events::get().find(event)) visit(*record);
     }
   };
-  for_each_record([](const EventRecord& record) {
-    for (const auto& hold : record.holds) hold->wait();
+  bool is_flushed = false;
+  for_each_record([&](const EventRecord& record) {
+    for (const auto& hold : record.holds) {
+      if (!hold->is_released() && !std::exchange(is_flushed, true)) flush_queues_of(list);
+      hold->wait();
+    }
   });
   cl_int status = driver().clWaitForEvents(count, events);
   if (status != CL_SUCCESS) return status;

@@ -61,6 +61,8 @@ void park_for_exit() {
 
 bool is_parked_for_exit() { return is_parked; }
 
+bool is_forked_child() { return watched_process != 0 && watched_process != getpid(); }
+
 Waiting::Waiting() {
   ++waiting_calls;
   unpark();

@@ -17,6 +17,9 @@ void park_for_exit();
 
 bool is_parked_for_exit();
 
+/// Whether the commands that are held are those of a parent process.
+bool is_forked_child();
+
 /// Around any call that may wait for a held command, or ask about one. It restarts a runtime that was parked.
 class Waiting {
  public:

@@ -63,8 +63,9 @@ cl_int get_queue_info(cl_command_queue queue, cl_command_queue_info query, std::
 
 // Some drivers finish the queue in its last release, and programs rely on that.
 cl_int release_queue(cl_command_queue queue) {
-  // Such a release would wait for a runtime that is parked. The process is ending, so the queue is left as it is.
-  if (is_parked_for_exit()) {
+  // Such a release would wait for a runtime that is parked, or that a fork has left behind. So the queue stays as it
+  // is.
+  if (is_parked_for_exit() || is_forked_child()) {
     if (QueueHold::any_is_held()) return CL_SUCCESS;
     Queues::get().release(queue);
     return driver().clReleaseCommandQueue(queue);
@@ -80,7 +81,9 @@ cl_int finish(cl_command_queue queue) {
   if (!record) return driver().clFinish(queue);
   const std::optional<Count> mark = record->queue.mark(0);
   try {
-    for (const auto& hold : record->queue.unreleased_holds()) hold->wait();
+    const QueueHolds holds = record->queue.unreleased_holds();
+    if (!holds.empty()) flush_before_sleep(*record);
+    for (const auto& hold : holds) hold->wait();
   } catch (const std::exception&) {
     return CL_OUT_OF_HOST_MEMORY;
   }

@@ -37,6 +37,11 @@ cl_int status_of_ended(const ProgramQueue::Held& held, QueueRecord& record) {
 
 }  // namespace
 
+// A driver whose flush blocks has no gates, and must not be called while slices run.
+void flush_before_sleep(const QueueRecord& record) {
+  if (!record.queue.device.setup.profile.flush_blocks) driver().clFlush(record.queue.info.id);
+}
+
 cl_int after_blocking(QueueRecord& record, std::optional<Count> mark) {
   record.queue.drained(mark);
   HoldGroup& group = *record.queue.hold_group;
@@ -53,6 +58,7 @@ cl_int pass_through(const Call& call) noexcept try {
   std::optional<Waiting> waiting;
   if (blocks) {
     waiting.emplace();
+    if (record && !holds.empty()) flush_before_sleep(*record);
     for (const auto& hold : holds) hold->wait();
   }
   const OtherCommand command(record, sleep_on);
@@ -63,7 +69,12 @@ cl_int pass_through(const Call& call) noexcept try {
 
   if (blocks && record) status = after_blocking(*record, mark);
   if (blocks && status == CL_SUCCESS && take_failure(holds)) status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-  if (call.event != nullptr) note_event(*call.event, {std::move(holds)});
+  if (call.event == nullptr) return status;
+  if (status == CL_SUCCESS) {
+    note_event(*call.event, {std::move(holds)});
+  } else {
+    driver().clReleaseEvent(std::exchange(*call.event, nullptr));
+  }
   return status;
 } catch (const Error& error) {
   return status_of(error);
@@ -78,7 +89,7 @@ std::optional<cl_int> send_if_short(const Call& call, QueueRecord& record, const
 
   std::optional<cl_int> status;
   if (call.blocking != Blocking::no) {
-    status = pass_through(call);  // Nothing can pile up behind it.
+    if (queue.try_bypass(*cost, now)) status = pass_through(call);  // Nothing can pile up behind it.
   } else {
     QueueHolds holds = call.event != nullptr ? holds_of(call.wait_list) : QueueHolds{};
     status = queue.send(*cost, call.wait_list, call.event != nullptr, now, [&] {
@@ -104,6 +115,7 @@ cl_int hold_in_place(const Call& call, cl_command_type type, QueueRecord& record
 
   // Nothing may throw from here on, or the command would be given to the driver too, and run twice.
   const bool blocks = call.blocking != Blocking::no;
+  if (blocks) flush_before_sleep(record);
   if (blocks || held.must_wait) sleep_on(*held.hold);
   cl_int status = blocks ? status_of_ended(held, record) : CL_SUCCESS;
   if (call.event == nullptr || status != CL_SUCCESS) return status;

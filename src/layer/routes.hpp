@@ -40,6 +40,9 @@ std::optional<cl_int> send_if_short(const Call& call, QueueRecord& record, const
 cl_int hold_in_place(const Call& call, cl_command_type type, QueueRecord& record, std::unique_ptr<Request> request,
                      const Geometry& geometry);
 
+/// A call that blocks flushes its queue, and what it then sleeps on in the layer may depend on that.
+void flush_before_sleep(const QueueRecord& record);
+
 /// What a blocking call on the queue returns. Our gates always open as if all were well, so a failed slice is reported
 /// here.
 cl_int after_blocking(QueueRecord& record, std::optional<Count> mark);

@@ -1,9 +1,13 @@
 // Each of these runs in a process of its own, and leaves something for a global object's destructor to do.
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <cstdlib>
 #include <future>
 #include <thread>
 
+#include "below.hpp"
 #include "fixture.hpp"
 
 namespace {
@@ -53,6 +57,22 @@ TEST_F(Exits, AGlobalDestructorMayWaitForTheLastLaunchsCallback) {
       std::_Exit(clean_exit);
     };
     std::exit(1);
+  };
+  EXPECT_EXIT(leave(), testing::ExitedWithCode(clean_exit), "");
+}
+
+TEST_F(Exits, AForkedChildThatReleasesAQueuePutsNoGateInIt) {
+  const auto leave = [&] {
+    start_long_launch(groups_for_an_hour);
+    if (fork() == 0) {
+      end_this_process_if_it_hangs();
+      below::start_counting();
+      queue = {};
+      std::_Exit(below::counts().user_events == 0 ? clean_exit : 1);
+    }
+    int status = 0;
+    wait(&status);
+    std::_Exit(WIFEXITED(status) ? WEXITSTATUS(status) : 2);
   };
   EXPECT_EXIT(leave(), testing::ExitedWithCode(clean_exit), "");
 }

@@ -117,4 +117,19 @@ TEST_F(Failures, ALaunchBehindAFailedUserEventDoesNotRun) {
   expect_sliced(0);
 }
 
+TEST_F(Failures, NorDoesALaunchThatWaitsForThatOne) {
+  for (const cl_command_queue_properties order : {0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE}) {
+    const cl::CommandQueue own(context, order);
+    cl::UserEvent later(context);
+    const cl::Event first = launch(own, kernel, buffer, 1, items, {later});
+    const cl::Event second = launch(own, kernel, buffer, 2, items, {first});
+    later.setStatus(-1);
+    for (const cl::Event& event : {first, second}) {
+      EXPECT_EQ(clWaitForEvents(1, &event()), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+      EXPECT_LT(status_of(event), CL_COMPLETE);
+    }
+    EXPECT_EQ(read(), zeros);
+  }
+}
+
 }  // namespace

@@ -1,6 +1,8 @@
 // When clslice puts a user event into the driver, and when it lets a blocking call in. A user event makes NVIDIA's
 // driver spin, and a blocking call can hold a lock of ROCm's that the slices need.
 
+#include <future>
+
 #include "below.hpp"
 #include "fixture.hpp"
 
@@ -88,6 +90,27 @@ TEST_F(Gates, OneIsMadeForAnEventAndABlockingReadStillWaitsOutsideTheDriver) {
   EXPECT_EQ(calls.user_events, 1);
   EXPECT_EQ(calls.launches_before_blocking, calls.launches);
   EXPECT_FALSE(calls.blocked_on_a_launch);
+}
+
+// Mali starts nothing before a flush, so another queue that waits for the gate would wait for ever.
+TEST_F(Gates, AreFlushedBeforeABlockingCallSleeps) {
+  Words words(1U << 20);
+  const cl::Buffer large(context, CL_MEM_READ_WRITE, words.size() * sizeof(cl_uint));
+  const std::vector<std::function<void(const cl::Event&)>> blocking_calls{
+      [&](const cl::Event& event) { event.wait(); }, [&](const cl::Event&) { queue.finish(); },
+      [&](const cl::Event&) { read(); },
+      [&](const cl::Event&) {
+        queue.enqueueReadBuffer(large, CL_TRUE, 0, words.size() * sizeof(cl_uint), words.data());
+      }};
+  for (const auto& block : blocking_calls) {
+    cl::UserEvent later(context);
+    below::start_counting(queue());
+    const cl::Event event = launch(1, items, {later});
+    auto blocked = std::async(std::launch::async, block, event);
+    EXPECT_TRUE(eventually([] { return below::counts().watched_flushes != 0; }));
+    later.setStatus(CL_COMPLETE);
+    blocked.get();
+  }
 }
 
 TEST_F(Gates, AreNotTestedAgain) {

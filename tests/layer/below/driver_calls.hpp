@@ -7,6 +7,7 @@ struct DriverCalls {
   int waits = 0;  ///< Markers and barriers.
   int flushes = 0;
   int failed_flushes = 0;
+  int watched_flushes = 0;  ///< Of the watched queue, after its last wait and before a blocking call on it.
   int user_events = 0;
   int queues = 0;
 

@@ -21,7 +21,8 @@ class Relaxed {
   std::atomic<Value> value_;
 };
 
-Relaxed<int> launches, transfers, waits, flushes, failed_flushes, user_events, queues, launches_before_blocking;
+Relaxed<int> launches, transfers, waits, flushes, failed_flushes, watched_flushes, user_events, queues,
+    launches_before_blocking;
 Relaxed<bool> blocked_on_a_launch;
 Relaxed<cl_command_queue> watched_queue;
 std::atomic<cl_event> last_launch{nullptr};  // Retained, while a queue is watched.
@@ -56,6 +57,7 @@ class CountedCommand {
     if (command.blocks) note_blocking_call(command.queue);
     if (command.kind == CommandKind::transfer) transfers.add(1);
     if (command.kind == CommandKind::wait) waits.add(1);
+    if (command.kind == CommandKind::wait && command.queue == watched_queue.get()) watched_flushes.exchange(0);
     if (command.kind != CommandKind::launch) return;
     launches.add(1);
     is_doomed_ = counts_down_to_zero(enqueues_until_failure);
@@ -84,6 +86,7 @@ class CountedCommand {
 
 cl_int flush(cl_command_queue queue) {
   flushes.add(1);
+  if (queue == watched_queue.get()) watched_flushes.add(1);
   const cl_int status = next.clFlush(queue);
   if (queue == nullptr || queue != unflushable_queue.get()) return status;
   failed_flushes.add(1);
@@ -126,7 +129,8 @@ cl_int share_with_gl(cl_command_queue queue, cl_uint /*count*/, const cl_mem* bu
 // below.hpp says what these do.
 
 EXPORT void below_start_counting(cl_command_queue watched) {
-  for (Relaxed<int>* count : {&launches, &transfers, &waits, &flushes, &failed_flushes, &user_events, &queues})
+  for (Relaxed<int>* count :
+       {&launches, &transfers, &waits, &flushes, &failed_flushes, &watched_flushes, &user_events, &queues})
     count->exchange(0);
   launches_before_blocking.exchange(-1);
   blocked_on_a_launch.exchange(false);
@@ -135,8 +139,15 @@ EXPORT void below_start_counting(cl_command_queue watched) {
 }
 
 EXPORT void below_read_counts(DriverCalls* calls) {
-  *calls = {launches.get(),           transfers.get(),   waits.get(),  flushes.get(),
-            failed_flushes.get(),     user_events.get(), queues.get(), launches_before_blocking.get(),
+  *calls = {launches.get(),
+            transfers.get(),
+            waits.get(),
+            flushes.get(),
+            failed_flushes.get(),
+            watched_flushes.get(),
+            user_events.get(),
+            queues.get(),
+            launches_before_blocking.get(),
             blocked_on_a_launch.get()};
 }
 
