@@ -66,6 +66,7 @@ TEST(Trips, FollowsBoundsThroughVariablesAndCalls) {
                 {"for (int i = 0; i < 1 << m; i++) p[i]++;", 128},
                 {"for (int i = 0; i < clamp(*p, 0, m); i++) p[i]++;", 7},
                 {"for (int i = 0; i < (*p & 15); i++) p[i]++;", 15},
+                {"for (int i = 0; i < mad24(n, m, 2); i++) p[i]++;", 7002},
                 {"int2 size = (int2)(n, m); for (int i = 0; i < size.y; i++) p[i]++;", 7},
                 {"for (int i = 0; i < twice(m); i++) p[i]++;", 14, "int twice(int a) { return 2 * a; }"},
                 {"fill(p, m); fill(p, 3 * m);", 21, "void fill(global int* p, int a) { while (a--) p[a] = 0; }"},
@@ -103,6 +104,7 @@ TEST(Trips, GivesNoBoundRatherThanAWrongOne) {
                 {"for (int i = -n; i; i >>= 1) p[i]++;", {}},
                 {"for (long i = big; i < big + n; i++) p[i]++;", {}},
                 {"for (int i = 0; i < n; i++) if (p[i]) i--;", {}},
+                {"for (int i = 0; i < mul24(n << 14, m); i++) p[i]++;", {}},
                 {"for (int i = 0; i < n; i++) n++;", {}},
                 {"for (int i = 0; i < n;) if (p[i]) i++;", {}},
                 {"for (int i = 0; i < n;) { if (*p) continue; i++; }", {}},
@@ -192,8 +194,13 @@ TEST(Work, SaysWhatItDependsOn) {
                                 {"for (int i = 0; i < 4; i++) if (p[i]) return;" + loop, "UD"},
                                 {"float z = id; for (int i = 0; i < 999 && z < 4; i++) z *= z;", "UD"},
                                 {"float z = id; for (int i = 0; i < 999; i++) { z *= z; if (z > 4) break; }", "UD"},
-                                {"for (int i = 0; i < *p; i++) x++;", "UD5"},
-                                {"for (float f = 0; f < x; f++) m = 0;", "D15"}};
+                                {"for (int i = 0; i < *p; i++) x++;", "UD"},
+                                {"for (float f = 0; f < x; f++) p[m] = id;", "D5"},
+                                {"while (x > 0) { p[id]++; x -= 1; }", "D5"},
+                                {"while (x > 0) { if (*p) continue; x -= 1; }", "UD5"},
+                                {"float d = 1; while (x > 0) { x -= d; d = *p; }", "UD5"},
+                                {"float d = 1; for (; x > 0; x -= d) if (id) d = 2;", "UD5"},
+                                {"for (int i = mul24(id, m); i < mad24(id, m, m); i++) x++;", ""}};
   std::vector<std::string> texts;
   for (const Case& each : cases) texts.push_back(work_kernel(each.body));
   const std::vector<KernelFacts> facts = facts_of_each(texts);

@@ -62,6 +62,11 @@ Polynomial Bounds::expand(const Value* value) {
     return Polynomial::of_constant(static_cast<double>(value->number));
   }
   if (value->op == Value::Op::known) return Polynomial::of_term(value->term, terms_);
+  if (value->op == Value::Op::between && value->operands[0] == value->operands[1]) {
+    Polynomial same = expanded(value->operands[0]);
+    same.demands = under(same.demands, value->term);
+    return same;
+  }
   if (!value->wraps()) {
     if (const auto point = factor_range(value).point()) return Polynomial::of_term(*point, terms_);
   } else if (std::optional<Polynomial> polynomial = congruent(value, value->type.bits)) {

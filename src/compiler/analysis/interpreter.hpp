@@ -8,6 +8,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "compiler/analysis/bounds.hpp"
@@ -111,8 +112,15 @@ class Interpreter {
     Sources other_tests;                                         ///< Of the conditions that may end the loop sooner.
     std::vector<std::pair<std::size_t, const Value*>> counters;  ///< Slots and their ranges.
   };
+  /// All that can reach a loop's test, from before the loop or in any iteration.
+  struct TestInputs {
+    std::set<const clang::VarDecl*> variables;
+    Sources sources;
+  };
   void run_loop(const Loop& loop);
+  TestInputs inputs_of_test(const Loop& loop);
   void forget_loop(const Loop& loop, const State& entry, const Sources& sources);
+  void forget_loop(const Loop& loop, const State& entry, const Sources& sources, const TestInputs& inputs);
   Count count_loop(const Loop& loop, const Value* test, const State& entry, const State& head, const Sources& sources);
   TripCount count_by(const Loop& loop, const Value* test, std::size_t slot, Counter counter, const State& entry,
                      const Sources& sources);
@@ -148,6 +156,7 @@ class Interpreter {
   const Value* call_function(const Call& call, const std::vector<const Value*>& arguments);
   const Value* call_builtin(const Call& call, const std::vector<const Value*>& arguments);
   const Value* integer_builtin(const std::string& name, IntegerType type, const std::vector<const Value*>& arguments);
+  const Value* short_product(IntegerType type, const Value* left, const Value* right);
   const Value* work_item_value(WorkItemFunction function, unsigned dimension, IntegerType type);
 
   State& state() { return frame_->state; }

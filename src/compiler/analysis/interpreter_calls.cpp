@@ -97,8 +97,27 @@ const Value* Interpreter::integer_builtin(const std::string& name, IntegerType t
     return values_.make(name == "min" ? Op::minimum : Op::maximum, type, arguments[0], arguments[1]);
   } else if (arguments.size() == 3 && name == "clamp") {
     return values_.make(Op::minimum, type, values_.make(Op::maximum, type, arguments[0], arguments[1]), arguments[2]);
+  } else if ((arguments.size() == 2 && name == "mul24") || (arguments.size() == 3 && name == "mad24")) {
+    const Value* product = short_product(type, arguments[0], arguments[1]);
+    return product != nullptr && name == "mad24" ? values_.make(Op::add, type, product, arguments[2]) : product;
   }
   return nullptr;
+}
+
+/// Drivers agree on mul24 only for factors that fit in 24 bits. Null if they cannot.
+const Value* Interpreter::short_product(IntegerType type, const Value* left, const Value* right) {
+  const IntegerType holder{24, type.is_signed};
+  Term fits;
+  for (const Value* factor : {left, right}) {
+    const auto low = bounds_.lower(factor);
+    const auto high = low ? bounds_.upper(factor) : std::nullopt;
+    if (!high) return nullptr;
+    fits = under(fits, terms_.demand_order(terms_.constant(holder.least()), *low));
+    fits = under(fits, terms_.demand_order(*high, terms_.constant(holder.most())));
+  }
+  if (terms_.is_hopeless(fits)) return nullptr;
+  const Value* product = values_.make(Value::Op::multiply, type, left, right);
+  return fits.demands.empty() ? product : values_.between(product, product, type, {}, fits);
 }
 
 const Value* Interpreter::work_item_value(WorkItemFunction function, unsigned dimension, IntegerType type) {

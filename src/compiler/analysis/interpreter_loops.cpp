@@ -13,6 +13,14 @@ void split_test(const Value* test, std::vector<const Value*>& parts) {
   split_test(test->operands[1], parts);
 }
 
+/// The statements of a loop's body, or the whole body if a jump can land between them.
+std::vector<const clang::Stmt*> steps_of_body(const Loop& loop) {
+  const auto* block = llvm::dyn_cast<clang::CompoundStmt>(loop.body);
+  const auto is_labelled = [](const clang::Stmt* child) { return without_labels(child) != child; };
+  if (block == nullptr || llvm::any_of(block->body(), is_labelled)) return {loop.body};
+  return {block->body_begin(), block->body_end()};
+}
+
 }  // namespace
 
 void Interpreter::run_loop(const Loop& loop) {
@@ -32,12 +40,14 @@ void Interpreter::run_loop(const Loop& loop) {
   Count count;
   Work test_work;
   if (!is_once) {
-    forget_loop(loop, entry, sources);
+    const TestInputs inputs = inputs_of_test(loop);
+    forget_loop(loop, entry, sources, inputs);
     const State head = state();
     const Value* test = values_.constant(1);
     if (loop.test != nullptr) test_work = measured([&] { test = values_.truth(evaluate(*loop.test)); });
     count = count_loop(loop, test, entry, head, sources);
-    forget_loop(loop, entry, sources);
+    if (!count.trips) count.sources = inputs.sources;
+    forget_loop(loop, entry, sources, inputs);
     for (const auto& [slot, value] : count.counters) state().variables[slot] = value;
     if (loop.test != nullptr && !loop.tests_last && !effects_.of(*loop.test).writes.empty()) {
       measured([&] { evaluate(*loop.test); });
@@ -81,6 +91,46 @@ void Interpreter::forget_loop(const Loop& loop, const State& entry, const Source
   for (const clang::Stmt* part : loop.repeated_parts()) forget(effects_.of(*part), sources);
 }
 
+void Interpreter::forget_loop(const Loop& loop, const State& entry, const Sources& sources, const TestInputs& inputs) {
+  forget_loop(loop, entry, sources);
+  for (std::size_t slot = 0; slot < entry.variables.size(); ++slot) {
+    const clang::VarDecl* variable = frame_->shape.variables[slot];
+    if (state().variables[slot] != entry.variables[slot] && inputs.variables.count(variable) != 0) {
+      state().variables[slot] = unknown(variable->getType(), inputs.sources);
+    }
+  }
+}
+
+// A statement counts if it sets an input, or if it can skip a later one that does. The state must be the loop's entry.
+Interpreter::TestInputs Interpreter::inputs_of_test(const Loop& loop) {
+  TestInputs inputs{{}, {Sources::carried}};
+  if (loop.test == nullptr) return inputs;
+  std::set<const clang::Stmt*> counted;
+  const auto count = [&](const clang::Stmt* part) {
+    if (!counted.insert(part).second) return;
+    inputs.sources |= sources_in(*part);
+    inputs.variables.insert(effects_.of(*part).reads.begin(), effects_.of(*part).reads.end());
+  };
+  const auto sets_input = [&](const clang::Stmt* part) {
+    spend();
+    return llvm::any_of(effects_.of(*part).writes,
+                        [&](const auto& write) { return inputs.variables.count(write.first); });
+  };
+  count(loop.test);
+  const std::vector<const clang::Stmt*> body = steps_of_body(loop);
+  for (std::size_t before = 0; before != counted.size();) {
+    before = counted.size();
+    if (loop.step != nullptr && sets_input(loop.step)) count(loop.step);
+    bool is_before_input = false;
+    for (const clang::Stmt* part : llvm::reverse(body)) {
+      if (!sets_input(part) && !(is_before_input && effects_.of(*part).has_continue)) continue;
+      count(part);
+      is_before_input = true;
+    }
+  }
+  return inputs;
+}
+
 Interpreter::Count Interpreter::count_loop(const Loop& loop, const Value* test, const State& entry, const State& head,
                                            const Sources& sources) {
   Count count;
@@ -111,7 +161,6 @@ Interpreter::Count Interpreter::count_loop(const Loop& loop, const Value* test, 
       count.other_tests |= part->sources;
     }
   }
-  if (!count.trips) count.sources = sources;
   return count;
 }
 
@@ -133,14 +182,8 @@ const clang::Expr* Interpreter::only_change_of(const Loop& loop, const clang::Va
   unsigned writes = 0;
   for (const clang::Stmt* part : loop.repeated_parts()) writes += effects_.of(*part).writes.lookup(&variable);
 
-  std::vector<const clang::Stmt*> candidates{loop.test, loop.step};
-  if (const auto* block = llvm::dyn_cast<clang::CompoundStmt>(loop.body)) {
-    if (llvm::all_of(block->body(), [](const clang::Stmt* child) { return without_labels(child) == child; })) {
-      candidates.insert(candidates.end(), block->body_begin(), block->body_end());
-    }
-  } else {
-    candidates.push_back(loop.body);
-  }
+  std::vector<const clang::Stmt*> candidates = steps_of_body(loop);
+  candidates.insert(candidates.begin(), {loop.test, loop.step});
   for (const clang::Stmt* candidate : candidates) {
     if (candidate == nullptr) continue;
     const Effects& effects = effects_.of(*candidate);
