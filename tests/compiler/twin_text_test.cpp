@@ -48,6 +48,7 @@ TEST(TwinText, IsEmptyWhereNoneIsNeededOrPossible) {
   EXPECT_EQ(twin_of("constant int clslice_twin_launch = 1;\n" + kernel_storing("clslice_twin_launch")), "");
   EXPECT_EQ(twin_of("typedef int F(void);\nF f;\nint f(void) { return get_group_id(1); }\n" + kernel_storing("f()")),
             "");
+  EXPECT_EQ(twin_of("int f(void) { return 1; }\ntypedef __typeof__(f()) T;\n" + kernel_storing("(T)1")), "");
 }
 
 TEST(TwinText, IsLeftToThePreludeForAMarkedLoop) {

@@ -1,8 +1,8 @@
 #include "compiler/twin/outline.hpp"
 
 #include <clang/AST/Attr.h>
-#include <clang/AST/RecursiveASTVisitor.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <algorithm>
 
@@ -11,33 +11,24 @@
 namespace clslice {
 namespace {
 
-/// Unlike a walk over statements, this also reaches the expressions in types and attributes.
-class ItemVisitor : public clang::RecursiveASTVisitor<ItemVisitor> {
- public:
-  explicit ItemVisitor(Outline::Item& item) : item_(item) {}
-
-  // NOLINTBEGIN(readability-identifier-naming)
-  bool VisitFunctionDecl(const clang::FunctionDecl* function) {
-    item_.functions.push_back(function);
-    return true;
+// Clang's RecursiveASTVisitor would also reach into types and attributes, but takes as long to compile as a third of
+// this program. Item::unseen_calls catches what this walk misses.
+void note_statement(const clang::Stmt* statement, Outline::Item& item) {
+  if (statement == nullptr) return;
+  if (const auto* const call = llvm::dyn_cast<clang::CallExpr>(statement)) {
+    item.calls.push_back(call);
+  } else if (const auto* const reference = llvm::dyn_cast<clang::DeclRefExpr>(statement)) {
+    if (llvm::isa<clang::FunctionDecl>(reference->getDecl())) item.references.push_back(reference);
+  } else if (const auto* const label = llvm::dyn_cast<clang::LabelStmt>(statement)) {
+    item.has_loop_marks |= std::string_view(label->getName()) == "clslice_suspend_must_follow_the_loop";
+  } else if (const auto* const declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
+    for (const clang::Decl* const declaration : declarations->decls()) {
+      if (const auto* const function = llvm::dyn_cast<clang::FunctionDecl>(declaration))
+        item.functions.push_back(function);
+    }
   }
-  bool VisitDeclRefExpr(const clang::DeclRefExpr* reference) {
-    if (llvm::isa<clang::FunctionDecl>(reference->getDecl())) item_.references.push_back(reference);
-    return true;
-  }
-  bool VisitCallExpr(const clang::CallExpr* call) {
-    item_.calls.push_back(call);
-    return true;
-  }
-  bool VisitLabelStmt(const clang::LabelStmt* label) {
-    item_.has_loop_marks |= std::string_view(label->getName()) == "clslice_suspend_must_follow_the_loop";
-    return true;
-  }
-  // NOLINTEND(readability-identifier-naming)
-
- private:
-  Outline::Item& item_;
-};
+  for (const clang::Stmt* const child : statement->children()) note_statement(child, item);
+}
 
 const clang::FunctionDecl* as_definition(const clang::Decl* declaration) {
   const auto* const function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
@@ -53,7 +44,10 @@ Outline::Outline(const ParsedUnit& unit) : unit_(unit), sources_(unit.tree().get
     if (item == nullptr) continue;
     const auto index = static_cast<std::size_t>(item - items_.data());
     item->declarations.push_back(declaration);
-    ItemVisitor(*item).TraverseDecl(declaration);
+    if (const auto* const function = llvm::dyn_cast<clang::FunctionDecl>(declaration))
+      item->functions.push_back(function);
+    if (const auto* const variable = llvm::dyn_cast<clang::VarDecl>(declaration))
+      note_statement(variable->getInit(), *item);
     if (llvm::isa<clang::FunctionDecl, clang::VarDecl>(declaration)) {
       items_by_entity_.emplace(declaration->getCanonicalDecl(), index);
     } else if (!llvm::isa<clang::EmptyDecl>(declaration)) {
@@ -61,8 +55,14 @@ Outline::Outline(const ParsedUnit& unit) : unit_(unit), sources_(unit.tree().get
     }
     if (const clang::FunctionDecl* const function = as_definition(declaration)) {
       item->definition = function;
+      note_statement(function->getBody(), *item);
       if (function->hasAttr<clang::OpenCLKernelAttr>()) kernels_[function->getNameAsString()] = function;
     }
+  }
+  for (Item& item : items_) {
+    for (const clang::FunctionDecl* const function : item.functions)
+      item.unseen_calls.erase(offset_of(function->getLocation()));
+    for (const clang::DeclRefExpr* const use : item.references) item.unseen_calls.erase(offset_of(use->getLocation()));
   }
 }
 
@@ -71,10 +71,14 @@ Outline::Outline(const ParsedUnit& unit) : unit_(unit), sources_(unit.tree().get
 void Outline::cut_into_items() {
   std::set<std::size_t> body_ends;
   llvm::StringMap<const clang::Decl*> variables;
+  llvm::StringSet<> functions;
   for (const clang::Decl* const declaration : unit_.tree().getTranslationUnitDecl()->decls()) {
     if (const auto* const function = as_definition(declaration)) body_ends.insert(offset_of(function->getEndLoc()));
-    if (const auto* const variable = llvm::dyn_cast<clang::VarDecl>(declaration))
+    if (const auto* const variable = llvm::dyn_cast<clang::VarDecl>(declaration)) {
       variables[variable->getName()] = variable;
+    } else if (const auto* const function = llvm::dyn_cast<clang::FunctionDecl>(declaration)) {
+      if (function->hasBody()) functions.insert(function->getName());
+    }
   }
 
   const clang::FileID file = sources_.getMainFileID();
@@ -82,8 +86,9 @@ void Outline::cut_into_items() {
   bool is_in_directive = false;
   bool is_in_item = false;
   int depth = 0;
+  clang::Token last{};
   clang::Token token{};
-  for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token)) {
+  for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); last = token, lexer.LexFromRawLexer(token)) {
     if (token.isAtStartOfLine()) is_in_directive = token.is(clang::tok::hash);
     if (is_in_directive && !is_in_item) continue;
     const std::size_t offset = sources_.getFileOffset(token.getLocation());
@@ -91,6 +96,10 @@ void Outline::cut_into_items() {
     if (token.is(clang::tok::raw_identifier)) {
       if (const clang::Decl* const variable = variables.lookup(token.getRawIdentifier()))
         items_.back().variables.insert(variable);
+    }
+    if (token.is(clang::tok::l_paren) && last.is(clang::tok::raw_identifier) &&
+        functions.contains(last.getRawIdentifier())) {
+      items_.back().unseen_calls.insert(sources_.getFileOffset(last.getLocation()));
     }
     if (is_in_directive) continue;
     items_.back().end = offset + token.getLength();

@@ -25,6 +25,7 @@ class Outline {
     std::vector<const clang::DeclRefExpr*> references;  ///< To functions.
     std::vector<const clang::CallExpr*> calls;
     std::set<const clang::Decl*> variables;  ///< Those of the program's scope whose names it holds.
+    std::set<std::size_t> unseen_calls;      ///< The offsets of those in types and attributes, which `calls` lacks.
     bool has_loop_marks = false;             ///< Those of cl/resumable.h.
   };
   using Selection = std::set<std::size_t>;  ///< Indices of items.

@@ -45,6 +45,7 @@ void write_sources(const Outline& outline, ProgramFacts& facts) {
       continue;
 
     Excerpt excerpt(outline, outline.needed_by(*definition->second));
+    if (llvm::any_of(excerpt.items(), [](const Outline::Item* item) { return !item->unseen_calls.empty(); })) continue;
     if (!kernel.uneven_work.empty()) kernel.own_source = excerpt.text();
     if (!kernel.range_queries.empty()) {
       const std::optional<std::string> functions = correct_range_queries(excerpt, *definition->second);
