@@ -73,6 +73,18 @@ TEST(Trips, FollowsBoundsThroughVariablesAndCalls) {
                 {"local int t[9]; async_work_group_copy(t, p, n, 0);", 1000}});
 }
 
+TEST(Trips, FollowsACounterIntoTheNextLoop) {
+  expect_trips({{"int i = 0; for (; i < n / 16 * 16; i += 16) p[i]++; for (; i < n; i++) p[i]++;", 8},
+                {"int i = 0; for (; i + 16 <= n; i += 16) p[i]++; for (; i < n; i++) p[i]++;", 15},
+                {"int i = 0; while (i < m) i += 4; for (; i > 0; i--) p[i]++;", 10},
+                {"int i = n; while (i > m) i -= 2; for (; i < n; i++) p[i]++;", 994},
+                {"int i = n; while (i < m) i++; for (; i > 0; i--) p[i]++;", 1000},
+                {"int i = n; do i += 5; while (i < m); for (; i > 0; i--) p[i]++;", 1005},
+                {"int i = 0; for (; i < n; i++) if (p[i]) break; for (; i < n; i++) p[i]++;", {}},
+                {"int i = 0; while (i < n && p[i]) i++; for (; i < n; i++) p[i]++;", {}},
+                {"int i = 0; while (i++ < m) x++; for (; i > 0; i--) p[i]++;", {}}});
+}
+
 TEST(Trips, BoundsLoopsThatDependOnIds) {
   expect_trips({{"for (int i = id; i < n; i += get_global_size(0)) p[i]++;", 16},
                 {"for (uint i = get_local_id(0); i < n; i += get_local_size(0)) p[i]++;", 63},

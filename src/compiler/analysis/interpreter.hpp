@@ -111,6 +111,7 @@ class Interpreter {
     Sources sources;                                             ///< Of the trips.
     Sources other_tests;                                         ///< Of the conditions that may end the loop sooner.
     std::vector<std::pair<std::size_t, const Value*>> counters;  ///< Slots and their ranges.
+    const Value* final_value = nullptr;  ///< Of the counter, if there is one test and nothing else ends the loop.
   };
   /// All that can reach a loop's test, from before the loop or in any iteration.
   struct TestInputs {

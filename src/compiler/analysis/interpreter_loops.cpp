@@ -67,6 +67,7 @@ void Interpreter::run_loop(const Loop& loop) {
   const bool is_straight = is_once && frame_->jumps.total() == jumps.total();
 
   if (!is_straight) forget_loop(loop, entry, sources);
+  if (count.final_value != nullptr && !has_break) state().variables[count.counters.front().first] = count.final_value;
   state().control = entry.control;
   outer_control_ = outer;
   frame_->continued = continued;
@@ -150,6 +151,7 @@ Interpreter::Count Interpreter::count_loop(const Loop& loop, const Value* test, 
       found = count_by(loop, part, slot, {start, tested}, entry, sources);
       if (found.trips) {
         count.counters.emplace_back(slot, found.value);
+        if (parts.size() == 1) count.final_value = found.final_value;
       } else {
         count.why_not = found.why_not;
       }

@@ -181,7 +181,16 @@ class TripCounter {
       moves_up ? demand_at_most(furthest, stage.type.most()) : demand_at_least(furthest, stage.type.least());
     }
     const bool is_uneven = bounds_.may_rise(distance) || step->sources.has(Sources::position);
-    return result(trips, moves_up, counter_.tests_last && counter_.changes_in_test ? beyond : last, sources, is_uneven);
+    TripCount count =
+        result(trips, moves_up, counter_.tests_last && counter_.changes_in_test ? beyond : last, sources, is_uneven);
+    if (count.trips && !counter_.changes_in_test) {
+      const ValueOp further = moves_up ? ValueOp::maximum : ValueOp::minimum;
+      const Value* near = values_.make(further, {}, first, test_.limit);
+      const Value* far = values_.make(further, {}, first, beyond);
+      count.final_value =
+          values_.between(moves_up ? near : far, moves_up ? far : near, type(), sources, under({}, *count.trips));
+    }
+    return count;
   }
 
   static bool is_written_negative(const Value* step) {

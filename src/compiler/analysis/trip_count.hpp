@@ -19,9 +19,10 @@ struct Counter {
 
 struct TripCount {
   std::optional<Term> trips;
-  const char* why_not = "";      ///< If there are none.
-  const Value* value = nullptr;  ///< Of the counter, at the top of an iteration that runs the body.
-  Sources sources;               ///< Of the count. It has a position only if later groups may count further.
+  const char* why_not = "";            ///< If there are none.
+  const Value* value = nullptr;        ///< Of the counter, at the top of an iteration that runs the body.
+  Sources sources;                     ///< Of the count. It has a position only if later groups may count further.
+  const Value* final_value = nullptr;  ///< Of the counter, once this test has ended the loop. It may be unset.
 };
 
 /// Whether `condition` compares the counter, perhaps converted and moved, with something.
