@@ -6,7 +6,7 @@ namespace {
 const Geometry work_launch{1, {0, 0, 0}, {64, 1, 1}, {16, 1, 1}};
 
 std::string work_kernel(const std::string& body, const std::string& before = "") {
-  return before + " kernel void K(int n, int m, uint u, long big, global int* p, float x) { " +
+  return before + " kernel void K(int n, int m, uint u, long big, global int* p, float x, const global int* in) { " +
          "const int id = get_global_id(0); " + body + " }";
 }
 
@@ -207,6 +207,16 @@ TEST(Work, SaysWhatItDependsOn) {
                                 {"float z = id; for (int i = 0; i < 999 && z < 4; i++) z *= z;", "UD"},
                                 {"float z = id; for (int i = 0; i < 999; i++) { z *= z; if (z > 4) break; }", "UD"},
                                 {"for (int i = 0; i < *p; i++) x++;", "UD"},
+                                {"for (int i = 0; i < *in; i++) p[id]++;", "D"},
+                                {"for (int i = 0; i < in[id]; i++) x++;", "UD"},
+                                {"in += id; for (int i = 0; i < *in; i++) x++;", "UD"},
+                                {"for (int i = 0; i < *&in[id]; i++) x++;", "UD"},
+                                {"for (int i = 0; i < in[*p]; i++) x++;", "UD"},
+                                {"for (int i = 0; i < (in[id] & 1023); i++) x++;", "UD"},
+                                {"if (id >= *in) return;" + loop, "D"},
+                                {"if (id >= in[id]) return;" + loop, "UD"},
+                                {"if (!in[id]) return;" + loop, "UD"},
+                                {"constant int on[] = {0, 1}; if (on[m])" + loop, "1"},
                                 {"for (float f = 0; f < x; f++) p[m] = id;", "D5"},
                                 {"while (x > 0) { p[id]++; x -= 1; }", "D5"},
                                 {"while (x > 0) { if (*p) continue; x -= 1; }", "UD5"},

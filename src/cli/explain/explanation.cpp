@@ -60,7 +60,7 @@ std::string list_as_text(const char* label, const Json& list, const Describe& de
 }
 
 std::string loop_as_text(const Json& loop) {
-  if (loop.at("trips").is_null()) return "no bound: " + loop.at("what").get<std::string>();
+  if (loop.at("trips").is_null()) return "no bound for " + loop.at("what").get<std::string>();
   return "at most " + loop.at("trips").get<std::string>() + " trips";
 }
 

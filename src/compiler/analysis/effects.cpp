@@ -1,5 +1,6 @@
 #include "compiler/analysis/effects.hpp"
 
+#include "compiler/analysis/patterns.hpp"
 #include "compiler/analysis/syntax.hpp"
 
 namespace clslice {
@@ -81,7 +82,15 @@ const clang::Stmt* without_labels(const clang::Stmt* statement) {
 
 bool is_program_constant(const clang::VarDecl& variable) {
   const clang::QualType type = variable.getType();
-  return !variable.hasLocalStorage() && type->isArithmeticType() && type.isConstant(variable.getASTContext());
+  return !variable.hasLocalStorage() && type->getBaseElementTypeUnsafe()->isArithmeticType() &&
+         type.isConstant(variable.getASTContext());
+}
+
+Sources sources_behind_pointer(clang::QualType type) {
+  const clang::LangAS space = type.getAddressSpace();
+  const bool is_only_read =
+      space == clang::LangAS::opencl_constant || (space == clang::LangAS::opencl_global && type.isConstQualified());
+  return {is_only_read && !type.isVolatileQualified() ? Sources::table : Sources::memory};
 }
 
 bool is_single_pass(const clang::Stmt& statement) {
@@ -138,6 +147,8 @@ const EffectFinder::Callee& EffectFinder::builtin(const clang::FunctionDecl& cal
   if (facts.builtin.kind == Builtin::Kind::work_item) {
     facts.work_item = work_item_function(facts.name);
     facts.sources = sources_of_work_item(*facts.work_item);
+  } else if (facts.builtin.kind == Builtin::Kind::plain && matches(facts.name, "get_image_*")) {
+    facts.sources = {Sources::table};
   } else if (facts.builtin.kind != Builtin::Kind::plain || callee.param_empty() ||
              !llvm::all_of(callee.parameters(), is_number)) {
     facts.sources = {Sources::memory};
@@ -181,7 +192,7 @@ void EffectFinder::scan(const clang::Stmt* statement, Effects& effects, bool is_
 void EffectFinder::scan_access(const clang::Expr& lvalue, Effects& effects, bool is_written) {
   const clang::Expr* part = lvalue.IgnoreParens();
   if (variable_of(*part) == nullptr) {
-    effects.sources.flags |= Sources::memory;
+    effects.sources |= sources_behind_pointer(part->getType());
     return scan(part, effects, false);
   }
   ++effects.size;

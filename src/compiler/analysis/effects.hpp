@@ -72,7 +72,10 @@ class EffectFinder {
 /// The statement after any labels and cases that it begins with.
 const clang::Stmt* without_labels(const clang::Stmt* statement);
 
-/// Whether it is a number at program scope that cannot change.
+/// What reading an object of this type through a pointer depends on, beside the pointer.
+Sources sources_behind_pointer(clang::QualType type);
+
+/// Whether it is a number or an array of numbers, at program scope, that cannot change.
 bool is_program_constant(const clang::VarDecl& variable);
 
 /// Whether it is `do { ... } while (0)`, which repeats nothing.

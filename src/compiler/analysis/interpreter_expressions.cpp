@@ -61,7 +61,7 @@ const Value* Interpreter::evaluate(const clang::Expr& expression) {
     const clang::Expr* object = subscripted_object(*subscript);
     Sources sources = evaluate(object != nullptr ? *object : *subscript->getBase())->sources;
     sources |= evaluate(*subscript->getIdx())->sources;
-    if (object == nullptr) sources.flags |= Sources::memory;
+    if (object == nullptr) sources |= sources_behind_pointer(inner->getType());
     return unknown(inner->getType(), sources);
   }
   if (const auto* statements = llvm::dyn_cast<clang::StmtExpr>(inner)) {
@@ -142,6 +142,10 @@ const Value* Interpreter::evaluate_unary(const clang::UnaryOperator& unary) {
       return with(clang::BO_Sub, -1, true);
     case clang::UO_LNot:
       return type->isVectorType() ? unknown(type, value->sources) : values_.negation(value);
+    case clang::UO_AddrOf:
+      return unknown(type, value->sources);
+    case clang::UO_Deref:
+      return unknown(type, value->sources | sources_behind_pointer(type));
     default:
       return unknown(type, value->sources | Sources{Sources::memory});
   }
@@ -265,7 +269,7 @@ const Value* Interpreter::part_of_argument(unsigned index, std::int64_t offset, 
   const IntegerType integer = integer_type(type);
   const Sources sources{0, argument_bit(index)};
   if (type->isRecordType() || type->isVectorType()) return values_.argument(index, offset);
-  if (!type->isArithmeticType() && !type->isArrayType()) return unknown(type, {Sources::memory});
+  if (!type->isArithmeticType() && !type->isArrayType()) return unknown(type, {Sources::table});
   if (integer.bits < 8 || !llvm::isPowerOf2_32(integer.bits)) return unknown(type, sources);
   const auto kind = integer.is_signed ? Terms::Kind::signed_argument : Terms::Kind::unsigned_argument;
   const Formula::Step step{kind, static_cast<std::uint16_t>(index), static_cast<std::uint16_t>(integer.bits / 8),
@@ -275,7 +279,7 @@ const Value* Interpreter::part_of_argument(unsigned index, std::int64_t offset, 
 
 const Value* Interpreter::evaluate_member(const clang::MemberExpr& member) {
   const Value* whole = evaluate(*member.getBase());
-  if (member.isArrow()) return unknown(member.getType(), whole->sources | Sources{Sources::memory});
+  if (member.isArrow()) return unknown(member.getType(), whole->sources | sources_behind_pointer(member.getType()));
   const auto* field = llvm::dyn_cast<clang::FieldDecl>(member.getMemberDecl());
   if (whole->op != Value::Op::argument || field == nullptr || field->isBitField()) {
     return unknown(member.getType(), whole->sources);

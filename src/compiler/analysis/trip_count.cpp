@@ -91,7 +91,7 @@ std::optional<Scaling> scaling_of(const Counter& counter, Values& values) {
   return scaling;
 }
 
-bool varies_by_iteration(const Value* value) { return value->sources.has(Sources::memory | Sources::carried); }
+bool varies_by_iteration(const Value* value) { return value->sources.has(Sources::data | Sources::carried); }
 
 class TripCounter {
  public:
@@ -116,8 +116,8 @@ class TripCounter {
   static TripCount failure(const char* why) { return {std::nullopt, why, nullptr, {}}; }
 
   TripCount unknown_bound(const Sources& sources) const {
-    return failure(sources.has(Sources::memory) ? "its bound or its step comes from memory"
-                                                : "its bound or its step does not follow from integer arguments");
+    return failure(sources.has(Sources::data) ? "its bound or its step comes from memory"
+                                              : "its bound or its step does not follow from integer arguments");
   }
 
   void demand(const std::optional<Term>& low, const std::optional<Term>& high) {

@@ -30,6 +30,8 @@ struct Sources {
     memory = 4,    ///< Or anything else that the launch does not settle.
     counter = 8,   ///< Of a loop that has a bound.
     carried = 16,  ///< A variable that a loop changes in some other way.
+    table = 32,    ///< Memory that the kernel only reads, in which all items find the same at one address.
+    data = memory | table,
   };
 
   unsigned flags = 0;

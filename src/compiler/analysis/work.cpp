@@ -131,22 +131,19 @@ void Interpreter::judge_loop(const clang::Stmt& place, const std::string& what, 
   const auto add = [&](std::vector<Finding>& findings, const char* reason) {
     add_finding(findings, finding_at(what + reason, place.getBeginLoc(), unit()));
   };
-  const char* on_memory = nullptr;
-  if (own.sources.has(Sources::memory)) {
-    on_memory = " whose length depends on memory";
-  } else if (reach.sources.has(Sources::memory)) {
-    on_memory = " under a condition on memory";
+  if (own.sources.has(Sources::memory | Sources::position)) {
+    add(facts_.uneven_work,
+        own.sources.has(Sources::data) ? " whose length depends on memory" : " whose length depends on an id");
+  } else if (reach.sources.has(Sources::memory | Sources::position)) {
+    add(facts_.uneven_work,
+        reach.sources.has(Sources::memory) ? " under a condition on memory" : " under a condition on an id");
   }
-  if (on_memory != nullptr) {
-    add(facts_.uneven_work, on_memory);
-    add(facts_.data_dependent_work, on_memory);
-  } else {
-    if (own.sources.has(Sources::position)) {
-      add(facts_.uneven_work, " whose length depends on an id");
-    } else if (reach.sources.has(Sources::position)) {
-      add(facts_.uneven_work, " under a condition on an id");
-    }
-    if (leaves_on_data) add(facts_.data_dependent_work, " whose length depends on what it computes");
+  if (own.sources.has(Sources::data)) {
+    add(facts_.data_dependent_work, " whose length depends on memory");
+  } else if (reach.sources.has(Sources::data)) {
+    add(facts_.data_dependent_work, " under a condition on memory");
+  } else if (leaves_on_data) {
+    add(facts_.data_dependent_work, " whose length depends on what it computes");
   }
   steering_ |= own.hidden | reach.hidden;
 }
