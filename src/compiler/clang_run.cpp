@@ -20,6 +20,7 @@ ClangRun::ClangRun(llvm::StringRef source, llvm::IntrusiveRefCntPtr<SourceFiles>
   const std::string input = (SourceFiles::memory_folder + own_source_name).str();
   // SPIR is the target with every extension. An integer made of a string shows a misread -D option.
   std::vector<const char*> arguments = {"-triple", dialect.address_bits == 32 ? "spir" : "spir64", "-xcl"};
+  if (dialect.vendor_target != nullptr) arguments = {"-triple", dialect.vendor_target, "-cl-ext=+all", "-xcl"};
   arguments.insert(arguments.end(), {standard.c_str(), input.c_str(), "-nostdsysteminc", "-nobuiltininc"});
   arguments.insert(arguments.end(), {"-Wno-everything", "-Werror=int-conversion", "-fno-spell-checking"});
   arguments.push_back("-disable-pragma-debug-crash");

@@ -16,6 +16,7 @@ struct Dialect {
   int version = 120;  ///< As __OPENCL_C_VERSION__ gives it.
   unsigned address_bits = 64;
   bool has_single_precision_constants = false;
+  const char* vendor_target = nullptr;  ///< A triple, in place of SPIR's.
 };
 
 /// A file's name as the user knows it.

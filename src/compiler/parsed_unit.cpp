@@ -28,6 +28,35 @@ std::vector<int> likely_versions(const BuildOptions& options, const Question& qu
   }
 }
 
+/// Whether inline assembly writes to a register of one of these kinds, as with "=v".
+bool has_output_in(std::string_view text, std::string_view kinds) {
+  for (std::size_t at = text.find('"'); at != std::string_view::npos; at = text.find('"', at + 1)) {
+    llvm::StringRef rest = text.substr(at + 1, 4);
+    if (!rest.consume_front("=") && !rest.consume_front("+")) continue;
+    rest.consume_front("&");
+    if (rest.size() >= 2 && rest[1] == '"' && kinds.find(rest[0]) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+/// The dialects to try, the likeliest first. Only a vendor's own target knows its registers and built-ins.
+std::vector<Dialect> likely_dialects(std::string_view text, const BuildOptions& options, const Question& question) {
+  std::vector<const char*> targets;
+  if (question.address_bits == 64 && (contains(text, "__builtin_amdgcn_") || has_output_in(text, "vsa"))) {
+    targets.push_back("amdgcn-amd-amdhsa");
+  } else if (contains(text, "__nvvm_") || has_output_in(text, "chlfd")) {
+    targets.push_back(question.address_bits == 32 ? "nvptx-nvidia-nvcl" : "nvptx64-nvidia-nvcl");
+  }
+  targets.push_back(nullptr);
+  std::vector<Dialect> dialects;
+  for (const char* const target : targets) {
+    for (const int version : likely_versions(options, question)) {
+      dialects.push_back({version, question.address_bits, options.has_single_precision_constants, target});
+    }
+  }
+  return dialects;
+}
+
 std::unique_ptr<ClangRun> parse_as(const std::string& text, const Dialect& dialect, const Question& question) {
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>();
   files->add("opencl-c-base.h", embedded::opencl_c_base);
@@ -56,9 +85,9 @@ std::unique_ptr<ClangRun> parse_as(const std::string& text, const Dialect& diale
 ParsedUnit::ParsedUnit(FlatSource flat, const BuildOptions& options, const Question& question)
     : flat_(std::move(flat)), is_faithful_(!flat_.quotes_its_build) {
   std::exception_ptr first_error;
-  for (const int version : likely_versions(options, question)) {
+  for (const Dialect& dialect : likely_dialects(flat_.text, options, question)) {
     try {
-      run_ = parse_as(flat_.text, {version, question.address_bits, options.has_single_precision_constants}, question);
+      run_ = parse_as(flat_.text, dialect, question);
       break;
     } catch (const Error&) {
       if (!first_error) first_error = std::current_exception();

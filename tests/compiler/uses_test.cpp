@@ -95,6 +95,14 @@ TEST(Uses, TellsVendorsArithmeticFromTheirIds) {
                {R"(asm("V_ALIGNBYTE_B32 %0, %1, %1, 1;" : "=r"(n) : "r"(n));)", ""}});
 }
 
+TEST(Uses, KnowsVendorsRegistersAndUndeclaredBuiltIns) {
+  expect_uses({{R"(__asm__("V_PERM_B32 %0, 0, %1, %1;" : "=v"(n) : "v"(n));)", ""},
+               {"*p = amd_bitalign((uint)n, 1U, 2U) + get_global_size(0);", "R"}});
+  expect_uses({{"*p = __builtin_amdgcn_alignbit(n, n, 1);", ""}, {"*p = __builtin_amdgcn_workgroup_id_x();", "O"}});
+  expect_uses({{R"(long x; asm("mov.b64 %0, {%1, %1};" : "=l"(x) : "r"(n)); *p = (double)x;)", ""},
+               {"*p = __nvvm_read_ptx_sreg_ctaid_x();", "O"}});
+}
+
 TEST(Uses, FindsBlocksAndProgramVariables) {
   expect_uses({{"int (^f)(void) = ^{ return 1; }; *p = f();", "O"},
                {"enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ *p = 1; });", "O"},
