@@ -68,7 +68,7 @@ def examined(clslice: str, build: Build) -> list[tuple[str, str]]:
 
 def counted(clslice: str, request: str) -> Counter[str]:
     program, _, step = request.partition("/")
-    builds = list(PROGRAMS[program]())[:: int(step or 1)]
+    builds = list(PROGRAMS[program](int(step or 1)))
     counts = Counter(builds=len(builds))
     with ThreadPoolExecutor(int(os.environ.get("JOBS") or len(os.sched_getaffinity(0)))) as pool:
         for build, findings in zip(builds, pool.map(lambda build: examined(clslice, build), builds)):

@@ -33,6 +33,8 @@ def device_options() -> list[str]:
 def ir_of(build: Build) -> str:
     command = ["clang", "-xcl", "-cl-std=CL1.2", "--target=spir64", "-O0", "-S", "-emit-llvm", "-w", "-o-", "-", "-I."]
     command += device_options() + shlex.split(build.options)
+    if "_half" in build.source:  # Clang 14's quick table has vload_half only with cl_khr_fp16, unlike its header.
+        command += ["-cl-no-stdinc", "-Xclang", "-finclude-default-header"]
     run = subprocess.run(command, input=build.source, cwd=build.folder, capture_output=True, text=True, timeout=600)
     if run.returncode != 0:
         raise Refused(next((line for line in run.stderr.splitlines() if "error" in line), run.stderr))

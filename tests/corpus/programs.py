@@ -31,13 +31,13 @@ def first_build(*command: str) -> Build:
     return builds[0]
 
 
-def darktable() -> Iterator[Build]:
+def darktable(step: int) -> Iterator[Build]:
     """It stops at the first failure, and gives the same options to each file of its list."""
     command = ["darktable-cltest", "--conf", "opencl_disable_drivers_blacklist=true"]
     recorded("", *command)  # It does not use PoCL in the run that first sees it.
     first = first_build(*command)
     folder = Path("/usr/share/darktable/kernels")
-    for name in re.findall(r"^\w+\.cl", (folder / "programs.conf").read_text(), re.MULTILINE):
+    for name in re.findall(r"^\w+\.cl", (folder / "programs.conf").read_text(), re.MULTILINE)[::step]:
         yield first._replace(title=name, source=(folder / name).read_text())
 
 
@@ -50,10 +50,10 @@ HASHCAT_MODULE_OPTIONS = {
 }
 
 
-def hashcat() -> Iterator[Build]:
+def hashcat(step: int) -> Iterator[Build]:
     """Its options are recorded for MD5, and then given the numbers of each file's hash and attack."""
     first = first_build("hashcat", "--force", "--potfile-disable", "-m", "0", "-a", "3", "0" * 32, "?d")
-    for file in sorted(Path("/usr/share/hashcat/OpenCL").glob("[ams]*.cl")):
+    for file in sorted(Path("/usr/share/hashcat/OpenCL").glob("[ams]*.cl"))[::step]:
         source, options = file.read_text(errors="replace"), first.options
         if mode := re.match(r"m0*(\d+)(?:_a(\d))?", file.name):
             attack = mode[2] or 0
@@ -66,22 +66,24 @@ def hashcat() -> Iterator[Build]:
         yield Build(file.name, source, options, first.folder)
 
 
-def library(name: str) -> Iterator[Build]:
-    for index, build in enumerate(recorded("", sys.executable, Path(__file__).with_name("builders.py"), name)):
-        yield build._replace(title=f"program {index}")
+def library(name: str, step: int) -> Iterator[Build]:
+    builds = recorded("", sys.executable, Path(__file__).with_name("builders.py"), name)
+    for index in range(0, len(builds), step):
+        yield builds[index]._replace(title=f"program {index}")
 
 
-def piglit() -> Iterator[Build]:
+def piglit(step: int) -> Iterator[Build]:
     folder = next(Path("/usr/lib").glob("*/piglit"))
     for tests in (folder / "tests/cl/program", folder / "generated_tests/cl"):
-        for test in sorted([*tests.rglob("*.cl"), *tests.rglob("*.program_test")]):
+        for test in sorted([*tests.rglob("*.cl"), *tests.rglob("*.program_test")])[::step]:
             yield from recorded(str(test.relative_to(tests)), folder / "bin/cl-program-tester", test)
 
 
-PROGRAMS: dict[str, Callable[[], Iterator[Build]]] = {
+# Each gives every Nth of its builds.
+PROGRAMS: dict[str, Callable[[int], Iterator[Build]]] = {
     "darktable": darktable,
     "hashcat": hashcat,
-    "clblast": lambda: library("clblast"),
-    "sasmodels": lambda: library("sasmodels"),
+    "clblast": lambda step: library("clblast", step),
+    "sasmodels": lambda step: library("sasmodels", step),
     "piglit": piglit,
 }
