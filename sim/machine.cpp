@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "command/launch_shape.hpp"
 #include "driver/programs.hpp"
 
 namespace clslice::sim {
@@ -66,7 +67,8 @@ Machine::Machine(const Setup& setup) : driver(setup.hardware), noise_(setup.hard
   environment.is_real_time = false;
   environment.choose_profile = [profile = setup.profile](const DeviceInfo&) { return profile; };
   // No OpenCL C runs here, so there is nothing for the self-test to try.
-  environment.self_test = [](cl_context, cl_device_id) { return SelfTestResult{true, true}; };
+  environment.self_test = [](cl_context, cl_device_id, Route) { return true; };
+  environment.read = [this](cl_context, const BuiltProgram&) { return facts; };
   environment.gate_test = [](const QueueInfo&) { return GateVerdict{}; };
   submitter_.emplace(runtime_.emplace(options, std::move(environment)));
 
@@ -122,7 +124,7 @@ Launched Machine::submit(cl_kernel kernel, const Geometry& range, const std::vec
   arguments.insert(arguments.end(), scalars.begin(), scalars.end());
   const auto extent = [&](const Triple& sizes) { return extent_of(sizes, range.dimensions); };
   const auto job = submitter_->submit(on != nullptr ? on : queue(), kernel, extent(range.offset), extent(range.global),
-                                      extent(range.local), arguments, wait_list, rank);
+                                      range.local[0] != 0 ? extent(range.local) : Extent(), arguments, wait_list, rank);
   jobs_.push_back(job);
   return {range, driver.objects.find<Buffer>(buffer.get()), job};
 }
@@ -130,10 +132,15 @@ Launched Machine::submit(cl_kernel kernel, const Geometry& range, const std::vec
 Launched Machine::stream(cl_kernel kernel, const Geometry& range) {
   Device& device = stream_->device;
   const std::shared_ptr<clslice::Kernel> known = stream_programs_->kernel(device, kernel);
-  const auto cost = known->costs.cost_as_one_slice(Signature(range), device.scheduler.constraints(), now());
+  const Constraints constraints = device.scheduler.constraints();
+  known->traits();
+  const LaunchShape shape = shape_of(*known, range, true, PlainArguments(known->info), constraints.budget);
+  const auto cost = known->costs.cost_as_one_slice(shape.signature, shape.longest, constraints, now());
   Launched sent;
   const auto send = [&] {
-    sent = enqueue(kernel, range);
+    EventHandle event;
+    sent = enqueue(kernel, range, shape.longest ? nullptr : &event);
+    if (event) device.watch.add({queue(), event, known, *cost, constraints.budget, stream_->hold_in_front()});
     return CL_SUCCESS;
   };
   if (cost && stream_->is_short(*cost) && stream_->send(*cost, {}, false, now(), send)) return sent;

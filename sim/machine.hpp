@@ -55,6 +55,9 @@ class Machine {
   Driver driver;
   std::vector<std::string> warnings;
 
+  /// What reading any program gives. A kernel that it lacks is sliced through the prelude.
+  ProgramFacts facts;
+
   /// How often the engine's thread has woken.
   std::size_t wake_ups = 0;
 
@@ -76,7 +79,7 @@ class Machine {
     return compositor_.emplace(driver.agenda, driver.slot, frame_time);
   }
 
-  /// Through clslice, on queue() unless another is given. Throws Error.
+  /// Through clslice, on queue() unless another is given. A local size of zeros stands for none. Throws Error.
   Launched submit(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars = {},
                   cl_command_queue on = nullptr, const WaitList& wait_list = {}, const Rank& rank = {});
 

@@ -7,6 +7,18 @@
 #include "platform/process_start.hpp"
 
 namespace clslice {
+namespace {
+
+std::string il_of(cl_program program) {
+  std::size_t size = 0;
+  if (driver().clGetProgramInfo(program, CL_PROGRAM_IL, 0, nullptr, &size) != CL_SUCCESS) return {};
+  std::string il(size, '\0');
+  const bool has_il =
+      size != 0 && driver().clGetProgramInfo(program, CL_PROGRAM_IL, size, il.data(), nullptr) == CL_SUCCESS;
+  return has_il ? il : std::string();
+}
+
+}  // namespace
 
 std::shared_ptr<Kernel> RecentPrograms::kernel(Device& device, cl_kernel sample) {
   cl_device_id id = device.setup.info.id;
@@ -36,6 +48,7 @@ RecentPrograms::Entry RecentPrograms::describe(Device& device, cl_program progra
   std::optional<FileSnapshot> files;
   std::string source = query_text(driver().clGetProgramInfo, program, CL_PROGRAM_SOURCE);
   if (source.empty()) {
+    if (device.setup.info.version >= 21) origin.il = il_of(program);
     origin.obstacle =
         "its program was linked or loaded from a binary, so there is no source to build a twin from. Build it from "
         "source with clBuildProgram, or name the kernel in the offset_safe option if it qualifies";
@@ -45,6 +58,7 @@ RecentPrograms::Entry RecentPrograms::describe(Device& device, cl_program progra
       origin.fingerprint = split(options.substr(at + fingerprint_option.size() - 1), " ").at(0).substr(1);
     } else if (files.emplace(*origin.recipe, device.setup.info.platform_name).is_untouched_since(process_start())) {
       origin.fingerprint = files->fingerprint;
+      origin.build_start = process_start();
     } else {
       files.reset();
       origin.obstacle =

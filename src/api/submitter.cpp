@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/resident_worker.hpp"
+#include "command/launch_shape.hpp"
 #include "core/errors.hpp"
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
@@ -123,9 +124,16 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel ke
   } catch (const Error& error) {
     throw Error(error.kind(), fmt::format("kernel '{}' cannot run: {}", info.name, error.what()), error.code());
   }
-  // With no thread to build on, the twin is built here, where it does not hold up the program's loop.
-  const Count first_slice = std::min(device.setup.info.compute_units, device.scheduler.constraints().limits.max_groups);
-  if (runtime_.is_threadless() && geometry.total_groups() > first_slice) info.slicer_for(geometry);
+  const Constraints constraints = device.scheduler.constraints();
+  if (const KernelTraits* traits = launch.kernel->traits(); traits != nullptr) {
+    const LaunchShape shape = shape_of(launch, geometry, constraints.budget);
+    geometry = shape.geometry;
+    const bool may_be_cut =
+        geometry.total_groups() > std::min(device.setup.info.compute_units, constraints.limits.max_groups) &&
+        !launch.kernel->costs.is_plainly_small(shape.signature, shape.longest, constraints.limits);
+    // With no thread to build on, the twin is built here, where it does not hold up the program's loop.
+    if (runtime_.is_threadless() && may_be_cut) traits->slicer_for(geometry);
+  }
 
   return hold(queue_info, launch_request(std::move(launch)), geometry, event_list(wait_list), rank);
 }

@@ -62,6 +62,7 @@ void KernelTotals::add(const KernelTotals& later) {
     group_latency = later.group_latency;
     wave_groups = later.wave_groups;
   }
+  if (later.route() != Route::whole) route_number = later.route_number;
   if (!later.whole_reason.text().empty()) whole_reason = later.whole_reason;
 }
 

@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "core/time.hpp"
+#include "slicing/route.hpp"
 
 namespace clslice {
 
@@ -63,7 +64,7 @@ struct KernelTotals {
 
   std::uint64_t sliced_launches = 0;
   std::uint64_t whole_launches = 0;
-  std::uint64_t direct_launches = 0;  ///< Known to be short, and so passed on to the driver untimed.
+  std::uint64_t direct_launches = 0;  ///< Known to be short, and so passed on to the driver.
   std::uint64_t failed_slices = 0;
   SliceTimes slices;  ///< A whole launch counts as one.
 
@@ -71,8 +72,12 @@ struct KernelTotals {
   Duration group_latency{};
   std::uint64_t wave_groups = 0;
 
-  FixedText<256> whole_reason;  ///< What kept it from being sliced. Empty if only its small size ever did.
+  FixedText<248> whole_reason;  ///< What kept it from being sliced. Empty if only its small size ever did.
 
+  /// The Route of its last sliced launch. Release 0.1.0 has the end of a longer reason here, which is no route.
+  std::uint64_t route_number = 0;
+
+  Route route() const { return route_number < route_names.size() ? static_cast<Route>(route_number) : Route::whole; }
   std::uint64_t launches() const { return sliced_launches + whole_launches + direct_launches; }
   void add(const KernelTotals& later);
 

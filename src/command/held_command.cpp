@@ -130,6 +130,7 @@ void HeldCommand::enqueue(const Constraints& constraints, std::optional<Submissi
   sent.first_group = plan.first;
   sent.total_groups = plan.total;
   sent.bytes = plan.bytes;
+  sent.route = plan.route;
   sent.is_first = is_first;
   sent.is_whole = plan.is_whole;
   sent.is_awaited = plan.is_awaited;
@@ -142,8 +143,9 @@ void HeldCommand::enqueue(const Constraints& constraints, std::optional<Submissi
   slice.read = work_->read_back(slice.queue->handle, plan);
   slice.is_void = false;
 
-  slice.may_be_compiling = is_first && work_->is_first_run();
-  sent.may_be_compiling = slices_[0].may_be_compiling;
+  slice.may_be_compiling = work_->is_first_run(plan);
+  sent.may_be_compiling =
+      std::any_of(slices_.begin(), slices_.end(), [](const Uncollected& one) { return one.may_be_compiling; });
   sent.is_predictable = slice.plan.is_predictable = plan.is_predictable && !sent.may_be_compiling;
 }
 

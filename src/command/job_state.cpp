@@ -43,6 +43,11 @@ void JobState::set_time_limit(Duration limit) {
   time_limit_ = limit;
 }
 
+Geometry JobState::geometry() const {
+  const std::lock_guard lock(mutex_);
+  return geometry_;
+}
+
 JobStatus JobState::status() const {
   const std::lock_guard lock(mutex_);
   if (error_) return JobStatus::failed;
@@ -67,14 +72,12 @@ std::optional<Error> JobState::error() const {
 }
 
 GroupStatus JobState::group_status(const Triple& group) const {
+  const std::lock_guard lock(mutex_);
   for (unsigned d = 0; d < 3; ++d) {
     if (group[d] < geometry_.groups(d)) continue;
     throw bad_input("there is no group {} in dimension {}: the launch has {}", group[d], d, geometry_.groups(d));
   }
-  const std::lock_guard lock(mutex_);
-  Geometry as_run = geometry_;
-  as_run.sampling = sampling_;
-  const Count position = as_run.position_of(group);
+  const Count position = geometry_.position_of(group);
   return position < finished_  ? GroupStatus::finished
          : position < started_ ? GroupStatus::uncertain
                                : GroupStatus::not_run;
@@ -100,9 +103,9 @@ std::optional<Duration> JobState::exceeded_limit(Duration running) const {
   return time_used_ + running > time_limit_ ? std::optional(time_limit_) : std::nullopt;
 }
 
-void JobState::resample(Sampling sampling) {
+void JobState::reshape(const Geometry& geometry) {
   const std::lock_guard lock(mutex_);
-  sampling_ = sampling;
+  geometry_ = geometry;
 }
 
 bool JobState::try_start_slice(Count groups) {

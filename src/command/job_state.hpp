@@ -18,10 +18,9 @@ namespace clslice {
 class JobState {
  public:
   JobState(const Geometry& geometry, EventHandle gate, std::shared_ptr<SchedulerLink> scheduler)
-      : geometry_(geometry), gate_(std::move(gate)), scheduler_(std::move(scheduler)), sampling_(geometry.sampling) {}
+      : gate_(std::move(gate)), scheduler_(std::move(scheduler)), geometry_(geometry) {}
 
-  /// As it was submitted, before any resample().
-  const Geometry& geometry() const { return geometry_; }
+  Geometry geometry() const;
 
   /// The gate's user event, for a job of the API. The job holds it, and not the barrier, which keeps the queue alive.
   cl_event gate() const { return gate_.get(); }
@@ -53,8 +52,8 @@ class JobState {
   /// The time limit, if the slices so far and `running` more exceed it.
   std::optional<Duration> exceeded_limit(Duration running = {}) const;
 
-  /// Changes the order of the groups, none of which may have been started.
-  void resample(Sampling sampling);
+  /// Changes the order of the groups, or a local size that clslice chose. No group may have been started.
+  void reshape(const Geometry& geometry);
 
   /// Marks a slice and the next `groups` as on the device, unless the job has just been paused or cancelled.
   bool try_start_slice(Count groups);
@@ -75,7 +74,6 @@ class JobState {
   void end(std::optional<Error> error, const std::function<void()>& release);
 
  private:
-  const Geometry geometry_;
   const EventHandle gate_;
   const std::shared_ptr<SchedulerLink> scheduler_;
   EventHandle failed_marker_;  // Never read, so it needs no lock.
@@ -87,7 +85,7 @@ class JobState {
   bool has_ended_ = false;
   bool is_settled_ = false;
   std::thread::id ending_thread_;
-  Sampling sampling_;
+  Geometry geometry_;
   Count finished_ = 0;  // The positions below this have run, and those from `started_` on have not.
   Count started_ = 0;
   Count iterations_ = 0;

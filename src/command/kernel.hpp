@@ -1,26 +1,44 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <mutex>
 
 #include "command/kernel_costs.hpp"
 #include "command/slice_queues.hpp"
 #include "command/warning_filter.hpp"
-#include "program/kernel_info.hpp"
+#include "program/kernel_traits.hpp"
 
 namespace clslice {
 
-/// What the launches of one kernel of one program on one device share.
-struct Kernel {
-  Kernel(KernelInfo its_info, const DeviceSetup& device, std::shared_ptr<SliceQueues> its_queues)
-      : info(std::move(its_info)),
+/// What the launches of one kernel of one program on one device share. Thread-safe.
+class Kernel {
+ public:
+  Kernel(KernelInfo its_info, const DeviceSetup& its_device, std::shared_ptr<SliceQueues> its_queues)
+      : device(its_device),
+        info(std::move(its_info)),
         costs(device.info.compute_units, device.profile.most_groups_per_unit),
         warnings(device, "kernel '" + info.name + "'"),
         queues(std::move(its_queues)) {}
 
+  const DeviceSetup& device;
   const KernelInfo info;
   KernelCosts costs;
   WarningFilter warnings;
   const std::shared_ptr<SliceQueues> queues;
+
+  /// Bounds the local sizes that clslice chooses. It falls when a twin takes fewer, or a group proves too long.
+  std::atomic<Count> most_chosen_items{info.group_limits.items};
+
+  /// Null until its program has been read, which then wakes the scheduler.
+  const KernelTraits* traits();
+
+  /// Tells the user, once, if a launch that took `time` has made its Caution permanent.
+  void warn_of_jump(Duration time, Duration expected);
+
+ private:
+  std::once_flag has_traits_;
+  std::optional<KernelTraits> traits_;
 };
 
 }  // namespace clslice

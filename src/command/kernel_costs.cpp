@@ -11,6 +11,7 @@ CostModel KernelCosts::recall(const Signature& launch) const {
 void KernelCosts::remember(const Signature& launch, const CostModel& model) {
   const std::lock_guard lock(mutex_);
   memory_.remember(launch, model);
+  untimed_ = {};
   // A fall in cost takes a second reading to confirm, and batches would stay too short until then.
   if (model.estimator().lowest_cost() < model.estimator().cost()) trust_.end();
 }
@@ -42,18 +43,50 @@ void KernelCosts::remember_loop(const Signature& launch, const LoopModel& model)
   last_loop_.emplace(launch, model);
 }
 
-std::optional<Duration> KernelCosts::cost_as_one_slice(const Signature& launch, const Constraints& constraints,
-                                                       Time now) {
+bool KernelCosts::is_plainly_small(const Signature& launch, std::optional<Duration> longest,
+                                   const Limits& limits) const {
+  return longest && *longest <= limits.target && launch.groups() <= limits.max_groups && has_sound_bounds_;
+}
+
+std::optional<Duration> KernelCosts::cost_as_one_slice(const Signature& launch, std::optional<Duration> longest,
+                                                       const Constraints& constraints, Time now) {
   const std::lock_guard lock(mutex_);
+  if (!longest && caution_.is_on()) return std::nullopt;
   const CostModel* known = memory_.recall(launch);
-  if (known == nullptr || plan_slice(*known, launch.groups(), constraints.limits).groups < launch.groups())
-    return std::nullopt;
+  if (known == nullptr) {
+    // A stream that was paced by its bounds would crawl, so one of its launches is soon timed.
+    if (!is_plainly_small(launch, longest, constraints.limits) || untimed_ > constraints.limits.target / 4)
+      return std::nullopt;
+    untimed_ += *longest;
+    return trust_.holds_at(now) ? longest : std::nullopt;
+  }
+  if (plan_slice(*known, launch.groups(), constraints.limits).groups < launch.groups()) return std::nullopt;
   return trust_.holds_at(now) ? std::optional(known->predict(launch.groups())) : std::nullopt;
 }
 
-bool KernelCosts::is_first_run(const Slicer* slicer, const Triple& local_size) {
+bool KernelCosts::is_cautious() const {
   const std::lock_guard lock(mutex_);
-  return forms_run_.emplace(slicer, local_size).second;
+  return caution_.is_on();
+}
+
+bool KernelCosts::is_cautious_for_good() const {
+  const std::lock_guard lock(mutex_);
+  return caution_.is_permanent();
+}
+
+void KernelCosts::note_jump(Duration time, Duration budget, bool is_certain) {
+  const std::lock_guard lock(mutex_);
+  caution_.note_jump(time, budget, is_certain);
+}
+
+void KernelCosts::note_cautious_launch(Duration time, Duration expected, Duration budget) {
+  const std::lock_guard lock(mutex_);
+  caution_.note_launch(time, expected, budget);
+}
+
+bool KernelCosts::is_first_run(const Slicer* slicer, const Triple& local_size, bool has_offset) {
+  const std::lock_guard lock(mutex_);
+  return forms_run_.emplace(slicer, local_size, has_offset).second;
 }
 
 }  // namespace clslice

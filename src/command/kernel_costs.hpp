@@ -1,12 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "command/trust.hpp"
 #include "program/slicer.hpp"
 #include "scheduler/command.hpp"
+#include "sizing/caution.hpp"
 #include "sizing/cost_memory.hpp"
 #include "sizing/loop_model.hpp"
 
@@ -20,7 +23,7 @@ class KernelCosts {
 
   CostModel cold_model() const { return {compute_units_, most_groups_per_unit_}; }
 
-  /// The model to start a launch with: one that has held for such launches, or a cold one.
+  /// The model that has held for such launches, or a cold one.
   CostModel recall(const Signature& launch) const;
   void remember(const Signature& launch, const CostModel& model);
 
@@ -33,21 +36,38 @@ class KernelCosts {
   LoopModel recall_loop(const Signature& launch, Count group_items) const;
   void remember_loop(const Signature& launch, const LoopModel& model);
 
-  /// What such a launch has been found to take, if it would not be cut and is not due to be timed again.
-  std::optional<Duration> cost_as_one_slice(const Signature& launch, const Constraints& constraints, Time now);
+  /// Whether a launch that should take at most `longest` needs no cutting, though none like it has been timed.
+  bool is_plainly_small(const Signature& launch, std::optional<Duration> longest, const Limits& limits) const;
 
-  /// True the first time for each pair: a driver may compile then. `slicer` is null for the kernel run whole.
-  bool is_first_run(const Slicer* slicer, const Triple& local_size);
+  /// A launch that seemed so was not, so this device is slower than the bounds assume.
+  void distrust_bounds() { has_sound_bounds_ = false; }
+
+  /// What such a launch should take, if it would not be cut and is not due to be timed. `longest` is LaunchShape's.
+  std::optional<Duration> cost_as_one_slice(const Signature& launch, std::optional<Duration> longest,
+                                            const Constraints& constraints, Time now);
+
+  // As in Caution, which applies to launches whose work has no bound.
+  bool is_cautious() const;
+  bool is_cautious_for_good() const;
+  void note_jump(Duration time, Duration budget, bool is_certain);
+  void note_cautious_launch(Duration time, Duration expected, Duration budget);
+
+  /// True the first time for each form of the code: a driver may compile then. `slicer` is null for the kernel run
+  /// whole. PoCL has one form for a zero offset and one for the others.
+  bool is_first_run(const Slicer* slicer, const Triple& local_size, bool has_offset = false);
 
  private:
   const Count compute_units_;
   const Count most_groups_per_unit_;
+  std::atomic<bool> has_sound_bounds_{true};
 
   mutable std::mutex mutex_;  // A leaf, which guards the rest.
   CostMemory memory_;
   Trust trust_;
+  Caution caution_;
+  Duration untimed_{};  // The bounds of the plainly small launches since the last one that was timed.
   std::optional<std::pair<Signature, LoopModel>> last_loop_;
-  std::set<std::pair<const Slicer*, Triple>> forms_run_;
+  std::set<std::tuple<const Slicer*, Triple, bool>> forms_run_;
 };
 
 }  // namespace clslice

@@ -3,6 +3,7 @@
 #include "command/loop_work.hpp"
 #include "command/range_work.hpp"
 #include "core/errors.hpp"
+#include "driver/query.hpp"
 
 namespace clslice {
 namespace {
@@ -15,16 +16,19 @@ class LaunchRequest final : public Request {
 
   Work* prepare(JobState& job, const Constraints& constraints, bool is_following) override {
     if (loop_) return loop_.get();
-    const KernelInfo& kernel = launch_.kernel->info;
-    // Only now: by this time earlier launches have taught us its cost.
-    if (!range_) range_ = std::make_unique<RangeWork>(launch_, job, constraints);
+    const KernelTraits* traits = launch_.kernel->traits();
+    if (traits == nullptr) return nullptr;
+    do {
+      // Only now: by this time earlier launches have taught us its cost.
+      if (!range_) range_ = std::make_unique<RangeWork>(launch_, job, constraints);
+      if (!is_refused_ && (slicer_ || traits->may_resume || !range_->fits_one_slice(constraints)))
+        slicer_ = traits->slicer_for(range_->geometry());
+      if (slicer_ && !slicer_->is_settled()) return nullptr;
+    } while (must_choose_again());
 
-    const bool may_resume = kernel.program->has_marked_loops();
-    if (!slicer_ && (may_resume || !range_->fits_one_slice(constraints))) slicer_ = kernel.slicer_for(job.geometry());
-    if (slicer_ && !slicer_->is_settled()) return nullptr;
-    if (may_resume && slicer_->obstacle().empty()) {
+    if (traits->may_resume && slicer_->obstacle().empty()) {
       if (is_following) return nullptr;
-      loop_ = LoopWork::of(launch_, *slicer_, job.geometry(), range_->signature());
+      loop_ = LoopWork::of(launch_, *slicer_, range_->geometry(), range_->signature());
       if (loop_) return loop_.get();
     }
     range_->use(slicer_.get());
@@ -34,7 +38,12 @@ class LaunchRequest final : public Request {
   // A twin may need more registers than the original, and so take fewer items in a group.
   bool fall_back(cl_int refusal) override {
     if (!slicer_ || !slicer_->obstacle().empty()) return false;
+    if (range_->geometry().sampling.is_on() && launch_.kernel->traits()->verdict.route != Route::prelude) {
+      range_->stop_sampling();
+      return true;
+    }
     loop_ = nullptr;
+    is_refused_ = true;
     slicer_ = no_slicer(fmt::format("the driver refuses its slices with {}", status_name(refusal)));
     range_->use(slicer_.get());
     return true;
@@ -50,8 +59,27 @@ class LaunchRequest final : public Request {
   }
 
  private:
+  /// A slicer may have been refused since it was picked, and its twin may not take the local size that we chose.
+  bool must_choose_again() {
+    if (!slicer_ || is_refused_) return false;
+    Kernel& kernel = *launch_.kernel;
+    if (!slicer_->obstacle().empty()) {
+      const std::shared_ptr<Slicer> next = kernel.traits()->slicer_for(range_->geometry());
+      return !next->is_settled() || next->obstacle().empty();
+    }
+    if (launch_.has_local_size || slicer_->twin() == nullptr) return false;
+    const Count most_items =
+        query<std::size_t>(driver().clGetKernelWorkGroupInfo, slicer_->kernel(kernel.info.name, launch_.original.get()),
+                           kernel.device.info.id, CL_KERNEL_WORK_GROUP_SIZE);
+    if (most_items == 0 || items_in(range_->geometry().local) <= most_items) return false;
+    kernel.most_chosen_items = most_items;
+    range_ = nullptr;
+    return true;
+  }
+
   Launch launch_;
   std::shared_ptr<Slicer> slicer_;  // Null for as long as the launch seems to fit one slice.
+  bool is_refused_ = false;         // By the driver, so it runs whole.
   std::unique_ptr<RangeWork> range_;
   std::unique_ptr<LoopWork> loop_;
 };

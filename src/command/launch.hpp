@@ -25,11 +25,6 @@ struct Launch {
   }
 };
 
-/// Adds the argument if it is a plain value.
-inline void add_scalar(Signature& signature, const Arguments::Entry& argument) {
-  if (argument.kind == Arguments::Kind::value) signature.add_scalar(argument.bytes);
-}
-
 /// It becomes a RangeWork or, once its twin shows a marked loop, a LoopWork.
 std::unique_ptr<Request> launch_request(Launch launch);
 

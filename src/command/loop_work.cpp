@@ -68,6 +68,7 @@ PlannedSlice LoopWork::plan(const Constraints& constraints) const {
   }
   slice.is_predictable = slots_ && model_.is_steady();
   slice.is_awaited = true;
+  slice.route = slicer_.route();
   return slice;
 }
 

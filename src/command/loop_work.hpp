@@ -28,7 +28,9 @@ class LoopWork final : public Work {
   PlannedSlice plan(const Constraints& constraints) const override;
   cl_int enqueue(const QueueHandle& queue, const PlannedSlice& slice, EventHandle& event) override;
   EventHandle read_back(const QueueHandle& queue, const PlannedSlice& slice) override;
-  bool is_first_run() override { return kernel_.costs.is_first_run(&slicer_, geometry_.local); }
+  bool is_first_run(const PlannedSlice& slice) override {
+    return slice.index == 0 && kernel_.costs.is_first_run(&slicer_, geometry_.local);
+  }
   Duration expected_time(const PlannedSlice& slice) const override { return slice.planned_time; }
   double spread() const override;
   SliceResult collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,

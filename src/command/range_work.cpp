@@ -3,41 +3,65 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
+#include "facts/twin_argument.hpp"
 
 namespace clslice {
-namespace {
-
-Signature signature_of(const Arguments& arguments, const Geometry& geometry) {
-  Signature signature(geometry);
-  arguments.for_each([&](const Arguments::Entry& argument) { add_scalar(signature, argument); });
-  return signature;
-}
-
-}  // namespace
 
 RangeWork::RangeWork(const Launch& launch, JobState& job, const Constraints& constraints)
-    : launch_(launch), job_(job), signature_(signature_of(launch.arguments, job.geometry())) {
-  Sampling& sampling = geometry_.sampling;
-  if (!sampling.is_on() || kernel_.info.program->has_marked_loops()) return;
-  sampling.stripe_bits = trial_.emplace(kernel_.costs.begin_trial(signature_, constraints.limits.target)).stripe_bits();
-  job.resample(sampling);
+    : launch_(launch),
+      job_(job),
+      budget_(constraints.budget),
+      shape_(shape_of(launch, job.geometry(), constraints.budget)),
+      is_plainly_small_(!model_.is_measured() &&
+                        kernel_.costs.is_plainly_small(signature(), shape_.longest, constraints.limits)) {
+  if (is_cautious_) model_ = kernel_.costs.cold_model();
+  Sampling& sampling = shape_.geometry.sampling;
+  if (sampling.is_on() && !kernel_.traits()->may_resume) {
+    const Thinning::Trial& trial = trial_.emplace(kernel_.costs.begin_trial(signature(), constraints.limits.target));
+    sampling.stripe_bits = trial.stripe_bits();
+  }
+  job.reshape(geometry());
+}
+
+void RangeWork::use(Slicer* slicer) {
+  slicer_ = slicer;
+  if (is_cut_in_boxes() && geometry().sampling.is_on()) stop_sampling();
+}
+
+void RangeWork::stop_sampling() {
+  shape_.geometry.sampling = {};
+  trial_.reset();
+  job_.reshape(geometry());
 }
 
 SlicePlan RangeWork::size(const Constraints& constraints) const {
+  if (is_plainly_small_ && !is_cut()) return {total_, SlicePlan::Purpose::leftover};
+  Limits limits = constraints.limits;
+  if (is_cut_in_boxes()) {
+    limits.row_groups = std::max<Count>(geometry().full_groups(0), 1);
+    limits.plane_groups = limits.row_groups * std::max<Count>(geometry().full_groups(1), 1);
+  }
   const Count remaining = total_ - submitted_;
-  return trial_ ? plan_sampled_slice(model_, remaining, constraints.limits, *trial_, geometry_.sampling)
-                : plan_slice(model_, remaining, constraints.limits);
+  return trial_ ? plan_sampled_slice(model_, remaining, limits, *trial_, geometry().sampling)
+                : plan_slice(model_, remaining, limits);
 }
 
 PlannedSlice RangeWork::plan(const Constraints& constraints) const {
   using Overlap = PlannedSlice::Overlap;
   const SlicePlan wanted = size(constraints);
-  const Geometry range = is_cut() ? slicer_->slice(geometry_, submitted_, wanted.groups) : geometry_;
-  PlannedSlice slice{wanted.resized(range.total_groups()), range, submitted_, total_, range.total_groups()};
+  const Geometry range = is_cut() ? slicer_->slice(geometry(), submitted_, wanted.groups) : geometry();
+  PlannedSlice slice{wanted.resized(range.total_groups(), model_.units()), range, submitted_, total_,
+                     range.total_groups()};
+  // Short groups of our own choosing run as full ones of their size, which any driver takes.
+  for (unsigned d = 0; d < 3 && !launch_.has_local_size; ++d)
+    slice.range.local[d] = std::min(range.local[d], range.global[d]);
+  slice.planned_time = model_.predict(slice.new_groups);
   slice.is_predictable = model_.is_measured() && slice.size.is_sized();
-  if (slice.is_predictable) slice.overlap = kernel_.info.takes_any_order ? Overlap::freely : Overlap::after_head_start;
+  if (slice.is_predictable)
+    slice.overlap = kernel_.traits()->takes_any_order ? Overlap::freely : Overlap::after_head_start;
   slice.is_awaited = submitted_ + slice.new_groups == total_;
   slice.is_whole = slice.new_groups == total_;
+  if (is_cut()) slice.route = slicer_->route();
   return slice;
 }
 
@@ -45,7 +69,13 @@ cl_int RangeWork::enqueue(const QueueHandle& queue, const PlannedSlice& slice, E
   cl_kernel original = launch_.original.get();
   cl_kernel code = is_cut() ? slicer_->kernel(kernel_.info.name, original) : original;
   launch_.arguments.set_on(code);
-  const cl_int status = enqueue_range(queue.get(), code, slice.range, is_cut() || launch_.has_local_size, event);
+  cl_int status = CL_SUCCESS;
+  if (slice.route == Route::rewritten) {
+    const TwinArgument argument = twin_argument(geometry(), slice.range);
+    status = driver().clSetKernelArg(code, kernel_.info.argument_count, sizeof argument, &argument);
+  }
+  if (status == CL_SUCCESS)
+    status = enqueue_range(queue.get(), code, slice.range, is_cut() || launch_.has_local_size, event);
   if (status != CL_SUCCESS) return status;
 
   submitted_ += slice.new_groups;
@@ -54,34 +84,67 @@ cl_int RangeWork::enqueue(const QueueHandle& queue, const PlannedSlice& slice, E
     if (slicer_ != nullptr) kernel_.warnings.warn_once(Warning::runs_whole, "runs whole: " + slicer_->obstacle());
   }
   // The next launch may start before this one ends, and should not start cold.
-  if (slice.is_awaited && slice.is_predictable && !slice.is_whole) kernel_.costs.remember(signature_, model_);
+  if (slice.is_awaited && slice.is_predictable && !slice.is_whole) kernel_.costs.remember(signature(), model_);
   return CL_SUCCESS;
+}
+
+bool RangeWork::is_first_run(const PlannedSlice& slice) {
+  if (slice.index != 0 && !is_cut_in_boxes()) return false;
+  const bool has_offset = is_cut_in_boxes() && slice.range.offset != Triple{};
+  return kernel_.costs.is_first_run(is_cut() ? slicer_ : nullptr, slice.range.local, has_offset);
+}
+
+// Only the first slice rests wholly on what was known beforehand.
+void RangeWork::check_for_jump(const PlannedSlice& slice, const Outcome& outcome) {
+  if (slice.index != 0 || !Caution::is_jump(outcome.time_without_stops, slice.planned_time, budget_)) return;
+  if (is_plainly_small_) kernel_.costs.distrust_bounds();
+  if (shape_.longest || slice.planned_time == Duration{}) return;
+  kernel_.costs.note_jump(outcome.time_without_stops, budget_, outcome.stamps.has_value());
+  kernel_.warn_of_jump(outcome.time, slice.planned_time);
+}
+
+// Where the local size is ours to choose freely, it also has the next launch use a smaller one.
+std::string RangeWork::react_to_long_wave() {
+  const Count items = items_in(geometry().local);
+  const Count least_items = kernel_.info.least_group_items();
+  if (!launch_.has_local_size && kernel_.traits()->ignores_groups && items > least_items) {
+    Count fewer = items;
+    for (Duration time = model_.group_latency(); fewer > 1 && time > budget_ / 2; time /= 2) fewer /= 2;
+    kernel_.most_chosen_items = std::max(fewer, least_items);
+  }
+  return fmt::format(
+      "one wave of its work-groups takes {}, so others may wait that long. Raise the budget, give each group less "
+      "work, or mark its long loop as resumable",
+      to_text(model_.group_latency()));
 }
 
 SliceResult RangeWork::collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,
                                const Constraints& constraints) {
   finished_ += slice.new_groups;
-  if (is_timed) model_.observe(slice.size, outcome.time, outcome.timing());
-  if (is_timed && trial_ && trial_->observe(slice.size.groups, outcome.time_without_stops))
-    kernel_.costs.fail_trial(signature_);
+  if (is_timed) {
+    time_ += outcome.time_without_stops;
+    model_.observe(slice.size, outcome.time, outcome.timing());
+    check_for_jump(slice, outcome);
+    if (trial_ && trial_->observe(slice.size.groups, outcome.time_without_stops)) kernel_.costs.fail_trial(signature());
+  }
 
   SliceResult result{finished_, model_.is_measured() ? model_.group_latency() : outcome.time, model_.wave_groups()};
   result.is_indivisible = slicer_ != nullptr && !is_cut();
   // A launch of one wave has no second slice to confirm its time, so it has to be far over.
   const bool is_one_long_wave =
       slice.is_whole && is_timed && total_ <= model_.wave_groups() && outcome.time > 2 * constraints.budget;
-  if (!result.is_indivisible && (is_one_long_wave || model_.wave_exceeds(constraints.budget))) {
-    result.why_over_budget = fmt::format(
-        "one wave of its work-groups takes {}, so others may wait that long. Raise the budget, give each group less "
-        "work, or mark its long loop as resumable",
-        to_text(model_.group_latency()));
-  }
+  if (!result.is_indivisible && (is_one_long_wave || model_.wave_exceeds(constraints.budget)))
+    result.why_over_budget = react_to_long_wave();
   return result;
 }
 
 void RangeWork::remember() {
-  if (finished_ != 0 && model_.is_measured()) kernel_.costs.remember(signature_, model_);
-  if (trial_ && finished_ == total_) kernel_.costs.end_trial(signature_, *trial_);
+  if (finished_ != 0 && model_.is_measured()) kernel_.costs.remember(signature(), model_);
+  if (finished_ != total_) return;
+  if (trial_) kernel_.costs.end_trial(signature(), *trial_);
+  if (!is_cautious_ || expected_ == Duration{}) return;
+  kernel_.costs.note_cautious_launch(time_, expected_, budget_);
+  if (Caution::is_jump(time_, expected_, budget_)) kernel_.warn_of_jump(time_, expected_);
 }
 
 }  // namespace clslice

@@ -44,7 +44,9 @@ class TaskWork final : public Work {
   PlannedSlice plan(const Constraints& constraints) const override;
   cl_int enqueue(const QueueHandle& queue, const PlannedSlice& slice, EventHandle& event) override;
   EventHandle read_back(const QueueHandle& queue, const PlannedSlice& slice) override;
-  bool is_first_run() override { return launch_.kernel->costs.is_first_run(nullptr, {spec.task_items, 1, 1}); }
+  bool is_first_run(const PlannedSlice& slice) override {
+    return slice.index == 0 && launch_.kernel->costs.is_first_run(nullptr, {spec.task_items, 1, 1});
+  }
   Duration expected_time(const PlannedSlice& slice) const override { return model_.expected_time(slice.size); }
   double spread() const override { return model_.spread(); }
   SliceResult collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,

@@ -83,7 +83,8 @@ class TransferWork final : public Request, public Work {
     if (total_ == blocks_.groups(0) && submitted_ + wanted.groups == total_)
       box.global[0] = blocks_.global[0] - box.offset[0];
 
-    PlannedSlice slice{wanted.resized(box.total_groups()), box, submitted_, total_, box.total_groups()};
+    PlannedSlice slice{wanted.resized(box.total_groups(), model_->units()), box, submitted_, total_,
+                       box.total_groups()};
     slice.bytes = transfer_.part(box.offset, box.global).bytes();
     slice.is_predictable = model_->is_measured() && slice.size.is_sized();
     slice.is_awaited = submitted_ + slice.new_groups == total_;

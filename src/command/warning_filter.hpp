@@ -7,7 +7,7 @@
 
 namespace clslice {
 
-enum class Warning { runs_whole, exceeds_budget, outlasts_watchdog };
+enum class Warning { runs_whole, exceeds_budget, outlasts_watchdog, jumps };
 
 /// Lets through one warning of each kind about a kernel, or about a kind of transfer. Thread-safe.
 class WarningFilter {

@@ -28,6 +28,7 @@ struct PlannedSlice {
   LoopSlice loop{};      ///< Of a marked loop.
   Duration planned_time{};
 
+  Route route = Route::whole;  ///< Of a launch.
   Overlap overlap = Overlap::none;
   bool is_predictable = false;
   bool is_awaited = false;  ///< It is the last, or what comes next depends on it.
@@ -75,8 +76,8 @@ class Work {
   /// Called after the slice has been flushed. Enqueues and flushes the read that collect() needs, if there is one.
   virtual EventHandle read_back(const QueueHandle& /*queue*/, const PlannedSlice& /*slice*/) { return {}; }
 
-  /// Called after its first enqueue: whether the driver may be compiling the code only now.
-  virtual bool is_first_run() { return false; }
+  /// Called after each enqueue: whether the driver may be compiling the code only now.
+  virtual bool is_first_run(const PlannedSlice& /*slice*/) { return false; }
 
   virtual Duration expected_time(const PlannedSlice& slice) const = 0;
   virtual double spread() const = 0;

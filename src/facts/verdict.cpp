@@ -14,8 +14,7 @@ std::string cited(const Finding& finding) {
   return place.empty() ? finding.what : fmt::format("{} ({})", finding.what, place);
 }
 
-std::pair<Verdict::Route, std::string> route_by_facts(const KernelFacts& kernel, bool has_source) {
-  using Route = Verdict::Route;
+std::pair<Route, std::string> route_by_facts(const KernelFacts& kernel, bool has_source) {
   if (!kernel.obstacles.empty()) {
     return {Route::whole, "it has what no slice can correct: " + cited(kernel.obstacles.front())};
   }
@@ -50,7 +49,7 @@ Verdict verdict_on(const ProgramFacts& program, const std::string& kernel_name, 
   Verdict verdict;
   const auto found = program.kernels.find(kernel_name);
   if (!program.failure.empty() || found == program.kernels.end()) {
-    verdict.route = has_source ? Verdict::Route::prelude : Verdict::Route::whole;
+    verdict.route = has_source ? Route::prelude : Route::whole;
     verdict.reason = program.failure.empty() ? "it was not found when its program was read"
                                              : "its program was not read: " + program.failure;
     verdict.work_reason = "nothing is known of its loops";
@@ -60,16 +59,15 @@ Verdict verdict_on(const ProgramFacts& program, const std::string& kernel_name, 
   const KernelFacts& kernel = found->second;
   std::tie(verdict.route, verdict.reason) = route_by_facts(kernel, has_source);
   std::tie(verdict.work, verdict.work_reason) = work_by_facts(kernel);
-  verdict.samples_large_ranges = verdict.route != Verdict::Route::whole && has_source && !kernel.uneven_work.empty() &&
-                                 kernel.waits_across_groups.empty() && kernel.program_variables.empty();
+  verdict.samples_large_ranges = has_source && may_sample(kernel) && kernel.waits_across_groups.empty();
   if (verdict.samples_large_ranges) {
     verdict.sampling_reason = "its work may vary along its range: " + cited(kernel.uneven_work.front());
   }
   return verdict;
 }
 
-const char* name_of(Verdict::Route route) {
-  return std::array{"whole", "offsets", "rewritten", "prelude"}.at(static_cast<std::size_t>(route));
+bool may_sample(const KernelFacts& kernel) {
+  return !kernel.uneven_work.empty() && kernel.obstacles.empty() && kernel.program_variables.empty();
 }
 
 const char* name_of(Verdict::Work work) {

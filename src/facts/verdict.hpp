@@ -4,18 +4,12 @@
 #include <string>
 
 #include "facts/facts.hpp"
+#include "slicing/route.hpp"
 
 namespace clslice {
 
 /// Each reason is a sentence about "it", the kernel, with no capital and no full stop, so that it can follow a colon.
 struct Verdict {
-  enum class Route {
-    whole,      ///< Unsliced, and still paced.
-    offsets,    ///< Slices of the program's own kernel, with no second build.
-    rewritten,  ///< Slices of KernelFacts::twin_source.
-    prelude,    ///< Slices of the whole program, built again behind cl/prelude.cl.
-  };
-
   enum class Work {
     bounded,         ///< Its arguments and sizes decide it, and KernelFacts::item_work bounds it at enqueue.
     data_dependent,  ///< It may depend on memory, so no launch says anything sure about the next.
@@ -36,8 +30,10 @@ struct Verdict {
 /// `has_source` is false for SPIR-V, of which no twin can be built.
 Verdict verdict_on(const ProgramFacts& program, const std::string& kernel_name, bool has_source = true);
 
+/// Whether its work may vary along its range, and a twin that samples the range would be the same program.
+bool may_sample(const KernelFacts& kernel);
+
 /// The enumerator's own name.
-const char* name_of(Verdict::Route route);
 const char* name_of(Verdict::Work work);
 
 /// "line 12", "util.h:12", or empty if there is no source.

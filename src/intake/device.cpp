@@ -29,9 +29,10 @@ Arbiter::Surroundings chosen_surroundings(Arbiter::Surroundings surroundings, co
 
 Device::Device(DeviceSetup given, Services services)
     : setup(resolved(std::move(given))),
-      toolchain(setup.info, setup.profile, services.cache, std::move(services.post), std::move(services.self_test)),
+      toolchain(setup.info, setup.profile, services.toolchain),
       scheduler(setup, services.wakeup, chosen_surroundings(services.surroundings, setup.options)),
-      cache_(services.cache),
+      watch(services.watch),
+      cache_(services.toolchain.cache),
       gate_test_(std::move(services.gate_test)) {}
 
 void Device::reconfigure(const Options& given) { scheduler.configure(resolve_options(given, setup.profile)); }

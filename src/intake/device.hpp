@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "command/direct_watch.hpp"
 #include "command/kernel.hpp"
 #include "command/transfer_work.hpp"
 #include "intake/gate_check.hpp"
@@ -20,10 +21,9 @@ class Device {
 
   /// What the runtime lends to each of its devices.
   struct Services {
-    const DiskCache& cache;
+    Toolchain::Services toolchain;
     std::shared_ptr<Wakeup> wakeup;
-    Toolchain::Post post;
-    Toolchain::SelfTest self_test;
+    DirectWatch& watch;
     GateTest gate_test;
     Arbiter::Surroundings surroundings;
   };
@@ -34,6 +34,7 @@ class Device {
   const DeviceSetup setup;
   Toolchain toolchain;
   Scheduler scheduler;
+  DirectWatch& watch;
 
   void reconfigure(const Options& given);
 

@@ -7,6 +7,9 @@
 
 namespace clslice {
 
+/// `il` is its SPIR-V, if it has any.
+Origin sourceless_origin(std::string il = {});
+
 /// How one of the program's cl_programs was made, and what has been learnt of its kernels. Thread-safe.
 class ProgramRecord {
  public:
@@ -21,6 +24,9 @@ class ProgramRecord {
   /// A null `device` stands for all.
   void set_origin(cl_device_id device, Origin origin);
   Origin origin(cl_device_id device) const;
+
+  /// Its kernels on that device will use `program`, which was made from the origin now set.
+  void adopt(cl_device_id device, std::shared_ptr<Program> program);
 
   /// `sample` is one of its kernels. Throws Error.
   std::shared_ptr<Kernel> kernel(Device& device, cl_kernel sample);

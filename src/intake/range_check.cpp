@@ -5,15 +5,9 @@
 
 #include "core/errors.hpp"
 #include "driver/query.hpp"
-#include "slicing/local_size.hpp"
-#include "slicing/sampling.hpp"
 
 namespace clslice {
 namespace {
-
-// A group cannot be cut, and a CPU runs its items in turn, so there a smaller one keeps more budgets in reach.
-constexpr Count most_chosen_items = 256;
-constexpr Count most_chosen_items_on_cpu = 64;
 
 std::string size_text(const Triple& size, unsigned dimensions) {
   std::string text = std::to_string(size[0]);
@@ -53,7 +47,7 @@ void check_local_size(const Geometry& launch, const KernelInfo& kernel, const De
                       launch.local[d], d, device.most_group_sizes[d]);
     }
   }
-  const Count most_items = profile.understates_group_size ? device.most_group_items : kernel.most_group_items;
+  const Count most_items = profile.understates_group_size ? device.most_group_items : kernel.group_limits.items;
   if (launch.local[0] * launch.local[1] * launch.local[2] > most_items) {
     throw bad_input(CL_INVALID_WORK_GROUP_SIZE, "a work-group of {} is too large; use at most {} items",
                     size_text(launch.local, launch.dimensions), most_items);
@@ -66,12 +60,6 @@ void check_local_size(const Geometry& launch, const KernelInfo& kernel, const De
                     "the global size {} is not a multiple of the local size {}; round it up, or pass no local size",
                     size_text(launch.global, launch.dimensions), size_text(launch.local, launch.dimensions));
   }
-}
-
-Triple default_local_size(const Geometry& launch, const KernelInfo& kernel, const DeviceInfo& device) {
-  const Count most_items = (device.type & CL_DEVICE_TYPE_GPU) != 0 ? most_chosen_items : most_chosen_items_on_cpu;
-  return choose_local_size(launch.global, {std::min(most_items, kernel.most_group_items), device.most_group_sizes,
-                                           kernel.preferred_multiple, device.compute_units});
 }
 
 }  // namespace
@@ -89,15 +77,14 @@ Geometry checked_geometry(const KernelInfo& kernel, const DeviceSetup& device, c
   if (range.local != nullptr) {
     std::copy_n(range.local, range.dimensions, launch.local.begin());
   } else {
-    launch.local =
-        kernel.required_local_size ? *kernel.required_local_size : default_local_size(launch, kernel, device.info);
+    launch.local = kernel.required_local_size ? *kernel.required_local_size
+                                              : kernel.default_local_size(launch.global, kernel.group_limits.items);
   }
   check_local_size(launch, kernel, device.info, device.profile);
   if (!is_countable(launch)) {
     throw bad_input(CL_INVALID_GLOBAL_WORK_SIZE, "the range {} has more than 2^62 work-groups; reduce it",
                     size_text(launch.global, launch.dimensions));
   }
-  if (kernel.takes_any_order) launch.sampling = choose_sampling(launch, device.info.compute_units);
   return launch;
 }
 

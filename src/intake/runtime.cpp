@@ -40,6 +40,31 @@ Runtime::Runtime(const Options& options, Environment environment)
   if (options.on_slice) environment_.observers.push_back(std::make_shared<SliceCallback>(options.on_slice));
 }
 
+Runtime::~Runtime() {
+  close();
+  hold_helpers(true);
+}
+
+void Runtime::hold_helpers(bool is_held) {
+  for (Device* device : devices()) device->toolchain.stop_reads(is_held);
+  for (TaskThread* thread : {&build_thread_, &read_thread_, &watch_thread_}) thread->set_held(is_held);
+}
+
+void Runtime::wake_watch() {
+  if (!environment_.has_threads) return wakeup_->ring();
+  watch_thread_.post([this] { poll_watch(0); });
+}
+
+// It goes on for a while with nothing to watch, so that a program that waits for each launch need not wake it each
+// time.
+void Runtime::poll_watch(unsigned idle_polls) {
+  constexpr unsigned most_idle_polls = 25;
+  std::this_thread::sleep_for(DirectWatch::period);
+  idle_polls = watch_.poll(std::chrono::steady_clock::now()) ? 0 : idle_polls + 1;
+  if (idle_polls < most_idle_polls || !watch_.try_rest())
+    watch_thread_.post([this, idle_polls] { poll_watch(idle_polls); });
+}
+
 Options Runtime::options() {
   const std::lock_guard lock(mutex_);
   return options_;
@@ -84,22 +109,26 @@ Device& Runtime::device(cl_device_id id) {
     if (device.setup.info.id == id) return device;
   }
 
-  const auto post = [this](std::function<void()> task) {
-    if (!environment_.has_threads) return task();
-    build_thread_.post([this, task = std::move(task)] {
-      task();
-      wakeup_->ring();
-    });
+  const auto post_to = [this](TaskThread& thread) {
+    return [this, &thread](std::function<void()> task) {
+      if (!environment_.has_threads) return task();
+      thread.post([this, task = std::move(task)] {
+        task();
+        wakeup_->ring();
+      });
+    };
   };
+  const Toolchain::Services toolchain{cache_, post_to(build_thread_), post_to(read_thread_), environment_.self_test,
+                                      environment_.read};
   DeviceInfo info = describe_device(id);
   Profile profile = named_profile_ ? *named_profile_ : environment_.choose_profile(info);
   if (environment_.has_threads && !dispatch_thread_.joinable()) {
     dispatch_thread_ = GuestThread("clslice", [this] { dispatch(); });
   }
   const Arbiter::Surroundings surroundings{environment_.is_real_time, environment_.has_threads, environment_.controls};
-  Device& added = devices_.emplace_back(
-      DeviceSetup{std::move(info), std::move(profile), options_, environment_.observers},
-      Device::Services{cache_, wakeup_, post, environment_.self_test, environment_.gate_test, surroundings});
+  Device& added =
+      devices_.emplace_back(DeviceSetup{std::move(info), std::move(profile), options_, environment_.observers},
+                            Device::Services{toolchain, wakeup_, watch_, environment_.gate_test, surroundings});
   if (is_threadless()) {
     // Another thread may be stepping too, and take the ring that this one is waiting for.
     added.scheduler.link()->drive = [this, wakeup = wakeup_, poll = added.setup.profile.poll](Time deadline) {
@@ -148,6 +177,10 @@ Time Runtime::step(Time now) {
   for (Device* device : devices()) {
     next = std::min(next, device->scheduler.step(now, mode));
     is_quiet = is_quiet && !device->scheduler.has_outstanding();
+  }
+  if (!environment_.has_threads) {
+    watch_.poll(now);
+    if (!watch_.try_rest()) next = std::min(next, now + DirectWatch::period);
   }
   if (is_quiet) {
     const std::lock_guard lock(quiet_mutex_);

@@ -8,9 +8,9 @@
 #include <mutex>
 #include <thread>
 
-#include "intake/build_thread.hpp"
 #include "intake/device.hpp"
 #include "intake/program_queue.hpp"
+#include "intake/task_thread.hpp"
 
 namespace clslice {
 
@@ -24,6 +24,7 @@ class Runtime {
     bool is_real_time = true;  ///< If not, only the owner's step() moves anything, and nothing may wait.
     std::function<Profile(const DeviceInfo&)> choose_profile = clslice::choose_profile;
     Toolchain::SelfTest self_test = run_self_test;
+    Toolchain::Read read{};
     Device::GateTest gate_test = test_gates;
     Observers observers{};
     std::function<Controls()> controls{};  ///< Thread-safe.
@@ -32,7 +33,7 @@ class Runtime {
   /// Takes what `options` leaves unset from the CLSLICE_* variables. Throws Error if either is bad.
   Runtime(const Options& options, Environment environment);
 
-  ~Runtime() { close(); }
+  ~Runtime();
 
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
@@ -58,8 +59,9 @@ class Runtime {
   bool stop(Duration timeout);
   void start();
 
-  /// While held, no build starts. Holding waits for the one in progress.
-  void hold_builds(bool is_held) { build_thread_.set_held(is_held); }
+  /// While held, no thread but the dispatch thread calls the driver. Holding waits for a build in progress, and fails a
+  /// read.
+  void hold_helpers(bool is_held);
 
   /// In real time, waits for the jobs, and cancels those that are paused.
   void close();
@@ -90,6 +92,8 @@ class Runtime {
   std::vector<Device*> devices();
   void set_mode(Scheduler::Mode mode);
   void dispatch();
+  void wake_watch();
+  void poll_watch(unsigned idle_polls);
   Time step_while_due();
 
   Environment environment_;
@@ -112,7 +116,11 @@ class Runtime {
   GuestThread dispatch_thread_;
   std::map<cl_command_queue, std::weak_ptr<ProgramQueue>> unwatched_queues_;
 
-  BuildThread build_thread_;  // Last, since its tasks use the devices.
+  // Last, since they use the devices.
+  DirectWatch watch_{[this] { wake_watch(); }};
+  TaskThread build_thread_{"clslice-build"};
+  TaskThread read_thread_{"clslice-read"};
+  TaskThread watch_thread_{"clslice-watch"};
 };
 
 }  // namespace clslice

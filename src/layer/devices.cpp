@@ -6,6 +6,7 @@
 #include "layer/priority_hints.hpp"
 #include "layer/queues.hpp"
 #include "layer/saved_binaries.hpp"
+#include "layer/suggested_sizes.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -55,7 +56,9 @@ void hook_devices(DriverTable& table) {
   hook(table.clGetExtensionFunctionAddress,
        [](const char* name) { return note_extension(name, driver().clGetExtensionFunctionAddress(name)); });
   hook(table.clGetExtensionFunctionAddressForPlatform, [](cl_platform_id platform, const char* name) {
-    return note_extension(name, driver().clGetExtensionFunctionAddressForPlatform(platform, name));
+    void* const address = driver().clGetExtensionFunctionAddressForPlatform(platform, name);
+    if (address != nullptr) quietly([&] { note_suggester(platform, name, address); });
+    return note_extension(name, address);
   });
 }
 

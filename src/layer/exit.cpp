@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 
 #include "layer/layer.hpp"
@@ -23,7 +24,7 @@ std::atomic<bool> is_parked{false};
 
 void unpark() {
   if (!is_parked || !is_parked.exchange(false)) return;
-  runtime()->hold_builds(false);
+  runtime()->hold_helpers(false);
   runtime()->start();
 }
 
@@ -42,9 +43,13 @@ void unpark_later() {
 
 }  // namespace
 
-void watch_for_exit() {
+void watch_for_exit(Moment moment) {
+  static std::array<std::atomic<bool>, 2> has_come{};
+  std::atomic<bool>& is_known = has_come.at(static_cast<std::size_t>(moment));
+  if (is_known || is_known.exchange(true)) return;
   pid_t none = 0;
-  if (watched_process == none && watched_process.compare_exchange_strong(none, getpid())) std::atexit(park_for_exit);
+  watched_process.compare_exchange_strong(none, getpid());
+  std::atexit(park_for_exit);
 }
 
 void expect_unseen_waits() { may_wait_unseen = true; }
@@ -53,7 +58,7 @@ void park_for_exit() {
   if (watched_process != getpid() || waiting_calls != 0 || is_parked) return;
   if (may_wait_unseen && !runtime()->is_stepping()) let_commands_end();
   runtime()->stop(longest_wait_at_exit);
-  runtime()->hold_builds(true);
+  runtime()->hold_helpers(true);
   is_parked = true;
   if (waiting_calls != 0) unpark();
   if (may_wait_unseen && QueueHold::any_is_held()) quietly(unpark_later);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "command/launch.hpp"
+#include "command/launch_shape.hpp"
 #include "core/errors.hpp"
 #include "intake/range_check.hpp"
 #include "layer/devices.hpp"
@@ -10,6 +10,7 @@
 #include "layer/kernels.hpp"
 #include "layer/queues.hpp"
 #include "layer/routes.hpp"
+#include "layer/suggested_sizes.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -19,16 +20,44 @@ struct LaunchCall {
   cl_command_type type;
   cl_kernel kernel;
   RawRange range;
+
+  /// As Call::forward, with another place for the event. Give it a std::cref.
+  std::function<cl_int(cl_event*)> enqueue;
 };
 
-std::optional<Duration> known_cost(const KernelRecord& record, Kernel& kernel, const Geometry& geometry, Device& device,
-                                   Time now) {
+bool must_hold_every_launch(const Device& device) {
   const Observers& observers = device.setup.observers;
-  if (std::any_of(observers.begin(), observers.end(), [](const auto& one) { return one->needs_every_launch(); }))
-    return std::nullopt;
-  Signature signature(geometry);
-  record.for_each_argument([&](const Arguments::Entry& argument) { add_scalar(signature, argument); });
-  return kernel.costs.cost_as_one_slice(signature, device.scheduler.constraints(), now);
+  return std::any_of(observers.begin(), observers.end(), [](const auto& one) { return one->needs_every_launch(); });
+}
+
+/// Returns nothing if the launch has to be held.
+std::optional<cl_int> send_launch_if_short(const LaunchCall& given, QueueRecord& queue, const KernelRecord& record,
+                                           const std::shared_ptr<Kernel>& kernel, const Geometry& geometry,
+                                           bool has_local_size) {
+  Device& device = queue.queue.device;
+  if (kernel->traits() == nullptr || must_hold_every_launch(device)) return std::nullopt;
+  const Constraints constraints = device.scheduler.constraints();
+  PlainArguments arguments(kernel->info);
+  record.for_each_argument([&](const Arguments::Entry& argument) { arguments.add(argument); });
+  const LaunchShape shape = shape_of(*kernel, geometry, has_local_size, arguments, constraints.budget);
+  const Time now = std::chrono::steady_clock::now();
+  const std::optional<Duration> cost =
+      kernel->costs.cost_as_one_slice(shape.signature, shape.longest, constraints, now);
+  if (shape.longest) return send_if_short(given.call, queue, kernel->info.name, cost, now);
+
+  const auto forward_and_watch = [&] {
+    EventHandle own;
+    const cl_int status = given.enqueue(given.call.event != nullptr ? given.call.event : own.out());
+    if (status != CL_SUCCESS) return status;
+    quietly([&] {
+      device.watch.add({given.call.queue, own ? std::move(own) : EventHandle::retain(*given.call.event), kernel, *cost,
+                        constraints.budget, queue.queue.hold_in_front()});
+    });
+    return status;
+  };
+  Call watched = given.call;
+  watched.forward = std::cref(forward_and_watch);
+  return send_if_short(watched, queue, kernel->info.name, cost, now);
 }
 
 /// Throws, having enqueued nothing, if the launch looks wrong.
@@ -37,15 +66,19 @@ cl_int route_launch(const LaunchCall& given, QueueRecord& queue, KernelRecord& r
   Device& device = queue.queue.device;
   const KernelInfo& info = kernel->info;
   if (!record.has_all_arguments()) throw bad_input("one of its arguments was not seen to be set");
-  const Geometry geometry = checked_geometry(info, device.setup, given.range);
+  RawRange range = given.range;
+  const bool may_see_groups = kernel->traits() == nullptr || !kernel->traits()->ignores_groups;
+  const auto suggested = range.local == nullptr && may_see_groups
+                             ? suggested_local_size(queue.queue.info, given.kernel, range)
+                             : std::nullopt;
+  if (suggested) range.local = suggested->data();
+  const Geometry geometry = checked_geometry(info, device.setup, range);
   if (geometry.total_groups() == 0) return pass_through(given.call);
 
-  const Time now = std::chrono::steady_clock::now();
-  const std::optional<Duration> cost = known_cost(record, *kernel, geometry, device, now);
-  if (const std::optional<cl_int> status = send_if_short(given.call, queue, info.name, cost, now)) return *status;
+  const bool has_local_size = range.local != nullptr || info.required_local_size;
+  if (const auto status = send_launch_if_short(given, queue, record, kernel, geometry, has_local_size)) return *status;
 
-  Launch launch{
-      kernel, record.private_copy(info.name), {}, {}, given.range.local != nullptr || info.required_local_size};
+  Launch launch{kernel, record.private_copy(info.name), {}, {}, has_local_size};
   record.for_each_argument([&](const Arguments::Entry& argument) { launch.arguments.add(argument); });
   launch.arguments.shrink_to_fit();
   check_local_memory(device.setup.info, given.kernel, launch.arguments);
@@ -81,23 +114,30 @@ cl_int enqueue_launch(const LaunchCall& given) {
 cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
                       const std::size_t* global, const std::size_t* local, cl_uint waits, const cl_event* wait_list,
                       cl_event* event) {
-  const auto forward = [&] {
-    return driver().clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list, event);
+  const auto enqueue = [&](cl_event* its_event) {
+    return driver().clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list,
+                                           its_event);
   };
+  const auto forward = [&] { return enqueue(event); };
   return enqueue_launch({{queue, {waits, wait_list}, event, Blocking::no, std::cref(forward)},
                          CL_COMMAND_NDRANGE_KERNEL,
                          kernel,
-                         {dimensions, offset, global, local}});
+                         {dimensions, offset, global, local},
+                         std::cref(enqueue)});
 }
 
 cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint waits, const cl_event* wait_list,
                     cl_event* event) {
   constexpr std::size_t one = 1;
-  const auto forward = [&] { return driver().clEnqueueTask(queue, kernel, waits, wait_list, event); };
+  const auto enqueue = [&](cl_event* its_event) {
+    return driver().clEnqueueTask(queue, kernel, waits, wait_list, its_event);
+  };
+  const auto forward = [&] { return enqueue(event); };
   return enqueue_launch({{queue, {waits, wait_list}, event, Blocking::no, std::cref(forward)},
                          CL_COMMAND_TASK,
                          kernel,
-                         {1, nullptr, &one, &one}});
+                         {1, nullptr, &one, &one},
+                         std::cref(enqueue)});
 }
 
 }  // namespace

@@ -1,9 +1,15 @@
 // Notes how each program is made, so that its twin can be made the same way.
 
 #include "layer/programs.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
+#include "layer/exit.hpp"
 #include "layer/saved_binaries.hpp"
+#include "platform/files.hpp"
 #include "program/unit_text.hpp"
 
 namespace clslice::layer {
@@ -33,6 +39,7 @@ class NotedBuild {
     // Whether a driver calls back after refusing differs, so this reference is then left to it.
     cl_program program = callback == nullptr ? build(nullptr, nullptr) : build(call_back, new Reference(noted));
     if (program != nullptr) noted->note_once(program);
+    watch_for_exit(Moment::after_build);
   }
 
  private:
@@ -55,18 +62,54 @@ class NotedBuild {
   std::once_flag once_;
 };
 
-/// The note of a build or a compile. Its files are read now, before the driver reads them, so any change is noticed.
+/// Its files are read now, before the driver reads them, so that any change is noticed.
+Origin origin_of_unit(const ProgramRecord& record, Recipe::Unit unit, bool is_object) {
+  unit.source = *record.source;
+  Origin origin{Recipe{{std::move(unit)}, is_object ? std::optional<std::string>("") : std::nullopt}, "", ""};
+  origin.build_start = std::chrono::system_clock::now();
+  quietly([&] {
+    origin.working_folder = working_folder();
+    origin.fingerprint = FileSnapshot(*origin.recipe, platform_name_of(record.id)).fingerprint;
+  });
+  return origin;
+}
+
+using Builds = std::map<cl_device_id, std::shared_ptr<Program>>;
+
+/// Has the program read while the driver builds it, and while its included files are still there. A build that is
+/// left out is read at its first launch instead.
+Builds read_ahead(const ProgramRecord& record, const std::vector<cl_device_id>& devices,
+                  const std::optional<Origin>& origin) {
+  Builds builds;
+  quietly([&] {
+    if (runtime() == nullptr || record.kernel_objects != 0) return;
+    const auto get = driver().clGetProgramInfo;
+    const auto context = ContextHandle::retain(query<cl_context>(get, record.id, CL_PROGRAM_CONTEXT));
+    for (cl_device_id id : query_list<cl_device_id>(get, record.id, CL_PROGRAM_DEVICES)) {
+      if (devices[0] != nullptr && std::find(devices.begin(), devices.end(), id) == devices.end()) continue;
+      builds[id] =
+          std::make_shared<Program>(runtime()->device(id).toolchain, context, origin ? *origin : record.origin(id));
+      builds[id]->read_ahead();
+    }
+  });
+  return builds;
+}
+
+/// The note of a build or a compile.
 NotedBuild::Note note_of_unit(cl_program program, std::vector<cl_device_id> devices, Recipe::Unit unit,
                               bool is_object) {
   const std::shared_ptr<ProgramRecord> record = Programs::get().find(program);
-  if (!record || !record->source) return [](cl_program) {};
-  unit.source = *record->source;
-  Origin origin{Recipe{{std::move(unit)}, is_object ? std::optional<std::string>("") : std::nullopt}, "", ""};
-  quietly([&] { origin.fingerprint = FileSnapshot(*origin.recipe, platform_name_of(program)).fingerprint; });
-  return [record, devices = std::move(devices), origin = std::move(origin)](cl_program) {
+  if (!record) return [](cl_program) {};
+  const auto origin =
+      record->source ? std::optional(origin_of_unit(*record, std::move(unit), is_object)) : std::nullopt;
+  Builds builds = is_object ? Builds{} : read_ahead(*record, devices, origin);
+  return [record, devices = std::move(devices), origin, builds = std::move(builds)](cl_program) {
     // A program with kernels cannot be built again, yet some drivers call back even then.
     if (record->kernel_objects != 0) return;
-    for (cl_device_id device : devices) record->set_origin(device, origin);
+    for (cl_device_id device : devices) {
+      if (origin) record->set_origin(device, *origin);
+    }
+    for (const auto& [device, build] : builds) record->adopt(device, build);
   };
 }
 
@@ -104,9 +147,20 @@ cl_program create_from_binary(cl_context context, cl_uint count, const cl_device
   return program;
 }
 
-template <auto Create, class... Parameters>
-cl_program create_without_source(Parameters... parameters) {
-  cl_program program = (driver().*Create)(parameters...);
+cl_program create_from_il(cl_context context, const void* il, std::size_t bytes, cl_int* status) {
+  cl_program program = driver().clCreateProgramWithIL(context, il, bytes, status);
+  if (program == nullptr) return program;
+  quietly([&] {
+    const auto record = std::make_shared<ProgramRecord>(program);
+    record->set_origin(nullptr, sourceless_origin({static_cast<const char*>(il), bytes}));
+    Programs::get().add(program, record);
+  });
+  return program;
+}
+
+cl_program create_built_in(cl_context context, cl_uint count, const cl_device_id* devices, const char* names,
+                           cl_int* status) {
+  cl_program program = driver().clCreateProgramWithBuiltInKernels(context, count, devices, names, status);
   if (program != nullptr) quietly([&] { Programs::get().add(program, std::make_shared<ProgramRecord>(program)); });
   return program;
 }
@@ -146,15 +200,18 @@ cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* de
 
 Origin linked_origin(const std::vector<std::shared_ptr<ProgramRecord>>& inputs, cl_device_id device,
                      const std::string& options) {
-  Recipe linked{{}, options};
-  std::string fingerprint;
+  Origin linked{Recipe{{}, options}, "", ""};
   for (const std::shared_ptr<ProgramRecord>& input : inputs) {
     Origin origin = input->origin(device);
+    if (inputs.size() > 1) origin.il.clear();  // One module does not show what it calls in the others.
     if (!origin.recipe) return origin;
-    linked.units.insert(linked.units.end(), origin.recipe->units.begin(), origin.recipe->units.end());
-    fingerprint += origin.fingerprint;
+    std::vector<Recipe::Unit>& units = linked.recipe->units;
+    units.insert(units.end(), origin.recipe->units.begin(), origin.recipe->units.end());
+    linked.fingerprint += origin.fingerprint;
+    linked.working_folder = origin.working_folder;
+    linked.build_start = std::max(linked.build_start, origin.build_start);
   }
-  return {std::move(linked), "", fingerprint};
+  return linked;
 }
 
 cl_program link_program(cl_context context, cl_uint count, const cl_device_id* devices, const char* options,
@@ -172,6 +229,9 @@ cl_program link_program(cl_context context, cl_uint count, const cl_device_id* d
       const auto record = std::make_shared<ProgramRecord>(linked);
       for (cl_device_id device : query_list<cl_device_id>(driver().clGetProgramInfo, linked, CL_PROGRAM_DEVICES)) {
         record->set_origin(device, linked_origin(records, device, text));
+      }
+      if (!contains(text, "-create-library")) {
+        for (const auto& [device, build] : read_ahead(*record, {nullptr}, std::nullopt)) record->adopt(device, build);
       }
       Programs::get().add(linked, record);
     };
@@ -209,8 +269,8 @@ void hook_programs(DriverTable& table) {
   hook_counting<cl_program, ProgramRecord, &DriverTable::clRetainProgram, &DriverTable::clReleaseProgram>(table);
   hook(table.clCreateProgramWithSource, create_from_source);
   hook(table.clCreateProgramWithBinary, create_from_binary);
-  hook(table.clCreateProgramWithIL, create_without_source<&DriverTable::clCreateProgramWithIL>);
-  hook(table.clCreateProgramWithBuiltInKernels, create_without_source<&DriverTable::clCreateProgramWithBuiltInKernels>);
+  hook(table.clCreateProgramWithIL, create_from_il);
+  hook(table.clCreateProgramWithBuiltInKernels, create_built_in);
   hook(table.clBuildProgram, build_program);
   hook(table.clCompileProgram, compile_program);
   hook(table.clLinkProgram, link_program);

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "core/fields.hpp"
+#include "core/text.hpp"
 #include "layer/layer.hpp"
 #include "program/unit_text.hpp"
 
@@ -25,8 +26,12 @@ constexpr const char* record_format = "origin-2";
 constexpr const char* first_record_format = "origin";
 
 std::string encode_origin(const Origin& origin) {
+  const auto seconds = [](auto time) {
+    return std::chrono::ceil<std::chrono::seconds>(time.time_since_epoch()).count();
+  };
   return join_fields({"recipe", origin.recipe ? origin.recipe->serialize() : "", "obstacle", origin.obstacle,
-                      "fingerprint", origin.fingerprint});
+                      "fingerprint", origin.fingerprint, "folder", origin.working_folder, "il", origin.il, "start",
+                      origin.build_start ? std::to_string(seconds(*origin.build_start)) : ""});
 }
 
 Origin decode_origin(std::string_view record) {
@@ -36,6 +41,10 @@ Origin decode_origin(std::string_view record) {
     if (fields[at] == "recipe") origin.recipe = Recipe::deserialize(fields[at + 1]);
     if (fields[at] == "obstacle") origin.obstacle = fields[at + 1];
     if (fields[at] == "fingerprint") origin.fingerprint = fields[at + 1];
+    if (fields[at] == "folder") origin.working_folder = fields[at + 1];
+    if (fields[at] == "il") origin.il = fields[at + 1];
+    if (fields[at] == "start" && !fields[at + 1].empty())
+      origin.build_start.emplace(std::chrono::seconds(parse_count(fields[at + 1])));
   }
   return origin;
 }
@@ -70,7 +79,7 @@ std::optional<Origin> origin_in_first_format(const DiskCache& cache, std::string
 
 void remember_binary(const Runtime& runtime, std::string_view binary, const Origin& origin) {
   const std::string key = binary_key(record_format, binary);
-  if (!origin.recipe && recall_record(runtime, key)) return;
+  if (!origin.recipe && origin.il.empty() && recall_record(runtime, key)) return;
   const std::string record = encode_origin(origin);
   runtime.cache().put(key, record, DiskCache::Kind::record);
 

@@ -53,6 +53,11 @@ bool is_private_folder(const std::filesystem::path& folder) {
          (found.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }
 
+std::string working_folder() {
+  std::error_code ignored;
+  return std::filesystem::current_path(ignored);
+}
+
 bool may_write(std::uintmax_t bytes) {
   rlimit limit{};
   return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;

@@ -22,6 +22,9 @@ std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folde
 /// Whether it is a folder itself, and not a link, that is this user's and closed to all others.
 bool is_private_folder(const std::filesystem::path& folder);
 
+/// Empty if it has been removed.
+std::string working_folder();
+
 /// Whether a file may grow to this size. Writing past the process's limit would raise SIGXFSZ in our host.
 bool may_write(std::uintmax_t bytes);
 

@@ -22,24 +22,36 @@ bool is_listed(const std::optional<std::vector<std::string>>& names, const std::
                               [&](const std::string& listed) { return listed == name || listed == "*"; });
 }
 
+// A group cannot be cut, and a CPU runs its items in turn, so there a smaller one keeps more budgets in reach.
+constexpr Count usual_items_on_gpu = 256;
+constexpr Count usual_items_on_cpu = 64;
+
+GroupLimits query_group_limits(cl_kernel kernel, const DeviceInfo& device) {
+  const Count multiple = query_group<std::size_t>(kernel, device.id, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+  return {query_group<std::size_t>(kernel, device.id, CL_KERNEL_WORK_GROUP_SIZE), device.most_group_sizes,
+          std::max<Count>(multiple, 1), device.compute_units};
+}
+
 }  // namespace
 
-KernelInfo::KernelInfo(cl_kernel sample, std::shared_ptr<Program> its_program, cl_device_id device,
+KernelInfo::KernelInfo(cl_kernel sample, std::shared_ptr<Program> its_program, const DeviceInfo& device,
                        const Options& options)
     : program(std::move(its_program)),
       name(query_text(driver().clGetKernelInfo, sample, CL_KERNEL_FUNCTION_NAME)),
       argument_count(query<cl_uint>(driver().clGetKernelInfo, sample, CL_KERNEL_NUM_ARGS)),
-      most_group_items(query_group<std::size_t>(sample, device, CL_KERNEL_WORK_GROUP_SIZE)),
-      preferred_multiple(
-          std::max<Count>(query_group<std::size_t>(sample, device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE), 1)),
-      required_local_size(query_required_size(sample, device)),
+      group_limits(query_group_limits(sample, device)),
+      required_local_size(query_required_size(sample, device.id)),
+      is_on_gpu((device.type & CL_DEVICE_TYPE_GPU) != 0),
+      usual_group_items(is_on_gpu ? usual_items_on_gpu : usual_items_on_cpu),
       is_exempt(is_listed(options.exempt, name)),
       is_offset_safe(is_listed(options.offset_safe, name)),
-      takes_any_order(!is_offset_safe && !is_listed(options.ascending, name) &&
-                      (is_listed(options.any_order, name) || !program->may_wait_across_groups())) {}
+      is_ascending(is_listed(options.ascending, name)),
+      is_any_order(is_listed(options.any_order, name)) {}
 
-std::shared_ptr<Slicer> KernelInfo::slicer_for(const Geometry& launch) const {
-  return is_exempt ? no_slicer("the exempt option names it") : program->slicer_for(launch, is_offset_safe);
+Triple KernelInfo::default_local_size(const Triple& global, Count most_items) const {
+  GroupLimits limits = group_limits;
+  limits.items = most_items;
+  return choose_wide_local_size(global, limits, usual_group_items);
 }
 
 }  // namespace clslice

@@ -5,28 +5,36 @@
 #include <string>
 
 #include "program/program.hpp"
+#include "slicing/local_size.hpp"
 
 namespace clslice {
 
 /// What the driver and the options say of one kernel of one program on one device. It never changes.
 struct KernelInfo {
   /// `sample` is only queried. Throws Error.
-  KernelInfo(cl_kernel sample, std::shared_ptr<Program> its_program, cl_device_id device, const Options& options);
+  KernelInfo(cl_kernel sample, std::shared_ptr<Program> its_program, const DeviceInfo& device, const Options& options);
 
   std::shared_ptr<Program> program;
   std::string name;
   cl_uint argument_count;
-  Count most_group_items;
-  Count preferred_multiple;
+  GroupLimits group_limits;
   std::optional<Triple> required_local_size;
+  bool is_on_gpu;
+
+  /// What clslice aims at where it chooses a local size and does not know the work.
+  Count usual_group_items;
+
+  // Whether the option of that name lists it.
   bool is_exempt;
   bool is_offset_safe;
+  bool is_ascending;
+  bool is_any_order;
 
-  /// Whether its groups may run in any order, so that each slice can sample the whole range.
-  bool takes_any_order;
+  /// A smaller group would end no sooner, or leave a GPU part empty.
+  Count least_group_items() const { return is_on_gpu ? 2 * group_limits.multiple : 1; }
 
-  /// Does not block. It is never null: a launch that must run whole gets a slicer that says why.
-  std::shared_ptr<Slicer> slicer_for(const Geometry& launch) const;
+  /// For a launch that gives none. It divides `global`.
+  Triple default_local_size(const Triple& global, Count most_items) const;
 };
 
 }  // namespace clslice

@@ -8,13 +8,6 @@
 namespace clslice {
 namespace {
 
-bool fits_plain_offsets(const Geometry& launch) {
-  for (unsigned d = 0; d < 3; ++d) {
-    if (launch.offset[d] >= id_limit || launch.global[d] >= id_limit - launch.offset[d]) return false;
-  }
-  return true;
-}
-
 /// The line of a build log that says most.
 std::string first_error(const Error& error) {
   const std::vector<std::string> lines = split(error.what(), "\r\n");
@@ -27,50 +20,111 @@ std::string first_error(const Error& error) {
 }  // namespace
 
 std::shared_ptr<Slicer> no_slicer(std::string obstacle) {
-  auto slicer = std::make_shared<Slicer>(std::nullopt);
+  auto slicer = std::make_shared<Slicer>(Route::whole);
   slicer->refuse(std::move(obstacle));
   return slicer;
 }
 
-std::shared_ptr<Slicer> Program::slicer_for(const Geometry& launch, bool is_offset_safe) {
-  const bool by_offset = is_offset_safe && fits_plain_offsets(launch);
-  if (!by_offset && (!origin_.recipe || !origin_.obstacle.empty())) {
-    return no_slicer(is_offset_safe ? "its global ids reach 2^31, where drivers cut offsets short" : origin_.obstacle);
-  }
+Program::Program(Toolchain& toolchain, ContextHandle context, Origin origin)
+    : toolchain_(toolchain), context_(std::move(context)), origin_(std::move(origin)) {
+  facts_.failure = toolchain_.why_unreadable(origin_);
+  has_reader_ = is_read_ = !facts_.failure.empty();
+}
 
+void Program::read_ahead() {
+  if (has_reader_) return;
+  toolchain_.post_ahead([weak = weak_from_this()] {
+    if (const std::shared_ptr<Program> program = weak.lock()) program->read();
+  });
+}
+
+const ProgramFacts* Program::facts() {
+  if (!has_reader_ && !is_asked_for_.exchange(true)) {
+    try {
+      toolchain_.post([program = shared_from_this()] { program->read(); });
+    } catch (const std::system_error& error) {
+      if (has_reader_.exchange(true)) return nullptr;
+      facts_.failure = fmt::format("no thread could be started to read it: {}", error.what());
+      is_read_ = true;
+    }
+  }
+  return is_read_ ? &facts_ : nullptr;
+}
+
+void Program::read() {
+  if (has_reader_.exchange(true)) return;
+  facts_ = toolchain_.read(context_.get(), origin_);
+  is_read_ = true;
+}
+
+std::shared_ptr<Slicer> Program::offset_slicer() {
   std::unique_lock lock(mutex_);
-  for (const std::shared_ptr<Slicer>& slicer : slicers_) {
-    if (slicer->layout() ? !by_offset && slicer->layout()->suits(launch) : by_offset) return slicer;
-  }
-  if (slicers_.size() >= most_twins) {
-    return no_slicer(fmt::format("its range fits none of the program's {} twins, and no more are built", most_twins));
-  }
-  auto slicer = std::make_shared<Slicer>(by_offset ? std::nullopt : std::optional(Layout::for_launch(launch)));
-  slicers_.push_back(slicer);
+  if (offset_slicer_) return offset_slicer_;
+  auto slicer = offset_slicer_ = std::make_shared<Slicer>(Route::offsets);
   lock.unlock();
-
-  try {
-    toolchain_.post([program = shared_from_this(), slicer] { program->prepare(*slicer); });
-  } catch (const std::system_error& error) {
-    slicer->refuse(fmt::format("no thread could be started to build its twin: {}", error.what()));
-  }
+  start(slicer, nullptr);
   return slicer;
 }
 
-void Program::prepare(Slicer& slicer) {
-  try {
-    const SelfTestResult driver = toolchain_.self_test(context_.get());
-    if (!(slicer.layout() ? driver.twins_work : driver.offsets_work)) {
-      throw failure(0, "this driver gave wrong ids in the self-test of global offsets");
-    }
-    if (!slicer.layout()) return slicer.settle({});
-    slicer.settle(toolchain_.build_twin(context_.get(), *origin_.recipe, origin_.fingerprint, *slicer.layout()));
-  } catch (const Error& error) {
-    const bool is_build_log = error.kind() == Error::Kind::bad_input;
-    slicer.refuse(is_build_log ? "its twin does not build: " + first_error(error) : error.what());
-  } catch (const std::exception& error) {
-    slicer.refuse(error.what());
+std::shared_ptr<Slicer> Program::rewritten_slicer(const KernelFacts& kernel) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<Slicer>& known = rewritten_slicers_[&kernel];
+  if (known) return known;
+  auto slicer = known = std::make_shared<Slicer>(Route::rewritten);
+  lock.unlock();
+  start(slicer, &kernel);
+  return slicer;
+}
+
+std::shared_ptr<Slicer> Program::prelude_slicer(const Geometry& launch, const KernelFacts* kernel) {
+  if (!origin_.has_source()) return no_slicer(origin_.obstacle);
+  std::unique_lock lock(mutex_);
+  std::vector<std::shared_ptr<Slicer>>& known = prelude_slicers_[kernel];
+  for (const std::shared_ptr<Slicer>& slicer : known) {
+    if (slicer->layout()->suits(launch)) return slicer;
   }
+  if (known.size() >= most_twins) {
+    return no_slicer(fmt::format("its range fits none of the program's {} twins, and no more are built", most_twins));
+  }
+  auto slicer = known.emplace_back(std::make_shared<Slicer>(Layout::for_launch(launch)));
+  lock.unlock();
+  start(slicer, kernel);
+  return slicer;
+}
+
+void Program::start(const std::shared_ptr<Slicer>& slicer, const KernelFacts* kernel) {
+  const auto prepare = [program = shared_from_this(), slicer, kernel] {
+    try {
+      slicer->settle(program->build_twin(*slicer, kernel));
+    } catch (const Error& error) {
+      const bool is_build_log = error.kind() == Error::Kind::bad_input;
+      slicer->refuse(is_build_log ? "its twin does not build: " + first_error(error) : error.what());
+    } catch (const std::exception& error) {
+      slicer->refuse(error.what());
+    }
+  };
+  try {
+    toolchain_.post(prepare);
+  } catch (const std::system_error& error) {
+    slicer->refuse(fmt::format("no thread could be started to build its twin: {}", error.what()));
+  }
+}
+
+Recipe Program::recipe_of(const std::string& source) const {
+  return {{{source, facts_.twin_options, {}}}, std::nullopt};
+}
+
+// Empty for plain offsets, which need only the self-test.
+ProgramHandle Program::build_twin(const Slicer& slicer, const KernelFacts* kernel) const {
+  cl_context context = context_.get();
+  if (!toolchain_.passes_self_test(context, slicer.route() == Route::prelude ? Route::prelude : Route::offsets))
+    throw failure(0, "this driver gave wrong ids in the self-test of global offsets");
+  if (slicer.route() == Route::offsets) return {};
+  if (slicer.route() == Route::rewritten) return toolchain_.build_rewritten(context, recipe_of(kernel->twin_source));
+  if (kernel == nullptr) return toolchain_.build_twin(context, *origin_.recipe, origin_.fingerprint, *slicer.layout());
+  const Recipe own = recipe_of(kernel->own_source);
+  return toolchain_.build_twin(context, own, FileSnapshot(own, toolchain_.device().platform_name).fingerprint,
+                               *slicer.layout());
 }
 
 }  // namespace clslice

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -9,50 +11,58 @@
 
 namespace clslice {
 
-/// Where a program's code came from, as far as is known.
-struct Origin {
-  std::optional<Recipe> recipe;
-
-  /// Why it can have no twin, and the remedy. Always set where there is no recipe.
-  std::string obstacle;
-
-  /// FileSnapshot's, from the time of the build. A twin is used only if it was built from files that still give this.
-  std::string fingerprint;
-};
-
-/// One build of a program for one device, and the slicers of its launches. It holds no reference to the original,
-/// which its owner stays free to release or rebuild. Thread-safe.
+/// One build of a program for one device: its facts, and the slicers of its launches. It holds no reference to the
+/// original, which its owner stays free to release or rebuild. Thread-safe. No member blocks, unless the runtime has no
+/// threads: facts and new slicers settle later.
 class Program : public std::enable_shared_from_this<Program> {
  public:
-  /// Past this many layouts, a launch that fits none of them runs whole.
+  /// Past this many layouts of one source, a launch that fits none of them cannot use the prelude.
   static constexpr std::size_t most_twins = 16;
 
-  Program(Toolchain& toolchain, ContextHandle context, Origin origin)
-      : toolchain_(toolchain),
-        context_(std::move(context)),
-        origin_(std::move(origin)),
-        may_wait_across_groups_(!origin_.recipe || origin_.recipe->may_wait_across_groups()) {}
+  Program(Toolchain& toolchain, ContextHandle context, Origin origin);
 
   const Origin& origin() const { return origin_; }
-  bool may_wait_across_groups() const { return may_wait_across_groups_; }
 
-  /// Whether any of its kernels may have a marked loop. Only the twin can say which.
+  // By its text alone, for where there are no facts.
+  bool may_wait_across_groups() const { return may_wait_across_groups_; }
   bool has_marked_loops() const { return has_marked_loops_; }
 
-  /// Does not block: a new slicer settles later, on the build thread.
-  std::shared_ptr<Slicer> slicer_for(const Geometry& launch, bool is_offset_safe);
+  /// Has it read when the programs before it have been, unless it is gone by then.
+  void read_ahead();
+
+  /// Null until it has been read. Asking lets it pass the programs that are waiting to be read ahead.
+  const ProgramFacts* facts();
+
+  std::shared_ptr<Slicer> offset_slicer();
+
+  // `kernel` is one of this program's facts.
+
+  std::shared_ptr<Slicer> rewritten_slicer(const KernelFacts& kernel);
+
+  /// Its twin holds that kernel alone, or with a null the whole program.
+  std::shared_ptr<Slicer> prelude_slicer(const Geometry& launch, const KernelFacts* kernel);
 
  private:
-  void prepare(Slicer& slicer);
+  void read();
+  Recipe recipe_of(const std::string& source) const;
+  void start(const std::shared_ptr<Slicer>& slicer, const KernelFacts* kernel);
+  ProgramHandle build_twin(const Slicer& slicer, const KernelFacts* kernel) const;
 
   Toolchain& toolchain_;
   const ContextHandle context_;
   const Origin origin_;
   const bool has_marked_loops_ = origin_.recipe && origin_.recipe->has_marked_loops();
-  const bool may_wait_across_groups_;
+  const bool may_wait_across_groups_ = !origin_.recipe || origin_.recipe->may_wait_across_groups();
 
-  std::mutex mutex_;  // Guards the list, and is never held during a build.
-  std::vector<std::shared_ptr<Slicer>> slicers_;
+  std::atomic<bool> is_asked_for_{false};
+  std::atomic<bool> has_reader_{false};  // Whoever sets it writes the facts, and then sets the next.
+  std::atomic<bool> is_read_{false};
+  ProgramFacts facts_;
+
+  std::mutex mutex_;  // Guards the rest, and is never held during a build.
+  std::shared_ptr<Slicer> offset_slicer_;
+  std::map<const KernelFacts*, std::shared_ptr<Slicer>> rewritten_slicers_;
+  std::map<const KernelFacts*, std::vector<std::shared_ptr<Slicer>>> prelude_slicers_;
 };
 
 /// A slicer that is already refused.

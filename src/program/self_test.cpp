@@ -51,25 +51,23 @@ Seen expected_of_offsets(const Geometry& slice) {
 
 std::string self_test_source() { return prelude(Layout::general(), 0) + embedded::self_test; }
 
-SelfTestResult run_self_test(cl_context context, cl_device_id device) {
+bool run_self_test(cl_context context, cl_device_id device, Route route) {
   const ProgramHandle program = build_recipe(context, device, {{{self_test_source(), "", {}}}, std::nullopt});
-  const KernelHandle by_twin = make_kernel(program.get(), "sliced_by_twin");
-  const KernelHandle by_offset = make_kernel(program.get(), "sliced_by_offset");
+  const bool is_prelude = route == Route::prelude;
+  const KernelHandle kernel = make_kernel(program.get(), is_prelude ? "sliced_by_twin" : "sliced_by_offset");
   const QueueHandle queue = QueueHandle::create("creating a queue", driver().clCreateCommandQueue, context, device,
                                                 cl_command_queue_properties{0});
 
   Geometry launch{3, {0, 0, 0}, {Count{16} * 70001, Count{2} * 113, 127}, {16, 2, 1}};
   const Count position = 987'654'321;
-  SelfTestResult result{true, true};
   for (const Count groups : {Count{3}, Count{4100}}) {
     launch.sampling = groups == 3 ? Sampling{2, most_stripe_bits} : Sampling{};
     Geometry slice = Layout::general().slice(launch, position, groups);
-    result.twins_work &=
-        run_reporter(context, queue.get(), by_twin.get(), slice) == expected_of_twin(launch, position + groups - 1);
-    slice.offset = {2'000'000'000, 5'000'000, 70'000};
-    result.offsets_work &= run_reporter(context, queue.get(), by_offset.get(), slice) == expected_of_offsets(slice);
+    if (!is_prelude) slice.offset = {2'000'000'000, 5'000'000, 70'000};
+    const Seen expected = is_prelude ? expected_of_twin(launch, position + groups - 1) : expected_of_offsets(slice);
+    if (run_reporter(context, queue.get(), kernel.get(), slice) != expected) return false;
   }
-  return result;
+  return true;
 }
 
 }  // namespace clslice

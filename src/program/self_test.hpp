@@ -4,17 +4,22 @@
 
 #include <string>
 
+#include "slicing/route.hpp"
+
 namespace clslice {
 
-/// Which ways of slicing give exact ids on a driver.
+/// Whether the real prelude, or else plain offsets, give exact ids on a driver. It runs a tiny kernel in a small grid
+/// and in a large one, with offsets above 65535. Throws Error if the test itself cannot run.
+bool run_self_test(cl_context context, cl_device_id device, Route route);
+
 struct SelfTestResult {
   bool twins_work = false;
   bool offsets_work = false;
 };
 
-/// Runs the real prelude, and plain offsets, in a small grid and a large one with offsets above 65535. Each kernel
-/// is tiny. Throws Error if the test itself cannot run.
-SelfTestResult run_self_test(cl_context context, cl_device_id device);
+inline SelfTestResult run_self_tests(cl_context context, cl_device_id device) {
+  return {run_self_test(context, device, Route::prelude), run_self_test(context, device, Route::offsets)};
+}
 
 /// A result holds only for this source.
 std::string self_test_source();

@@ -15,7 +15,7 @@ void Slicer::refuse(std::string obstacle) {
 }
 
 cl_kernel Slicer::kernel(const std::string& name, cl_kernel original) {
-  if (!layout_) return original;
+  if (!twin_) return original;
   KernelHandle& kernel = kernels_[name];
   if (!kernel) kernel = make_kernel(twin_.get(), name);
   return kernel.get();

@@ -7,16 +7,20 @@
 
 #include "driver/handle.hpp"
 #include "slicing/layout.hpp"
+#include "slicing/route.hpp"
 
 namespace clslice {
 
-/// One way of running a program's launches in slices: a twin with its layout, or plain offsets on the original.
-/// It is prepared on the build thread. Until is_settled(), nothing but layout() may be read.
+/// One way of running launches in slices. It is prepared on the build thread. Until is_settled(), nothing but route()
+/// and layout() may be read.
 class Slicer {
  public:
-  /// With no layout it slices by plain offset.
-  explicit Slicer(std::optional<Layout> layout) : layout_(layout) {}
+  explicit Slicer(Route route) : route_(route) {}
+  explicit Slicer(const Layout& layout) : route_(Route::prelude), layout_(layout) {}
 
+  Route route() const { return route_; }
+
+  /// Set for the prelude. The other routes cut boxes, by real offsets.
   const std::optional<Layout>& layout() const { return layout_; }
 
   /// Exactly one of these two is called, once.
@@ -38,6 +42,7 @@ class Slicer {
   cl_kernel kernel(const std::string& name, cl_kernel original);
 
  private:
+  Route route_;
   std::optional<Layout> layout_;
   std::atomic<bool> is_settled_{false};
   std::string obstacle_;

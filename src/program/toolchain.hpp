@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -8,30 +9,55 @@
 #include "driver/handle.hpp"
 #include "platform/profile.hpp"
 #include "program/disk_cache.hpp"
-#include "program/recipe.hpp"
+#include "program/origin.hpp"
 #include "program/self_test.hpp"
 #include "program/unit_text.hpp"
+#include "reading/reader.hpp"
 #include "slicing/layout.hpp"
 
 namespace clslice {
 
-/// The slow work behind slicing, for one device: builds, and checks of the driver and of programs. Its members block,
-/// so the dispatch thread only post()s them. They are thread-safe, and throw Error.
+/// The slow work behind slicing, for one device: reading, builds, and checks of the driver and of programs. Its members
+/// block, so the dispatch thread only post()s them. They are thread-safe, and throw Error.
 class Toolchain {
  public:
   using Post = std::function<void(std::function<void()>)>;
-  using SelfTest = std::function<SelfTestResult(cl_context, cl_device_id)>;
+  using SelfTest = std::function<bool(cl_context, cl_device_id, Route)>;
+  using Read = std::function<ProgramFacts(cl_context, const BuiltProgram&)>;
 
-  Toolchain(const DeviceInfo& device, const Profile& profile, const DiskCache& cache, Post post, SelfTest self_test)
-      : device_(device), profile_(profile), cache_(cache), post_(std::move(post)), self_test_(std::move(self_test)) {}
+  /// What its owner lends it.
+  struct Services {
+    const DiskCache& cache;
+    Post post;
+    Post post_ahead;
+    SelfTest self_test;
+    Read read;  ///< If set, it stands in for the compiler process.
+  };
+
+  Toolchain(const DeviceInfo& device, const Profile& profile, Services services)
+      : device_(device), profile_(profile), services_(std::move(services)) {}
 
   const DeviceInfo& device() const { return device_; }
 
   /// Runs `task` on the build thread, and wakes the engine after it.
-  void post(std::function<void()> task) const { post_(std::move(task)); }
+  void post(std::function<void()> task) const { services_.post(std::move(task)); }
 
-  /// Runs once per device and driver version.
-  SelfTestResult self_test(cl_context context);
+  /// The same on the thread for work that no launch waits for yet. It may drop the task.
+  void post_ahead(std::function<void()> task) const;
+
+  /// Empty if read() is worth calling. It does not block.
+  std::string why_unreadable(const Origin& origin) const;
+
+  ProgramFacts read(cl_context context, const Origin& origin) noexcept;
+
+  /// While stopped, reads fail at once. It does not block.
+  void stop_reads(bool is_stopped) { reader_.set_stopped(is_stopped); }
+
+  /// The test runs once for each device, driver version and `route`, which is offsets or prelude.
+  bool passes_self_test(cl_context context, Route route);
+
+  /// Builds a twin that the compiler process wrote, through the disk cache.
+  ProgramHandle build_rewritten(cl_context context, Recipe twin) const;
 
   /// Builds `original` behind the prelude, through the disk cache. Throws unless that is the same program as the one
   /// that was built when its files had this `fingerprint`.
@@ -45,16 +71,18 @@ class Toolchain {
   std::string cache_key(const char* kind, const std::string& subject) const;
 
  private:
+  ProgramHandle build_cached(cl_context context, const Recipe& recipe, const std::string& fingerprint,
+                             const std::function<void(cl_program)>& check) const;
   bool has_program_scope_variables(cl_program twin, std::vector<UnitText>& units) const;
 
   const DeviceInfo& device_;
   const Profile& profile_;
-  const DiskCache& cache_;
-  Post post_;
-  SelfTest self_test_;
+  const Services services_;
+  const DiskCache& cache_ = services_.cache;
+  Reader reader_{device_, cache_};
 
-  std::mutex self_test_mutex_;  // Held while the test runs, so that it runs once.
-  std::optional<SelfTestResult> self_test_result_;
+  std::mutex self_test_mutex_;  // Held while a test runs, so that it runs once.
+  std::map<Route, bool> self_test_results_;
 };
 
 }  // namespace clslice

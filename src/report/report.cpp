@@ -53,6 +53,11 @@ SliceTimes times_from_json(const ReportJson& json) {
   return times;
 }
 
+const char* route_in_table(Route route) {
+  if (route == Route::offsets) return "offsets, with no twin";
+  return route == Route::rewritten ? "a rewritten twin" : "a twin behind the prelude";
+}
+
 }  // namespace
 
 void Report::add(const StatusCopy& status) {
@@ -89,6 +94,7 @@ std::string Report::json() const {
                        {"whole_launches", totals.whole_launches},
                        {"direct_launches", totals.direct_launches},
                        {"whole_reason", reason.empty() ? ReportJson() : ReportJson(reason)},
+                       {"route", totals.route() == Route::whole ? ReportJson() : ReportJson(name_of(totals.route()))},
                        {"slices", totals.slices.count},
                        {"failed_slices", totals.failed_slices},
                        {"group_latency_ms", totals.group_latency.count()},
@@ -119,6 +125,9 @@ void Report::add_json(const std::string& text) {
     if (!totals.has_possible_times()) throw bad_input("an impossible time");
     if (const auto& reason = kernel.at("whole_reason"); !reason.is_null()) {
       totals.whole_reason.assign(reason.get<std::string>());
+    }
+    for (std::size_t route = 0; route < route_names.size(); ++route) {
+      if (kernel.value("route", ReportJson()) == route_names[route]) totals.route_number = route;
     }
     add({kernel.at("program"), kernel.at("device"), kernel.at("name")}, totals);
   }
@@ -164,6 +173,7 @@ std::string Report::table() const {
       const auto cell = [](Duration time) { return time > Duration{} ? to_text(time) : "-"; };
       text += line(key.kernel, totals.launches(), totals.sliced_launches, times.count, cell(times.quantile(0.5)),
                    cell(times.quantile(0.99)), cell(times.longest), cell(times.total), cell(totals.group_latency));
+      if (totals.route() != Route::whole) text += fmt::format("    sliced by: {}\n", route_in_table(totals.route()));
       if (const std::string reason = totals.whole_reason.text(); !reason.empty())
         text += "    ran whole: " + reason + '\n';
       if (totals.failed_slices != 0) text += fmt::format("    failed slices: {}\n", totals.failed_slices);

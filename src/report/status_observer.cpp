@@ -43,6 +43,7 @@ void StatusObserver::submitted(const DeviceInfo& device, const Submission& submi
     begun.kernel = index;
     KernelTotals& totals = file_.kernel(index);
     if (submission.is_first) ++(submission.is_whole ? totals.whole_launches : totals.sliced_launches);
+    if (submission.route != Route::whole) totals.route_number = static_cast<std::uint64_t>(submission.route);
   }
   DeviceStatus& status = file_.process().devices[on->index];
   if (on->outstanding.empty()) status.turn = begun;
@@ -100,6 +101,12 @@ void StatusObserver::command_ended(const DeviceInfo& device, const std::string& 
 void StatusObserver::sent_directly(const DeviceInfo& device, const std::string& name, Duration /*expected*/) {
   const std::lock_guard lock(mutex_);
   if (Watched* on = watched(device)) ++file_.kernel(index_of(*on, name)).direct_launches;
+}
+
+void StatusObserver::jumped(const DeviceInfo& device, const std::string& name, Duration time) {
+  const std::lock_guard lock(mutex_);
+  file_.mend();
+  if (Watched* on = watched(device)) file_.kernel(index_of(*on, name)).slices.add(time);
 }
 
 StatusCopy StatusObserver::copy() {

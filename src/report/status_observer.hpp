@@ -22,6 +22,7 @@ class StatusObserver final : public Observer {
   void allowance_changed(const DeviceInfo& device, const Allowance& allowance) override;
   void command_ended(const DeviceInfo& device, const std::string& name, const Statistics& statistics,
                      const std::optional<Error>& error) override;
+  void jumped(const DeviceInfo& device, const std::string& name, Duration time) override;
   void sent_directly(const DeviceInfo& device, const std::string& name, Duration expected) override;
   bool needs_every_launch() const override { return is_watched_for_hangs_; }
 

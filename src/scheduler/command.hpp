@@ -8,6 +8,7 @@
 #include "core/time.hpp"
 #include "driver/commands.hpp"
 #include "sizing/planner.hpp"
+#include "slicing/route.hpp"
 
 namespace clslice {
 
@@ -37,9 +38,10 @@ struct Submission {
   SlicePlan slice{};
   Count first_group = 0;
   Count total_groups = 0;
-  Count bytes = 0;        ///< Of a transfer.
-  bool is_first = false;  ///< Of its command.
-  bool is_whole = false;  ///< It is all of its command.
+  Count bytes = 0;             ///< Of a transfer.
+  Route route = Route::whole;  ///< Of a launch.
+  bool is_first = false;       ///< Of its command.
+  bool is_whole = false;       ///< It is all of its command.
 
   Count commands = 0;  ///< In a batch.
 };

@@ -38,6 +38,9 @@ class Observer {
   /// On a thread of the program's: a command too short to slice went straight to the driver, and is not held.
   virtual void sent_directly(const DeviceInfo& /*device*/, const std::string& /*name*/, Duration /*expected*/) {}
 
+  /// On any thread: such a launch held the device for far longer than expected.
+  virtual void jumped(const DeviceInfo& /*device*/, const std::string& /*name*/, Duration /*time*/) {}
+
   /// If so, no launch goes that way, and each has turns of its own.
   virtual bool needs_every_launch() const { return false; }
 };

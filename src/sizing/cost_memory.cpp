@@ -49,6 +49,10 @@ void Signature::add(float magnitude) {
   if (size_ < most_magnitudes) magnitudes_[size_++] = magnitude;
 }
 
+void Signature::add_count(std::optional<double> count) {
+  add(count ? static_cast<float>(std::log2(std::max(*count, 0.0) + 1)) : -real_origin);
+}
+
 void Signature::add_scalar(std::string_view bytes) {
   if (bytes.size() == sizeof(double)) {
     if (const auto magnitude = real_magnitude(read_as<double>(bytes))) {

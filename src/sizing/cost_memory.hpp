@@ -11,7 +11,8 @@
 
 namespace clslice {
 
-/// What a launch's cost per group may depend on: its local size, and the orders of magnitude of its size and scalars.
+/// What a launch's cost per group may depend on: its local size, and the orders of magnitude of its size, and of
+/// its trip counts or its scalars.
 class Signature {
  public:
   static constexpr std::size_t most_magnitudes = 48;  ///< Scalars past this many are not looked at.
@@ -20,6 +21,9 @@ class Signature {
 
   /// Drivers seldom tell an argument's type, so it is judged from the bits.
   void add_scalar(std::string_view bytes);
+
+  /// Of trips or of operations. One that is not known is unlike any that is.
+  void add_count(std::optional<double> count);
 
   Count groups() const { return groups_; }
 

@@ -11,7 +11,7 @@ Duration CostModel::expected_time(const SlicePlan& slice) const {
 void CostModel::observe(const SlicePlan& slice, Duration time, Timing timing) {
   time = std::max(time, shortest_reading);
   const bool is_wasteful = slice.purpose == SlicePlan::Purpose::survey &&
-                           !survey_.observe(slice.groups / units_, time, timing != Timing::by_host);
+                           !survey_.observe(divide_up(slice.groups, units_), time, timing != Timing::by_host);
 
   const Count depth = depth_of(slice.groups);
   const bool is_smallest = depth == survey_.flat_depth();

@@ -79,6 +79,14 @@ SlicePlan plan_by_cost(const CostModel& model, Duration aim, const Limits& limit
   return slice;
 }
 
+// A survey that asked for a depth which no box has would ask for ever.
+bool has_box_of(Count depth, const CostModel& model, const Limits& limits) {
+  Count groups = depth * model.units();
+  if (groups > limits.row_groups)
+    groups -= groups % (groups > limits.plane_groups ? limits.plane_groups : limits.row_groups);
+  return divide_up(groups, model.units()) == depth;
+}
+
 // Where one group already exceeds the aim the flat part is still sought, but never at a risk of the ceiling.
 std::optional<Count> plan_survey(const CostModel& model, Duration aim, const Limits& limits) {
   const WaveSurvey& survey = model.survey();
@@ -91,7 +99,8 @@ std::optional<Count> plan_survey(const CostModel& model, Duration aim, const Lim
 
   const std::optional<WaveSurvey::Step> step = survey.next_step();
   const double negligible = limits.overlaps ? negligible_overlapped_latencies : negligible_latencies;
-  if (step && latency * negligible >= limits.target && step->expected <= longest && step->at_worst <= limits.ceiling) {
+  if (step && latency * negligible >= limits.target && step->expected <= longest && step->at_worst <= limits.ceiling &&
+      has_box_of(step->depth, model, limits)) {
     return step->depth;
   }
   const bool needs_check = !model.estimator().is_confirmed() || (2 * latency > limits.target && survey.doubts_speed());

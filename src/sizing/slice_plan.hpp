@@ -15,6 +15,10 @@ struct Limits {
   bool may_pair = false;               ///< A slice may be queued as soon as the one before it starts.
   Duration queued_ahead{};             ///< So much work is queued in any case, so a shorter slice spares nobody a wait.
   Count max_groups = most_groups;
+
+  // Where slices are boxes, one that is larger than a row or a plane of the range holds whole ones.
+  Count row_groups = most_groups;
+  Count plane_groups = most_groups;
 };
 
 struct SlicePlan {
@@ -33,9 +37,11 @@ struct SlicePlan {
   bool is_sized() const { return purpose == Purpose::steady || purpose == Purpose::leftover; }
 
   /// The slice once the shape of the range has had its say.
-  SlicePlan resized(Count real_groups) const {
+  SlicePlan resized(Count real_groups, Count compute_units) const {
     // One that was only trimmed to whole rows is no leftover, or the model would never learn of a fall in cost.
-    const bool is_much_the_same = purpose != Purpose::survey && real_groups < groups && 2 * real_groups > groups;
+    const bool is_much_the_same = purpose == Purpose::survey
+                                      ? divide_up(real_groups, compute_units) == divide_up(groups, compute_units)
+                                      : real_groups < groups && 2 * real_groups > groups;
     if (real_groups == groups || is_much_the_same) return {real_groups, purpose, is_paired};
     return {real_groups, Purpose::leftover};
   }

@@ -4,6 +4,8 @@
 
 namespace clslice {
 
+constexpr Count items_in(const Triple& size) { return size[0] * size[1] * size[2]; }
+
 struct GroupLimits {
   Count items = 1;        ///< In one group, at most.
   Triple sizes{1, 1, 1};  ///< Along each dimension, at most.
@@ -13,5 +15,13 @@ struct GroupLimits {
 
 /// A local size that divides `global`, for a launch that gave none. Left to the driver it could differ per slice.
 Triple choose_local_size(const Triple& global, const GroupLimits& limits);
+
+/// The same with at most `usual_items`, unless that leaves only a size too narrow in x to fill the lanes, as a prime
+/// does, and a larger one is wider.
+Triple choose_wide_local_size(const Triple& global, const GroupLimits& limits, Count usual_items);
+
+/// For a kernel that cannot tell its groups apart. Where no good size divides `global`, this one does not either, and
+/// the groups at the far edges are short.
+Triple choose_free_local_size(const Triple& global, const GroupLimits& limits);
 
 }  // namespace clslice

@@ -3,12 +3,19 @@ clslice_add_folders(device_tests .)
 target_link_libraries(device_tests PRIVATE clslice::clslice clslice_clhpp GTest::gmock_main ${CMAKE_DL_LIBS})
 target_compile_definitions(device_tests PRIVATE RESUMABLE_HEADER="${PROJECT_SOURCE_DIR}/cl/resumable.h")
 
-# One process a driver, since loading its compiler takes longer than most tests.
+# One process for each driver and route, since loading a driver's compiler takes longer than most tests.
 function(clslice_add_device_test driver)
   add_test(NAME device.${driver} COMMAND device_tests --gtest_brief=1)
   # The file and not its folder, which a 32-bit loader cannot list under qemu-user.
   set_tests_properties(device.${driver} PROPERTIES TIMEOUT 400
     ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/${driver}/${driver}.icd;${ARGN}")
+  if(driver STREQUAL "clover")
+    return()
+  endif()
+  add_test(NAME device.${driver}.prelude COMMAND device_tests --gtest_brief=1
+    --gtest_filter=WorkItems.*:Sources.*:Cache.*)
+  set_tests_properties(device.${driver}.prelude PROPERTIES TIMEOUT 400
+    ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/${driver}/${driver}.icd;CLSLICE_COMPILER=off;${ARGN}")
 endfunction()
 clslice_add_device_test(pocl)
 clslice_add_device_test(rusticl RUSTICL_ENABLE=llvmpipe LP_CL=1)
@@ -16,6 +23,7 @@ clslice_add_device_test(oclgrind)
 # On llvmpipe, Clover aborts on barriers and atomics. What is its own is how it orders commands.
 clslice_add_device_test(clover LP_CL=1 GTEST_FILTER=Order.*:Jobs.Go*:Sources.IdsInHelpers*-*MayWait*)
 clslice_label_test(device.pocl device_tests sanitize)
+clslice_label_test(device.pocl.prelude device_tests address)
 if(CLSLICE_SANITIZE STREQUAL "thread")
   # These vary the kernel and the range, and all use the threads alike.
   set_property(TEST device.pocl APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-WorkItems.*:KernelFeatures.*:BadInput.*)

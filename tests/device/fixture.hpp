@@ -43,6 +43,9 @@ struct Quirks {
 #define REQUIRE_ASYNCHRONY() \
   if (quirks.is_synchronous) GTEST_SKIP() << "on this driver, submit waits for the job's end"
 
+#define REQUIRE_PRELUDE() \
+  if (has_compiler()) GTEST_SKIP() << "it is about twins behind the prelude"
+
 class DeviceTest : public ::testing::Test, private ReferenceCheck, protected Rig {
  protected:
   static constexpr std::size_t group_items = 4;

@@ -18,6 +18,7 @@ constexpr std::array<const char*, kind_count> kind_names = {"contexts", "queues"
 // Relaxed, since anything stronger would order the library's threads and hide their races from the Thread sanitizer.
 std::array<std::atomic<int>, kind_count> references;
 std::atomic<int> watched_count;
+std::atomic<int> source_count;
 std::atomic<EnqueueHook*> current_hook;
 
 void count(Kind kind, int change) { references[kind].fetch_add(change, std::memory_order_relaxed); }
@@ -43,6 +44,7 @@ std::map<std::string, int> open_references() {
   return open;
 }
 
+int all_sources() { return source_count.load(std::memory_order_relaxed); }
 int watched_sources() { return watched_count.load(std::memory_order_relaxed); }
 
 EnqueueHook::EnqueueHook(std::string kernel_name, std::function<cl_int(int)> hook)
@@ -109,6 +111,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint size, const cha
     const std::string_view text(texts[i], lengths != nullptr && lengths[i] != 0 ? lengths[i] : std::strlen(texts[i]));
     if (text.find(watched_text) != std::string_view::npos) watched_count.fetch_add(1, std::memory_order_relaxed);
   }
+  source_count.fetch_add(1, std::memory_order_relaxed);
   return created(programs, LOADER(clCreateProgramWithSource)(context, size, texts, lengths, status));
 }
 

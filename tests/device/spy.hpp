@@ -13,6 +13,9 @@ namespace clslice::testing::spy {
 /// also mean that a call which creates references is missing from spy.cpp.
 std::map<std::string, int> open_references();
 
+/// How many programs have been created from source.
+int all_sources();
+
 /// How many programs have been created from a source that contains `watched_text`.
 int watched_sources();
 constexpr const char* watched_text = "/* watched */";

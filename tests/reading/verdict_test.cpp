@@ -42,7 +42,7 @@ TEST(Verdict, ChoosesTheCheapestRouteThatIsSound) {
     EXPECT_STREQ(name_of(verdict_with(letters).route), from_source) << letters;
     EXPECT_STREQ(name_of(verdict_with(letters, false).route), from_spirv) << letters;
   }
-  EXPECT_EQ(verdict_on(facts_with(""), "another").route, Verdict::Route::prelude);
+  EXPECT_EQ(verdict_on(facts_with(""), "another").route, Route::prelude);
 }
 
 TEST(Verdict, SamplesOnlyWhereOrderAndATwinAreHarmless) {

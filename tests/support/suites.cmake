@@ -18,6 +18,10 @@ clslice_add_test_vendor(clover libMesaOpenCL.so.1)
 clslice_add_test_vendor(oclgrind /usr/lib/oclgrind/liboclgrind-rt-icd.so)
 
 set(CLSLICE_TEST_CACHE "${CMAKE_CURRENT_BINARY_DIR}/cache" CACHE PATH "Where drivers keep what they compile for tests")
+set(CLSLICE_TEST_COMPILER "" CACHE FILEPATH "Another build's clslice-compiler, so that this one need not build its own")
+if(NOT CLSLICE_TEST_COMPILER AND NOT TARGET clslice-compiler)
+  set(CLSLICE_TEST_COMPILER off)
+endif()
 configure_file("${CMAKE_CURRENT_LIST_DIR}/environment.cmake.in" environment.cmake @ONLY)
 set_property(DIRECTORY "${PROJECT_SOURCE_DIR}" APPEND PROPERTY
   TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/environment.cmake")

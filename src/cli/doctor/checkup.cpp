@@ -72,7 +72,7 @@ Json describe(const DeviceInfo& device, const ProfileChoice& choice, const Optio
 
 Json self_tests(std::size_t index) {
   const Spinner spinner(describe_device(all_devices().at(index)), Duration(1));
-  const SelfTestResult ids = run_self_test(spinner.context.get(), spinner.device_id);
+  const SelfTestResult ids = run_self_tests(spinner.context.get(), spinner.device_id);
   const ClockVerdict clock = test_clock(spinner);
   return {{"twins", ids.twins_work},
           {"offsets", ids.offsets_work},

@@ -339,7 +339,7 @@ class Tuner {
   Tuning tuning_;
 
   const Spinner spinner_{device_, tuned_group_time};
-  TrialRig rig_{spinner_, run_self_test(spinner_.context.get(), device_.id)};
+  TrialRig rig_{spinner_, run_self_tests(spinner_.context.get(), device_.id)};
   EmptyKernelProbe kernels_{spinner_};
   std::optional<GlesProbe> frames_;
   Duration frame_time_{};

@@ -10,12 +10,12 @@
 namespace clslice {
 
 /// Runs tasks one at a time, on a thread that starts with the first.
-class BuildThread {
+class TaskThread {
  public:
-  BuildThread() = default;
-  BuildThread(const BuildThread&) = delete;
-  BuildThread& operator=(const BuildThread&) = delete;
-  ~BuildThread() { stop(); }
+  explicit TaskThread(const char* name) : name_(name) {}
+  TaskThread(const TaskThread&) = delete;
+  TaskThread& operator=(const TaskThread&) = delete;
+  ~TaskThread() { stop(); }
 
   void post(std::function<void()> task);
 
@@ -28,6 +28,7 @@ class BuildThread {
  private:
   void run();
 
+  const char* const name_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::function<void()>> tasks_;

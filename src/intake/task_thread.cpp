@@ -1,25 +1,25 @@
-#include "intake/build_thread.hpp"
+#include "intake/task_thread.hpp"
 
 #include <utility>
 
 namespace clslice {
 
-void BuildThread::post(std::function<void()> task) {
+void TaskThread::post(std::function<void()> task) {
   const std::lock_guard lock(mutex_);
   if (is_stopping_) return;
-  if (!thread_.joinable()) thread_ = GuestThread("clslice-build", [this] { run(); });
+  if (!thread_.joinable()) thread_ = GuestThread(name_, [this] { run(); });
   tasks_.push_back(std::move(task));
   changed_.notify_all();
 }
 
-void BuildThread::set_held(bool is_held) {
+void TaskThread::set_held(bool is_held) {
   std::unique_lock lock(mutex_);
   is_held_ = is_held;
   changed_.notify_all();
   changed_.wait(lock, [&] { return !is_held_ || !is_busy_; });
 }
 
-void BuildThread::stop() {
+void TaskThread::stop() {
   {
     const std::lock_guard lock(mutex_);
     is_stopping_ = true;
@@ -29,7 +29,7 @@ void BuildThread::stop() {
   tasks_.clear();
 }
 
-void BuildThread::run() {
+void TaskThread::run() {
   std::unique_lock lock(mutex_);
   for (;;) {
     changed_.wait(lock, [&] { return is_stopping_ || (!is_held_ && !tasks_.empty()); });

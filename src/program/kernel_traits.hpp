@@ -1,0 +1,27 @@
+#pragma once
+
+#include "facts/verdict.hpp"
+#include "program/kernel_info.hpp"
+
+namespace clslice {
+
+/// What a kernel's facts and the options decide for all of its launches. It never changes.
+struct KernelTraits {
+  /// `program` is the facts of the kernel's program.
+  KernelTraits(const KernelInfo& its_info, const ProgramFacts& program);
+
+  const KernelInfo& info;
+  const KernelFacts* facts;  ///< Null if there are none.
+  Verdict verdict;
+
+  bool may_resume;       ///< It may have a marked loop. Only its twin can say.
+  bool takes_any_order;  ///< No group waits for an earlier one.
+  bool is_sampled;       ///< Each slice of a large launch should sample the whole range.
+  bool ignores_groups;   ///< Its results are the same with any local size, even one that changes within a launch.
+
+  /// The best way of cutting this launch that has not been refused. It may not have settled yet, so ask again until it
+  /// has. It is never null: a launch that must run whole gets a slicer that says why.
+  std::shared_ptr<Slicer> slicer_for(const Geometry& launch) const;
+};
+
+}  // namespace clslice

@@ -1,0 +1,35 @@
+#include "sizing/caution.hpp"
+
+#include <algorithm>
+
+namespace clslice {
+namespace {
+
+constexpr double least_jump_ratio = 4;
+
+// No frame of a desktop takes so long.
+constexpr Duration freeze{100};
+
+// For each budget that the jump lasted.
+constexpr double cautious_launches = 25;
+
+}  // namespace
+
+bool Caution::is_jump(Duration time, Duration expected, Duration budget) {
+  return time > least_jump_ratio * std::max(expected, budget);
+}
+
+void Caution::note_jump(Duration time, Duration budget, bool is_certain) {
+  // False alarms of one length would otherwise come for ever, beside a busy desktop.
+  if (time < std::min(2 * longest_forgiven_, freeze)) return;
+  is_permanent_ |= time >= freeze && (is_certain || longest_forgiven_ >= freeze);
+  longest_jump_ = std::max(longest_jump_, time);
+  launches_left_ = std::max(launches_left_, static_cast<Count>(cautious_launches * (time / budget)));
+}
+
+void Caution::note_launch(Duration time, Duration expected, Duration budget) {
+  is_permanent_ |= is_jump(time, expected, budget);
+  if (launches_left_ != 0 && --launches_left_ == 0) longest_forgiven_ = longest_jump_;
+}
+
+}  // namespace clslice
