@@ -85,7 +85,9 @@ int run_scenarios(const Request& request) {
               {"repeats", request.repeats},
               {"scenarios", Json::object()}};
   bool is_verified = true;
-  for (const Scenario& scenario : request.scenarios) {
+  for (Scenario scenario : request.scenarios) {
+    WaitTargets& targets = scenario.targets;
+    if (!rig.is_gpu() && targets.added_percent_on_cpu) targets.added_percent = targets.added_percent_on_cpu;
     if (!can_run(scenario, rig)) {
       print_warning(scenario.name + " is left out, because the device has no out-of-order queues");
       continue;

@@ -1,6 +1,7 @@
 // What the measured program does. It makes ordinary OpenCL calls, and does not know whether the layer is on.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 
@@ -44,6 +45,20 @@ enum class WaitKind { none, finish, read, event };
 std::unique_ptr<Activity> launch_activity(const Rig& rig, const Sizes& sizes, Duration launch_time, WaitKind wait);
 
 std::unique_ptr<Activity> out_of_order_activity(const Rig& rig, const Sizes& sizes, bool with_events);
+
+inline constexpr unsigned additions_in_a_row = 8;
+inline std::uint64_t addition_items(const Sizes& sizes) {
+  return std::min<std::uint64_t>(sizes.buffer_bytes / 4, 1U << 30U);
+}
+
+/// With `is_prime` the range has two dimensions, and a prime width.
+std::unique_ptr<Activity> addition_activity(const Rig& rig, const Sizes& sizes, bool is_prime);
+
+std::unique_ptr<Activity> tiny_stream_activity(const Rig& rig, const Sizes& sizes, bool depends_on_data);
+
+/// It builds a program of so many tiny kernels before each run, and launches each once.
+inline constexpr unsigned first_pass_kernels = 40;
+std::unique_ptr<Activity> first_pass_activity(const Rig& rig);
 
 double measure_groups_per_ms(const Rig& rig);
 

@@ -1,9 +1,14 @@
 #include "bench/waits/results.hpp"
 
 #include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
 #include <functional>
 
 #include "bench/waits/side.hpp"
+#include "core/errors.hpp"
 
 namespace clslice::bench {
 namespace {
@@ -19,8 +24,8 @@ struct Samples {
 
 class Sides {
  public:
-  Sides(const std::string& device, const std::string& scenario, const Sizes& sizes)
-      : plain_(device, scenario, sizes, false), sliced_(device, scenario, sizes, true) {
+  Sides(const std::string& device, const std::string& scenario, const Sizes& sizes, const std::string& cache = "")
+      : plain_(device, scenario, sizes, false), sliced_(device, scenario, sizes, true, cache) {
     plain_.wait_until_ready();
     sliced_.wait_until_ready();
   }
@@ -79,10 +84,51 @@ WaitFigure growth(const Samples& few, const Samples& many) {
       growth_target};
 }
 
+class ScratchCache {
+ public:
+  ScratchCache() {
+    if (mkdtemp(path_.data()) == nullptr) throw failure(0, "cannot make {}: {}", path_, std::strerror(errno));
+  }
+  ~ScratchCache() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+  ScratchCache(const ScratchCache&) = delete;
+  ScratchCache& operator=(const ScratchCache&) = delete;
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_ = std::filesystem::temp_directory_path() / "clslice-waits-XXXXXX";
+};
+
+// The untimed first pair fills the driver's own cache, so the build is quick and hides little of clslice's work.
+ScenarioResult compare_first_runs(const Scenario& scenario, const std::string& device, const Sizes& sizes,
+                                  unsigned repeats) {
+  std::optional<ScratchCache> cache;
+  Samples untimed;
+  Samples timed;
+  bool are_exact = true;
+  for (unsigned i = 0; i <= repeats; ++i) {
+    if (!cache || scenario.subject == Subject::first_run) cache.emplace();
+    Sides sides(device, scenario.name, sizes, cache->path());
+    sides.sample({}, i == 0 ? untimed : timed);
+    are_exact = are_exact && sides.are_exact();
+  }
+  const auto added = [](const Sample& plain, const Sample& sliced) { return sliced.milliseconds - plain.milliseconds; };
+  return {scenario.name,
+          scenario.describe(sizes),
+          {of_both("time_ms", "Time", "ms", timed, &Sample::milliseconds),
+           {"added_ms", "Added time", "ms", {}, pairwise(timed.plain, timed.sliced, added), scenario.targets.added_ms}},
+          are_exact};
+}
+
 }  // namespace
 
 ScenarioResult compare_sides(const Scenario& scenario, const std::string& device, const Sizes& sizes,
                              unsigned repeats) {
+  if (scenario.subject == Subject::first_run || scenario.subject == Subject::first_run_cached)
+    return compare_first_runs(scenario, device, sizes, repeats);
   const bool has_probe = scenario.subject == Subject::probe_wait;
   Sides sides(device, scenario.name, sizes);
   Samples first;

@@ -53,6 +53,39 @@ Scenario out_of_order(const char* name, bool with_events) {
           [=](const Rig& rig, const Sizes& sizes) { return out_of_order_activity(rig, sizes, with_events); }};
 }
 
+Scenario addition(const char* name, bool is_prime) {
+  return {name,
+          Subject::added_time,
+          {2, {}, {}, {}, 10},
+          [=](const Sizes& sizes) {
+            return fmt::format("{} launches of one addition for each of {} Mi items{}, with no local size",
+                               additions_in_a_row, addition_items(sizes) >> 20U,
+                               is_prime ? " in rows of a prime length" : "");
+          },
+          [=](const Rig& rig, const Sizes& sizes) { return addition_activity(rig, sizes, is_prime); }};
+}
+
+Scenario tiny_stream(const char* name, bool depends_on_data) {
+  return {name,
+          Subject::added_time,
+          {},
+          [=](const Sizes& sizes) {
+            return fmt::format("{} tiny launches whose work {}", sizes.tiny_launches,
+                               depends_on_data ? "depends on data" : "is bounded");
+          },
+          [=](const Rig& rig, const Sizes& sizes) { return tiny_stream_activity(rig, sizes, depends_on_data); }};
+}
+
+Scenario first_pass(const char* name, Subject subject, const char* cache, double added_ms) {
+  return {name,
+          subject,
+          {{}, {}, {}, added_ms},
+          [=](const Sizes&) {
+            return fmt::format("{} tiny kernels, each for the first time, with {} cache", first_pass_kernels, cache);
+          },
+          [](const Rig& rig, const Sizes&) { return first_pass_activity(rig); }};
+}
+
 }  // namespace
 
 std::vector<Scenario> all_scenarios() {
@@ -68,6 +101,12 @@ std::vector<Scenario> all_scenarios() {
       round_trip(),
       out_of_order("out-of-order", false),
       out_of_order("out-of-order-events", true),
+      addition("addition", false),
+      addition("addition-prime", true),
+      tiny_stream("tiny-stream", false),
+      tiny_stream("data-stream", true),
+      first_pass("first-pass", Subject::first_run, "an empty", 100),
+      first_pass("first-pass-cached", Subject::first_run_cached, "a full", 2),
   };
 }
 

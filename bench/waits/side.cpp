@@ -81,6 +81,7 @@ void serve_as_side() {
   if (role->at("sliced").get<bool>()) {
     Options options;
     options.budget = sizes.budget;
+    if (const std::string cache = role->at("cache"); !cache.empty()) options.cache = cache;
     intercept(options);
   }
   const Rig rig(role->at("device").get<std::string>());
@@ -94,13 +95,15 @@ void serve_as_side() {
   }
 }
 
-Side::Side(const std::string& device, const std::string& scenario, const Sizes& sizes, bool is_sliced)
+Side::Side(const std::string& device, const std::string& scenario, const Sizes& sizes, bool is_sliced,
+           const std::string& cache)
     : name_(fmt::format("the {} side of {}", is_sliced ? "sliced" : "plain", scenario)), process_([] {
         execl("/proc/self/exe", "clslice-waits", side_flag, nullptr);
         _exit(127);
       }) {
-  process_.prompt(
-      Message{{"device", device}, {"scenario", scenario}, {"sizes", as_message(sizes)}, {"sliced", is_sliced}}.dump());
+  process_.prompt(Message{
+      {"device", device}, {"scenario", scenario}, {"sizes", as_message(sizes)}, {"sliced", is_sliced}, {"cache", cache}}
+                      .dump());
 }
 
 Sample Side::run(const Trial& trial) {

@@ -25,8 +25,9 @@ struct Sample {
 
 class Side {
  public:
-  /// Returns at once, so that two sides can set up together.
-  Side(const std::string& device, const std::string& scenario, const Sizes& sizes, bool is_sliced);
+  /// Returns at once, so that two sides can set up together. An empty `cache` stands for the usual one.
+  Side(const std::string& device, const std::string& scenario, const Sizes& sizes, bool is_sliced,
+       const std::string& cache = "");
 
   void wait_until_ready() { answer(); }
   Sample run(const Trial& trial);

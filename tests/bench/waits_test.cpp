@@ -34,6 +34,14 @@ TEST(WaitsProgram, VerifiesEachKindOfScenarioAndReportsItsFigures) {
   }
 }
 
+TEST(WaitsProgram, VerifiesLightKernels) {
+  const auto outcome = run_small_waits("--json --only addition-prime,data-stream");
+  ASSERT_EQ(outcome.status, 0);
+  const auto json = nlohmann::json::parse(outcome.output);
+  for (const char* name : {"addition-prime", "data-stream"})
+    EXPECT_EQ(json.at("scenarios").at(name).at("verified"), true) << name;
+}
+
 TEST(WaitsProgram, NamesTheDeviceAndTheSizeInItsText) {
   const auto outcome = run_small_waits("--only fill");
   EXPECT_EQ(outcome.status, 0);
