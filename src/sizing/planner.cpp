@@ -14,11 +14,6 @@ constexpr double least_margin = 0.05;
 constexpr double margin_spreads = 2.5;
 constexpr double most_margin = 0.5;
 
-// A part wave wastes at most one latency in a slice, and far less where the next slice fills in. With so many
-// latencies in the target, that is not worth the slices of a survey.
-constexpr double negligible_latencies = 100;
-constexpr double negligible_overlapped_latencies = 12;
-
 // Of a wave. Two smaller slices would leave the device part idle between the end of one and the start of the third.
 constexpr double least_paired = 0.75;
 
@@ -53,7 +48,7 @@ Duration aim_for(const CostModel& model, const Limits& limits) {
 // the device. One wave after another still drains it each time, which a pair of slices in flight does not.
 std::optional<SlicePlan> plan_long_wave(const CostModel& model, const Limits& limits) {
   const Count wave = model.survey().wave_depth();
-  const auto half = static_cast<Count>(limits.target / 2 / model.estimator().mean_cost());
+  const auto half = static_cast<Count>(limits.target / 2 / model.estimator().cost());
   const bool is_paired = limits.may_pair && half < wave && half >= model.survey().flat_depth() &&
                          static_cast<double>(half) >= least_paired * static_cast<double>(wave);
   const SlicePlan slice{model.units() * (is_paired ? half : wave), SlicePlan::Purpose::steady, is_paired};
@@ -90,8 +85,7 @@ std::optional<Count> plan_survey(const CostModel& model, Duration aim, const Lim
   if (doubt && 4 * doubt->scale > limits.target && doubt->time <= longest) return doubt->depth;
 
   const std::optional<WaveSurvey::Step> step = survey.next_step();
-  const double negligible = limits.overlaps ? negligible_overlapped_latencies : negligible_latencies;
-  if (step && latency * negligible >= limits.target && step->expected <= longest && step->at_worst <= limits.ceiling) {
+  if (step && step->expected <= longest && step->at_worst <= limits.ceiling) {
     return step->depth;
   }
   const bool needs_check = !model.estimator().is_confirmed() || (2 * latency > limits.target && survey.doubts_speed());
