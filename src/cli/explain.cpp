@@ -88,7 +88,7 @@ std::vector<std::string> kernels_to_explain(const ExplainRequest& request, const
 
 /// Null unless the kernel is sliced through a rewritten twin.
 Json twin_of(const ProgramFacts& facts, const std::string& name) {
-  if (verdict_on(facts, name).route != Route::rewritten) return nullptr;
+  if (verdict_on(facts, name).route != clslice::Route::rewritten) return nullptr;
   return {{"source", facts.kernels.at(name).twin_source}, {"options", facts.twin_options}};
 }
 

@@ -23,7 +23,8 @@ void read_sample(const Compiler& compiler) {
   question.working_folder = "/";
   const ProgramFacts facts = compiler.ask(question, false).facts;
   if (!facts.failure.empty()) throw failure(0, "it could not read a test program: {}", facts.failure);
-  if (verdict_on(facts, "plain").route != Route::offsets || verdict_on(facts, "grouped").route != Route::rewritten) {
+  if (verdict_on(facts, "plain").route != clslice::Route::offsets ||
+      verdict_on(facts, "grouped").route != clslice::Route::rewritten) {
     throw failure(0, "it misread a test program");
   }
 }

@@ -23,8 +23,8 @@ void TrialRig::run(const Profile& profile, Duration launch_time, Duration length
   if (self_test.offsets_work) options.offset_safe = {{"spin"}};  // That saves building a twin for each trial.
   Runtime::Environment environment;
   environment.choose_profile = [&](const DeviceInfo&) { return profile; };
-  environment.self_test = [&](cl_context, cl_device_id, Route route) {
-    return route == Route::prelude ? self_test.twins_work : self_test.offsets_work;
+  environment.self_test = [&](cl_context, cl_device_id, clslice::Route route) {
+    return route == clslice::Route::prelude ? self_test.twins_work : self_test.offsets_work;
   };
   Runtime runtime(options, environment);
   Submitter submitter(runtime);
