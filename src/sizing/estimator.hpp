@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "clslice/duration.hpp"
@@ -31,13 +32,19 @@ class Estimator {
   /// The same, but for a fall that has yet to be confirmed.
   Duration lowest_cost() const { return last_fall_.value_or(cost_); }
 
+  /// It averages the medians of three readings. It follows a rise slowly, so it may choose between sizes but not bound
+  /// them.
+  Duration mean_cost() const { return mean_cost_; }
+
   /// The mean error of recent estimates, as a fraction.
   double spread() const { return spread_; }
 
  private:
   Duration cost_{};
+  Duration mean_cost_{};
   std::optional<Duration> last_fall_;  // Where the last reading would take the cost, if it was a fall.
-  double size_ = 0;                    // Of the last reading.
+  std::array<Duration, 2> last_readings_{};
+  double size_ = 0;  // Of the last reading.
   double spread_ = 0.03;
   bool is_confirmed_ = false;
   bool is_settled_ = false;

@@ -48,7 +48,7 @@ Duration aim_for(const CostModel& model, const Limits& limits) {
 // the device. One wave after another still drains it each time, which a pair of slices in flight does not.
 std::optional<SlicePlan> plan_long_wave(const CostModel& model, const Limits& limits) {
   const Count wave = model.survey().wave_depth();
-  const auto half = static_cast<Count>(limits.target / 2 / model.estimator().cost());
+  const auto half = static_cast<Count>(limits.target / 2 / model.estimator().mean_cost());
   const bool is_paired = limits.may_pair && half < wave && half >= model.survey().flat_depth() &&
                          static_cast<double>(half) >= least_paired * static_cast<double>(wave);
   const SlicePlan slice{model.units() * (is_paired ? half : wave), SlicePlan::Purpose::steady, is_paired};
