@@ -116,7 +116,7 @@ int run_explain(const ExplainRequest& request) {
 
   Json kernels = Json::array();
   for (const std::string& name : kernels_to_explain(request, program, facts, context.get(), device.id)) {
-    kernels.push_back(explanation_of(facts, name, program.il.empty()));
+    kernels.push_back(explanation_of(facts, name, {program.il.empty(), device.has_global_variables}));
     if (request.source) kernels.back()["twin"] = twin_of(facts, name);
   }
   if (request.json) {

@@ -14,12 +14,19 @@ std::string cited(const Finding& finding) {
   return place.empty() ? finding.what : fmt::format("{} ({})", finding.what, place);
 }
 
-std::pair<Route, std::string> route_by_facts(const KernelFacts& kernel, bool has_source) {
+std::pair<Route, std::string> route_by_facts(const KernelFacts& kernel, Circumstances circumstances) {
+  const bool has_source = circumstances.has_source;
   if (!kernel.obstacles.empty()) {
     return {Route::whole, "it has what no slice can correct: " + cited(kernel.obstacles.front())};
   }
   if (kernel.has_marked_loop && kernel.program_variables.empty() && has_source) {
     return {Route::prelude, "it has a marked loop, which only the prelude can suspend"};
+  }
+  if (!kernel.program_variables.empty() && !circumstances.has_variables) {
+    return {Route::whole,
+            fmt::format(
+                "the device does not promise that slices share the program-scope variable {}; pass a buffer instead",
+                cited(kernel.program_variables.front()))};
   }
   if (kernel.range_queries.empty()) return {Route::offsets, "it uses nothing that a global offset changes"};
 
@@ -45,7 +52,8 @@ std::pair<Verdict::Work, std::string> work_by_facts(const KernelFacts& kernel) {
 
 }  // namespace
 
-Verdict verdict_on(const ProgramFacts& program, const std::string& kernel_name, bool has_source) {
+Verdict verdict_on(const ProgramFacts& program, const std::string& kernel_name, Circumstances circumstances) {
+  const bool has_source = circumstances.has_source;
   Verdict verdict;
   const auto found = program.kernels.find(kernel_name);
   if (!program.failure.empty() || found == program.kernels.end()) {
@@ -57,7 +65,7 @@ Verdict verdict_on(const ProgramFacts& program, const std::string& kernel_name, 
   }
 
   const KernelFacts& kernel = found->second;
-  std::tie(verdict.route, verdict.reason) = route_by_facts(kernel, has_source);
+  std::tie(verdict.route, verdict.reason) = route_by_facts(kernel, circumstances);
   std::tie(verdict.work, verdict.work_reason) = work_by_facts(kernel);
   verdict.samples_large_ranges = has_source && may_sample(kernel) && kernel.waits_across_groups.empty();
   if (verdict.samples_large_ranges) {

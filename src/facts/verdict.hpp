@@ -27,8 +27,16 @@ struct Verdict {
   std::string work_reason;
 };
 
-/// `has_source` is false for SPIR-V, of which no twin can be built.
-Verdict verdict_on(const ProgramFacts& program, const std::string& kernel_name, bool has_source = true);
+/// What decides a verdict besides the facts.
+struct Circumstances {
+  bool has_source = true;  ///< False for SPIR-V, of which no twin can be built.
+
+  /// Whether the device claims to support program-scope variables. PoCL 3 compiles them without, and has one copy for
+  /// launches with an offset and another for those with none.
+  bool has_variables = true;
+};
+
+Verdict verdict_on(const ProgramFacts& program, const std::string& kernel_name, Circumstances circumstances = {});
 
 /// Whether its work may vary along its range, and a twin that samples the range would be the same program.
 bool may_sample(const KernelFacts& kernel);

@@ -42,6 +42,7 @@ KernelInfo::KernelInfo(cl_kernel sample, std::shared_ptr<Program> its_program, c
       group_limits(query_group_limits(sample, device)),
       required_local_size(query_required_size(sample, device.id)),
       is_on_gpu((device.type & CL_DEVICE_TYPE_GPU) != 0),
+      has_global_variables(device.has_global_variables),
       usual_group_items(is_on_gpu ? usual_items_on_gpu : usual_items_on_cpu),
       is_exempt(is_listed(options.exempt, name)),
       is_offset_safe(is_listed(options.offset_safe, name)),

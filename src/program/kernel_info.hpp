@@ -20,6 +20,7 @@ struct KernelInfo {
   GroupLimits group_limits;
   std::optional<Triple> required_local_size;
   bool is_on_gpu;
+  bool has_global_variables;  ///< Its device supports program-scope variables.
 
   /// What clslice aims at where it chooses a local size and does not know the work.
   Count usual_group_items;

@@ -22,7 +22,7 @@ bool is_refused(const Slicer& slicer) { return slicer.is_settled() && !slicer.ob
 KernelTraits::KernelTraits(const KernelInfo& its_info, const ProgramFacts& program)
     : info(its_info),
       facts(facts_of(program, info)),
-      verdict(verdict_on(program, info.name, info.program->origin().has_source())),
+      verdict(verdict_on(program, info.name, {info.program->origin().has_source(), info.has_global_variables})),
       may_resume(info.program->has_marked_loops() && (facts == nullptr || facts->has_marked_loop)),
       ignores_groups(facts != nullptr && facts->group_uses.empty() && facts->obstacles.empty() && !may_resume) {
   const bool may_wait = facts != nullptr ? !facts->waits_across_groups.empty()

@@ -11,6 +11,9 @@ namespace fs = std::filesystem;
 
 class Cache : public DeviceTest {
  protected:
+  // It tells a twin by a comment, which a rewritten one lacks.
+  void SetUp() override { REQUIRE_PRELUDE(); }
+
   /// Slices a kernel with a new dispatcher, and returns how many twins were built from source for it.
   int run_afresh(const std::string& cache) {
     const cl::Kernel kernel(compile(spy::watched_text + std::string(R"(

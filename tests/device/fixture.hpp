@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "support/has_compiler.hpp"
 #include "support/rig.hpp"
 
 namespace clslice::testing {

@@ -30,16 +30,13 @@ TEST_F(Routes, AKernelThatAnOffsetDoesNotChangeIsNotBuiltAgain) {
   EXPECT_EQ(spy::all_sources(), sources);
 }
 
-TEST_F(Routes, AProgramScopeVariableIsNoObstacleToOffsets) {
-  if (quirks.crashes_on_rare_code || !is_on("Portable")) GTEST_SKIP() << "the driver has no such variables";
-  const cl::Program program = compile(R"(global uint kept;
-    kernel void keep(global uint* out) { kept = 5; }
-    kernel void k(global uint* out) { out[get_global_id(0)] = kept; })",
+// PoCL 3 has a copy of such a variable for each form of the kernel's code, and does not claim to support them.
+TEST_F(Routes, AProgramScopeVariableCountsEveryItem) {
+  if (!is_on("Portable")) GTEST_SKIP() << "the driver has no such variables";
+  const cl::Program program = compile(R"(global uint count;
+    kernel void k(global uint* out) { out[atomic_inc(&count)] += 1; })",
                                       "-cl-std=CL2.0");
-  run({program, "keep"}, 1);
-  const auto [job, values] = run({program, "k"}, 10);
-  expect_sliced(job);
-  EXPECT_THAT(values, Each(5U));
+  EXPECT_THAT(run({program, "k"}, 10).second, Each(1U));
 }
 
 TEST_F(Routes, AnotherKernelsObstacleDoesNotMatter) {

@@ -94,6 +94,7 @@ TEST_F(Sources, AnOldIncludeNeedsNoSeenBuild) {
 }
 
 TEST_F(Sources, AnIntrinsicInAnIncludedFileRunsWhole) {
+  REQUIRE_PRELUDE();
   folder.write("value.h", R"(
     #ifdef OTHER_VENDOR
     uint value(void) { return __builtin_amdgcn_workgroup_id_x(); }
@@ -104,11 +105,13 @@ TEST_F(Sources, AnIntrinsicInAnIncludedFileRunsWhole) {
 }
 
 TEST_F(Sources, ATestForAnIdMacroRunsWhole) {
+  REQUIRE_PRELUDE();
   expect_whole(run_groups(kernel_from("#ifdef get_global_size\n#define get_local_id(d) 0\n#endif\n" + plain)),
                "tests whether 'get_global_size'");
 }
 
 TEST_F(Sources, AnOptionThatReachesIntoThePreludeRunsWhole) {
+  REQUIRE_PRELUDE();
   if (is_on("Portable")) GTEST_SKIP() << "the driver's own headers do not build with it";
   expect_whole(run_groups(kernel_from(plain, "-Dget_work_dim()=1")), "'get_work_dim'");
 }
@@ -137,6 +140,7 @@ TEST_F(Sources, AProgramBuiltAgainGetsANewTwin) {
 }
 
 TEST_F(Sources, ARedefinedIdFunctionRunsWhole) {
+  REQUIRE_PRELUDE();
   const std::string warning = is_on("Oclgrind") ? "" : "#warning once\n";  // Oclgrind ignores -w.
   const cl::Kernel kernel = kernel_from("#undef get_group_id\n" + warning + plain);
   ::testing::internal::CaptureStderr();

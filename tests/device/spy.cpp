@@ -126,6 +126,14 @@ cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
   return created(kernels, LOADER(clCreateKernel)(program, name, status));
 }
 
+cl_int clCreateKernelsInProgram(cl_program program, cl_uint capacity, cl_kernel* made, cl_uint* size) {
+  cl_uint own_size = 0;
+  if (size == nullptr) size = &own_size;
+  const cl_int status = LOADER(clCreateKernelsInProgram)(program, capacity, made, size);
+  for (cl_uint i = 0; status == CL_SUCCESS && made != nullptr && i < *size; ++i) created(kernels, made[i]);
+  return status;
+}
+
 cl_event clCreateUserEvent(cl_context context, cl_int* status) {
   return created(events, LOADER(clCreateUserEvent)(context, status));
 }

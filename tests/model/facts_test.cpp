@@ -69,7 +69,7 @@ TEST(PlainlySmall, ADeviceThatIsSlowerThanTheBoundsOvershootsOnce) {
   even_work(machine, 10);
   cl_kernel kernel = machine.add_kernel("k", uniform(Duration(1)));
   for (const Count count : {30, 300, 100}) machine.run(kernel, waves(count));
-  EXPECT_EQ(slices_over(4, machine), 1);
+  EXPECT_EQ(slices_over(5, machine), 1);
 }
 
 TEST(TripCounts, DecideWhichCostIsRecalled) {
@@ -121,7 +121,7 @@ TEST_P(Jumps, FoolClsliceOnlyOnce) {
     launch_and_wait(8, cheap);
     launch_and_wait(1, Duration(2));
   }
-  EXPECT_EQ(slices_over(4, machine), 1);
+  EXPECT_EQ(slices_over(5, machine), 1);
   ASSERT_EQ(machine.warnings.size(), 1U);
   EXPECT_CONTAINS(machine.warnings[0], GetParam() ? "a loop on what it reads (line 3)" : "nothing is known");
 }

@@ -27,7 +27,7 @@ ProgramFacts facts_with(std::string_view letters) {
 }
 
 Verdict verdict_with(std::string_view letters, bool has_source = true) {
-  return verdict_on(facts_with(letters), "k", has_source);
+  return verdict_on(facts_with(letters), "k", {has_source});
 }
 
 TEST(Verdict, ChoosesTheCheapestRouteThatIsSound) {
@@ -43,6 +43,7 @@ TEST(Verdict, ChoosesTheCheapestRouteThatIsSound) {
     EXPECT_STREQ(name_of(verdict_with(letters, false).route), from_spirv) << letters;
   }
   EXPECT_EQ(verdict_on(facts_with(""), "another").route, Route::prelude);
+  EXPECT_EQ(verdict_on(facts_with("v"), "k", {true, false}).route, Route::whole);
 }
 
 TEST(Verdict, SamplesOnlyWhereOrderAndATwinAreHarmless) {

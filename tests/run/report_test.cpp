@@ -4,6 +4,7 @@
 #include "clslice/setup.hpp"
 #include "fixture.hpp"
 #include "platform/files.hpp"
+#include "support/has_compiler.hpp"
 
 namespace clslice::testing {
 namespace {
@@ -21,6 +22,7 @@ class Reports : public Shell {
     auto ids = reported("ids");
     EXPECT_EQ(ids["sliced_launches"], 4);
     EXPECT_EQ(ids["program"], "subject");
+    EXPECT_EQ(ids["route"], has_compiler() ? "rewritten" : "prelude");
     EXPECT_GT(ids["slice_ms"]["min"], 0);
     EXPECT_LE(ids["slice_ms"]["min"], ids["slice_ms"]["p50"]);
     EXPECT_LE(ids["slice_ms"]["p50"], ids["slice_ms"]["max"]);

@@ -2,17 +2,10 @@
 
 #include <CL/opencl.hpp>
 #include <clslice/clslice.hpp>
-#include <cstdlib>
 #include <string>
 #include <vector>
 
 namespace clslice::testing {
-
-/// Whether clslice reads kernels in this run of the suite. If not, every twin is behind the prelude.
-inline bool has_compiler() {
-  const char* const compiler = std::getenv("CLSLICE_COMPILER");
-  return compiler == nullptr || std::string(compiler) != "off";
-}
 
 /// A context and a queue on the device that OCL_ICD_VENDORS leaves in sight, and the chores of a test that uses them.
 struct Rig {

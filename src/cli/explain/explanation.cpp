@@ -72,8 +72,8 @@ const char* route_in_words(const Json& route) {
 
 }  // namespace
 
-Json explanation_of(const ProgramFacts& program, const std::string& kernel_name, bool has_source) {
-  const Verdict verdict = verdict_on(program, kernel_name, has_source);
+Json explanation_of(const ProgramFacts& program, const std::string& kernel_name, Circumstances circumstances) {
+  const Verdict verdict = verdict_on(program, kernel_name, circumstances);
   Json json{{"name", kernel_name},
             {"route", name_of(verdict.route)},
             {"reason", verdict.reason},

@@ -4,12 +4,12 @@
 #include <string>
 
 #include "cli/output.hpp"
-#include "facts/facts.hpp"
+#include "facts/verdict.hpp"
 
 namespace clslice::cli {
 
 /// If the program's facts lack the kernel, it holds only the verdict.
-Json explanation_of(const ProgramFacts& program, const std::string& kernel_name, bool has_source);
+Json explanation_of(const ProgramFacts& program, const std::string& kernel_name, Circumstances circumstances);
 
 std::string explanation_as_text(const Json& explanation);
 
