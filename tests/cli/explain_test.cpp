@@ -92,6 +92,11 @@ TEST_F(Explain, GivesEachKernelsRouteWithItsLines) {
   EXPECT_LT(text.find("kernel sum"), text.find("kernel chase"));
 }
 
+TEST_F(Explain, NamesTheArgumentsThatSteerTheWork) {
+  folder.write("k.cl", "kernel void k(global int* p, int n, int m) { if (get_global_id(0) < m) while (n--) p[n]++; }");
+  EXPECT_TRUE(says(run("explain k.cl").output, "Steered by   m\n"));
+}
+
 TEST_F(Explain, FollowsOptionsHeadersAndTheDriversMacrosPastTheCache) {
   folder.write("k.cl", "#include \"id.h\"\nkernel void k(global int* out) { out[ID] = 1; }");
   const auto route_with = [&](const char* condition, const std::string& options = "", const char* before = "") {

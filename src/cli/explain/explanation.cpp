@@ -1,6 +1,6 @@
 #include "cli/explain/explanation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <nlohmann/json.hpp>
@@ -90,6 +90,7 @@ Json explanation_of(const ProgramFacts& program, const std::string& kernel_name,
              {"arguments", kernel.argument_names},
              {"has_marked_loop", kernel.has_marked_loop},
              {"item_work", formula_as_json(kernel.item_work, kernel)},
+             {"steering_arguments", kernel.steering_arguments},
              {"loops", Json::array()}};
   for (const LoopFacts& loop : kernel.loops) {
     facts["loops"].push_back(finding_as_json(loop.place));
@@ -120,6 +121,11 @@ std::string explanation_as_text(const Json& explanation) {
   if (const Json& formula = facts.at("item_work"); !formula.is_null()) {
     text += paragraph("Per item", "at most " + formula.get<std::string>() + " operations");
   }
+  std::vector<std::string> steering;
+  for (const Json& index : facts.at("steering_arguments")) {
+    steering.push_back(facts.at("arguments").at(index.get<std::size_t>()).get<std::string>());
+  }
+  if (!steering.empty()) text += paragraph("Steered by", fmt::format("{}", fmt::join(steering, ", ")));
   text += list_as_text("Loops", facts.at("loops"), loop_as_text);
   for (const FindingList& list : finding_lists) {
     text += list_as_text(list.label, facts.at(list.key),
