@@ -138,7 +138,7 @@ Term Terms::make(Kind kind, const Term& left, const Term& right) {
 }
 
 Term Terms::demand_order(const Term& low, const Term& high) {
-  const Term zero = under({0, low.demands}, high);
+  Term zero = under({0, low.demands}, high);
   if (low.step == high.step || most(low) <= least(high)) return zero;
   return under(zero, {0, {combine(Kind::subtract, high.step, low.step)}});
 }
