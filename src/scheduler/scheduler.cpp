@@ -268,8 +268,10 @@ Scheduler::Offer Scheduler::make_offer(Time now, const Constraints& constraints)
 Time Scheduler::arbitrate(Offer& offer, Time now) {
   const Window frame = calendar.next_frame(now);
   const Window frame_after = frame.end == never ? frame : calendar.next_frame(frame.end + Lease::tick);
+  // A process whose slice hangs loses its turns, but not those of a command that may pass that slice.
+  const bool is_in_flight = offer.lane != nullptr ? !timeline_.is_empty() : has_outstanding();
   const Decision decision = arbiter.ask(now, {offer.lane != nullptr,
-                                              has_outstanding(),
+                                              is_in_flight,
                                               last_change_ + profile_.readying_time(),
                                               pacer_.rests_until(1),
                                               {frame, frame_after}});

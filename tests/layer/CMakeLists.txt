@@ -19,6 +19,7 @@ endfunction()
 
 clslice_add_layer_test(layer_pocl pocl *)
 clslice_label_test(layer_pocl layer_tests sanitize)
+clslice_add_layer_test(layer_arbiter pocl OverlongSlices.* CLSLICE_ARBITER=on)
 clslice_add_layer_test(layer_rusticl rusticl Behaviour.*:Streams.* RUSTICL_ENABLE=llvmpipe LP_CL=1)
 # What the Behaviour tests expect is what a program gets without clslice.
 clslice_add_layer_test(layer_absent pocl Behaviour.*:*Transfers.*:Ordering.*:ManyQueues.* WITHOUT_CLSLICE=1)

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "fixture.hpp"
 
 namespace {
@@ -33,6 +35,7 @@ TEST_F(OverlongSlices, LetAnotherQueuesKernelThrough) {
   const cl::CommandQueue other(context);
   start(queue, "await");
   EXPECT_TRUE(eventually([&] { return has_started == 1; }));
+  std::this_thread::sleep_for(std::chrono::milliseconds(300));  // By then the arbiter takes the process for hung.
   start(other, "signal");
   EXPECT_TRUE(eventually([&] { return flag == 1; }));
   flag = 1;  // If the other kernel never ran, this ends the first.
