@@ -33,7 +33,7 @@ bool LoopModel::knows_fixed_cost() const { return empty_slices_ == least_empty_s
 
 void LoopModel::observe_empty(Duration time) {
   note_time(time);
-  empty_slices_ = std::min(empty_slices_ + 1, least_empty_slices);
+  if (!knows_fixed_cost() && ++empty_slices_ == least_empty_slices) usual_empty_time_ = shortest_times_[1];
 }
 
 void LoopModel::note_time(Duration time) {

@@ -37,6 +37,9 @@ class LoopModel {
   /// Of a slice. The other costs leave it out.
   Duration fixed_cost() const { return knows_fixed_cost() ? shortest_times_[1] : Duration{}; }
 
+  /// How much longer than that an empty slice usually took.
+  Duration jitter() const { return knows_fixed_cost() ? usual_empty_time_ - fixed_cost() : Duration{}; }
+
   /// The bounds on an iteration's time: however few the groups, and for each group on a full device.
   const Estimator& latency() const { return latency_; }
   const Estimator& group_cost() const { return group_cost_; }
@@ -75,6 +78,7 @@ class LoopModel {
 
   std::array<Duration, 2> shortest_times_{Duration::max(), Duration::max()};  // Ascending. The first may be a freak.
   unsigned empty_slices_ = 0;
+  Duration usual_empty_time_{};
 
   Estimator latency_;
   Estimator group_cost_;

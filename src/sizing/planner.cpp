@@ -23,6 +23,8 @@ constexpr Count least_waves_to_round = 32;
 // The next slice of a marked loop waits for the report of this one, which others must wait for too.
 constexpr double least_loop_margin = 0.1;
 
+constexpr double jitters_in_slice = 3;
+
 // With fewer iterations than this in a slice, saving and loading the state would weigh too much.
 constexpr double least_worthwhile_iterations = 16;
 
@@ -93,10 +95,11 @@ std::optional<Count> plan_survey(const CostModel& model, Duration aim, const Lim
 }
 
 // The time for a slice's iterations. Where the fixed cost alone nearly fills the target, slices of one iteration would
-// never finish the launch.
+// never finish the launch. Nor would they if its jitter passed for the cost of an iteration.
 Duration looping_time(const LoopModel& model, const Limits& limits) {
   const Duration aim = limits.target * (1 - std::max(margin_for(model.group_cost()), least_loop_margin));
-  return std::max(aim - model.fixed_cost(), model.fixed_cost());
+  return 2 * model.fixed_cost() < aim ? aim - model.fixed_cost()
+                                      : model.fixed_cost() + jitters_in_slice * model.jitter();
 }
 
 Count power_of_two_within(double limit) { return limit < 2 ? 1 : Count{1} << static_cast<unsigned>(std::log2(limit)); }
