@@ -32,6 +32,7 @@ struct Hardware {
   Duration kernel_setup{0.01};    ///< Device time that each kernel takes before its first group.
   Duration event_latency{0.02};   ///< Until the driver notices that an atom has ended, or a user event has been set.
   Duration callback_latency{0.02};
+  Duration transfer_latency{};  ///< Until it notices that a transfer has ended.
   Duration wake_latency{0.05};  ///< How late a sleeping thread wakes, on average. It varies from none to twice this.
 
   /// Host time that the first enqueue of each kernel and local size spends compiling. Timestamps leave it out.

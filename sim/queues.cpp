@@ -91,8 +91,16 @@ bool Queues::advance(Queue& queue) {
       end(*command, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     } else if (!command->dispatch) {
       command->start = command->end = agenda_.now();
+      const Duration latency = command->transfer ? hardware_.transfer_latency : Duration{};
       if (command->transfer) std::exchange(command->transfer, {})();
-      end(*command, CL_COMPLETE);
+      if (latency == Duration{}) {
+        end(*command, CL_COMPLETE);
+      } else {
+        agenda_.after(latency, [this, command] {
+          end(*command, CL_COMPLETE);
+          advance();
+        });
+      }
     } else {
       if (!batch.empty() && batch.back()->flush != command->flush) send(queue, std::exchange(batch, {}));
       command->status = CL_SUBMITTED;

@@ -100,15 +100,16 @@ void Lanes::activate_from(Backlog& backlog, int priority, const Constraints& con
 void Lanes::poll(Lane& lane, const Constraints& constraints) {
   while (!lane.commands.empty() && (lane.readiness = lane.front().command->poll(constraints)) == Readiness::done) {
     lane.commands.pop_front();
-    lane.has_callback = false;
+    lane.called_back_for = nullptr;
   }
+  if (lane.readiness != Readiness::waiting) lane.called_back_for = nullptr;
 }
 
 void Lanes::watch(Lane& lane) {
   needs_polling_ = true;
   cl_event awaited = lane.front().command->awaited_event();
   if (profile_.flush_skips_waiting) flush_queue_of(awaited);
-  if (profile_.waiting == Profile::Waiting::callback && !std::exchange(lane.has_callback, true))
+  if (profile_.waiting == Profile::Waiting::callback && std::exchange(lane.called_back_for, awaited) != awaited)
     wakeup_.ring_after(awaited);
 }
 

@@ -27,7 +27,7 @@ struct Lane {
   std::shared_ptr<Turns::Account> account;
   Time last_turn{};
   Readiness readiness = Readiness::waiting;
-  bool has_callback = false;
+  cl_event called_back_for = nullptr;  ///< Only compared, and only while the lane goes on waiting.
 
   /// Until then it is likely to become ready, so less urgent lanes should not take the device from under it.
   Time expected_by{};

@@ -130,5 +130,32 @@ TEST(Resumable, AfterAnyFailingCallTheJobIsRightOrFailed) {
   }
 }
 
+TEST(Resumable, ADriverThatCallsBackDoesSoForEachReport) {
+  const auto time_with = [](Duration poll) {
+    sim::Setup setup;
+    setup.profile.waiting = Profile::Waiting::callback;
+    setup.profile.poll = poll;
+    setup.hardware.transfer_latency = Duration(0.2);
+    Machine machine(setup);
+    const auto iterations = [](const Group& group) { return 1 + group.id[0] * 7919 % 900; };
+    machine.run(machine.add_kernel("k", marked_loop(Duration(0.01), iterations)), waves(20));
+    return machine.age();
+  };
+  EXPECT_LT(time_with(Duration(2)) / time_with(Duration(0.1)), 1.03);
+}
+
+TEST(Resumable, AFixedCostThatJittersPastTheBudgetDoesNotStopItsGrowth) {
+  for (std::uint32_t seed = 1; seed <= 8; ++seed) {
+    sim::Setup setup;
+    setup.hardware.kernel_setup = Duration(5);
+    setup.hardware.wake_latency = Duration(10);
+    setup.hardware.timestamps = Hardware::Timestamps::unavailable;
+    setup.hardware.seed = seed;
+    Machine machine(setup);
+    machine.run(machine.add_kernel("k", marked_loop(Duration(0.0001), 2000)), waves(1));
+    EXPECT_LT(machine.log().size(), 200U) << "seed " << seed;
+  }
+}
+
 }  // namespace
 }  // namespace clslice::sim
