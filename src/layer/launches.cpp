@@ -68,9 +68,8 @@ cl_int route_launch(const LaunchCall& given, QueueRecord& queue, KernelRecord& r
   if (!record.has_all_arguments()) throw bad_input("one of its arguments was not seen to be set");
   RawRange range = given.range;
   const bool may_see_groups = kernel->traits() == nullptr || !kernel->traits()->ignores_groups;
-  const auto suggested = range.local == nullptr && may_see_groups
-                             ? suggested_local_size(queue.queue.info, given.kernel, range)
-                             : std::nullopt;
+  const auto suggested =
+      range.local == nullptr && may_see_groups ? suggested_local_size(queue.queue, given.kernel, range) : std::nullopt;
   if (suggested) range.local = suggested->data();
   const Geometry geometry = checked_geometry(info, device.setup, range);
   if (geometry.total_groups() == 0) return pass_through(given.call);

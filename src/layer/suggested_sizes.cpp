@@ -20,13 +20,19 @@ struct Suggesters {
   std::map<cl_platform_id, Suggester> by_platform;
 };
 
-Suggester suggester_for(cl_device_id device) {
+Suggester suggester_for(const DeviceInfo& device) {
   auto& known = forever<Suggesters>();
-  if (!known.has_any) return nullptr;
-  auto* const platform = query<cl_platform_id>(driver().clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+  // From OpenCL 3.1 on, a program calls it through the loader, past the end of the table that we know.
+  const bool is_core = device.version >= 31;
+  if (!known.has_any && !is_core) return nullptr;
+  auto* const platform = query<cl_platform_id>(driver().clGetDeviceInfo, device.id, CL_DEVICE_PLATFORM);
   const std::lock_guard lock(known.mutex);
-  const auto found = known.by_platform.find(platform);
-  return found != known.by_platform.end() ? found->second : nullptr;
+  Suggester& suggester = known.by_platform[platform];
+  for (const char* name : {"clGetKernelSuggestedLocalWorkSizeKHR", "clGetKernelSuggestedLocalWorkSize"}) {
+    if (is_core && suggester == nullptr)
+      suggester = reinterpret_cast<Suggester>(driver().clGetExtensionFunctionAddressForPlatform(platform, name));
+  }
+  return suggester;
 }
 
 }  // namespace
@@ -40,14 +46,14 @@ void note_suggester(cl_platform_id platform, std::string_view name, void* addres
   known.has_any = true;
 }
 
-std::optional<std::array<std::size_t, 3>> suggested_local_size(const QueueInfo& queue, cl_kernel kernel,
+std::optional<std::array<std::size_t, 3>> suggested_local_size(const ProgramQueue& queue, cl_kernel kernel,
                                                                const RawRange& range) {
-  const Suggester suggest = suggester_for(queue.device);
+  const Suggester suggest = suggester_for(queue.device.setup.info);
   if (suggest == nullptr || range.dimensions < 1 || range.dimensions > 3 || range.global == nullptr)
     return std::nullopt;
   std::array<std::size_t, 3> size{1, 1, 1};
   const cl_int status =
-      suggest(queue.id, kernel, static_cast<cl_uint>(range.dimensions), range.offset, range.global, size.data());
+      suggest(queue.info.id, kernel, static_cast<cl_uint>(range.dimensions), range.offset, range.global, size.data());
   return status == CL_SUCCESS ? std::optional(size) : std::nullopt;
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "intake/program_queue.hpp"
 #include "intake/range_check.hpp"
 
 namespace clslice::layer {
@@ -12,8 +13,8 @@ namespace clslice::layer {
 /// Called for each extension function that the program looks up.
 void note_suggester(cl_platform_id platform, std::string_view name, void* address);
 
-/// Nothing unless the program has looked the function up, and the driver answers.
-std::optional<std::array<std::size_t, 3>> suggested_local_size(const QueueInfo& queue, cl_kernel kernel,
+/// Nothing unless the program can call the function, and the driver answers.
+std::optional<std::array<std::size_t, 3>> suggested_local_size(const ProgramQueue& queue, cl_kernel kernel,
                                                                const RawRange& range);
 
 }  // namespace clslice::layer

@@ -1,4 +1,5 @@
-// A layer between clslice and the driver. It counts calls, fails slices on request, and stands in for OpenGL sharing.
+// A layer between clslice and the driver. It counts calls, fails slices on request, and stands in for OpenGL sharing
+// and for cl_khr_suggested_local_work_size.
 
 #include <atomic>
 #include <vector>
@@ -124,6 +125,18 @@ cl_int share_with_gl(cl_command_queue queue, cl_uint /*count*/, const cl_mem* bu
   return next.clEnqueueFillBuffer(queue, *buffers, &word, sizeof word, 0, bytes, wait_count, list, event);
 }
 
+cl_int suggest_local_size(cl_command_queue /*queue*/, cl_kernel /*kernel*/, cl_uint dimensions,
+                          const size_t* /*offset*/, const size_t* /*global*/, size_t* local) {
+  std::fill_n(local, dimensions, 2);
+  return CL_SUCCESS;
+}
+
+void* extension_address(cl_platform_id platform, const char* name) {
+  if (std::strcmp(name, "clGetKernelSuggestedLocalWorkSizeKHR") == 0)
+    return reinterpret_cast<void*>(suggest_local_size);
+  return next.clGetExtensionFunctionAddressForPlatform(platform, name);
+}
+
 }  // namespace
 
 // below.hpp says what these do.
@@ -175,6 +188,7 @@ EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint
   ours.clCreateUserEvent = counted<&Table::clCreateUserEvent, user_events>;
   ours.clCreateCommandQueue = counted<&Table::clCreateCommandQueue, queues>;
   ours.clCreateCommandQueueWithProperties = counted<&Table::clCreateCommandQueueWithProperties, queues>;
+  ours.clGetExtensionFunctionAddressForPlatform = extension_address;
   ours.clFlush = flush;
   ours.clFinish = finish;
   ours.clGetEventInfo = get_event_info;
