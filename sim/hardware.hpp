@@ -19,7 +19,8 @@ struct Hardware {
   std::string driver_version = "1.0";
 
   Count compute_units = 4;
-  Count groups_per_unit = 4;  ///< How many groups a unit holds at once.
+  std::optional<std::size_t> twin_group_items;  ///< A lower limit for kernels behind the prelude, as Mali may have.
+  Count groups_per_unit = 4;                    ///< How many groups a unit holds at once.
 
   /// How many of those it runs at full speed. More than that share its lanes. Unset: all that it holds.
   std::optional<Count> lanes_per_unit;

@@ -139,7 +139,7 @@ Launched Machine::stream(cl_kernel kernel, const Geometry& range) {
   Launched sent;
   const auto send = [&] {
     EventHandle event;
-    sent = enqueue(kernel, range, shape.longest ? nullptr : &event);
+    sent = enqueue(kernel, range, Caution::may_jump(shape.longest, constraints.budget) ? &event : nullptr);
     if (event) device.watch.add({queue(), event, known, *cost, constraints.budget, stream_->hold_in_front()});
     return CL_SUCCESS;
   };

@@ -94,7 +94,7 @@ void answer_kernel(Driver& sim, cl_kernel raw, cl_uint name, Answer answer) {
     case CL_KERNEL_CONTEXT: return answer.give(kernel->program->parent);
     case CL_KERNEL_FUNCTION_NAME: return answer.give(kernel->name);
     case CL_KERNEL_NUM_ARGS: return answer.give(static_cast<cl_uint>(kernel->arguments.size()));
-    case CL_KERNEL_WORK_GROUP_SIZE: return answer.give(most_items_in_group);
+    case CL_KERNEL_WORK_GROUP_SIZE: return answer.give(kernel->program->macros ? sim.hardware.twin_group_items.value_or(most_items_in_group) : most_items_in_group);
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return answer.give(std::size_t{4});
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return answer.give(std::array<std::size_t, 3>{});
     case CL_KERNEL_LOCAL_MEM_SIZE: return answer.give(cl_ulong{0});

@@ -12,7 +12,7 @@
 
 namespace clslice {
 
-/// Times the launches that went straight to the driver with no bound on their work, to notice one that jumps. The
+/// Times the launches that went straight to the driver and may jump, to notice one that does. The
 /// program's queue may have no profiling, so it polls their events, and sees only what lasts for several periods.
 ///
 /// A query of an event can wait for a lock that the program holds in the driver. So the dispatch thread must not poll,

@@ -16,12 +16,13 @@ const KernelTraits* Kernel::traits() {
 void Kernel::warn_of_jump(Duration time, Duration expected) {
   if (!costs.is_cautious_for_good()) return;
   const Verdict& verdict = traits()->verdict;
-  warnings.warn_once(Warning::jumps,
-                     fmt::format("took {} where {} was expected, and {}. From now on each of its launches starts with "
-                                 "short slices",
-                                 to_text(time), to_text(expected),
-                                 verdict.work == Verdict::Work::bounded ? "its arguments give its work no bound"
-                                                                        : verdict.work_reason));
+  warnings.warn_once(
+      Warning::jumps,
+      fmt::format("took {} where {} was expected, and {}. From now on each of its launches starts with "
+                  "short slices",
+                  to_text(time), to_text(expected),
+                  verdict.work == Verdict::Work::bounded ? "its work may depend on memory or on its offset"
+                                                         : verdict.work_reason));
 }
 
 }  // namespace clslice

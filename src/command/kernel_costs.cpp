@@ -51,7 +51,7 @@ bool KernelCosts::is_plainly_small(const Signature& launch, std::optional<Durati
 std::optional<Duration> KernelCosts::cost_as_one_slice(const Signature& launch, std::optional<Duration> longest,
                                                        const Constraints& constraints, Time now) {
   const std::lock_guard lock(mutex_);
-  if (!longest && caution_.is_on()) return std::nullopt;
+  if (Caution::may_jump(longest, constraints.budget) && caution_.is_on()) return std::nullopt;
   const CostModel* known = memory_.recall(launch);
   if (known == nullptr) {
     // A stream that was paced by its bounds would crawl, so one of its launches is soon timed.

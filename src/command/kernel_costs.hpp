@@ -46,7 +46,7 @@ class KernelCosts {
   std::optional<Duration> cost_as_one_slice(const Signature& launch, std::optional<Duration> longest,
                                             const Constraints& constraints, Time now);
 
-  // As in Caution, which applies to launches whose work has no bound.
+  // As in Caution, which applies to the launches that may jump.
   bool is_cautious() const;
   bool is_cautious_for_good() const;
   void note_jump(Duration time, Duration budget, bool is_certain);

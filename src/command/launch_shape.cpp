@@ -49,7 +49,7 @@ LaunchShape shape_of(Kernel& kernel, const Geometry& given, bool has_local_size,
   geometry.sampling = traits.is_sampled ? choose_sampling(geometry, units) : Sampling{};
 
   LaunchShape shape{geometry, Signature(geometry), std::nullopt};
-  if (item_work && traits.verdict.work == Verdict::Work::bounded) {
+  if (item_work && traits.verdict.work == Verdict::Work::bounded && !traits.may_resume) {
     shape.longest = time_bound(*item_work, geometry, units);
     shape.signature.add_count(item_work);
     for (const unsigned index : traits.facts->steering_arguments) shape.signature.add_scalar(arguments(index));

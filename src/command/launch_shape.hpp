@@ -32,7 +32,7 @@ struct LaunchShape {
 
   Signature signature;
 
-  /// Set if its sizes and arguments bound its work. If not, an equal launch may take any time.
+  /// Set if its sizes and arguments bound its work.
   std::optional<Duration> longest;
 };
 

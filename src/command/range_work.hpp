@@ -51,7 +51,7 @@ class RangeWork final : public Work {
   const Count total_ = geometry().total_groups();
   CostModel model_ = kernel_.costs.recall(signature());
   const Duration expected_ = model_.predict(total_);  // Zero if none like it has been timed.
-  const bool is_cautious_ = !shape_.longest && kernel_.costs.is_cautious();
+  const bool is_cautious_ = Caution::may_jump(shape_.longest, budget_) && kernel_.costs.is_cautious();
   const bool is_plainly_small_;
   std::optional<Thinning::Trial> trial_;  // Set if it may be sampled, and has no marked loop.
   Slicer* slicer_ = nullptr;

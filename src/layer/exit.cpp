@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "layer/layer.hpp"
+#include "scheduler/process.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -47,6 +48,7 @@ void watch_for_exit(Moment moment) {
   static std::array<std::atomic<bool>, 2> has_come{};
   std::atomic<bool>& is_known = has_come.at(static_cast<std::size_t>(moment));
   if (is_known || is_known.exchange(true)) return;
+  forever<Process>();
   pid_t none = 0;
   watched_process.compare_exchange_strong(none, getpid());
   std::atexit(park_for_exit);
@@ -66,7 +68,14 @@ void park_for_exit() {
 
 bool is_parked_for_exit() { return is_parked; }
 
-bool is_forked_child() { return watched_process != 0 && watched_process != getpid(); }
+bool is_forked_child() { return watched_process != 0 && !forever<Process>().is_this_one(); }
+
+bool must_leave_alone() {
+  static std::atomic<bool> has_warned{false};
+  if (!is_forked_child()) return false;
+  if (!has_warned.exchange(true)) warn("nothing is sliced in a child that was forked after its parent had used OpenCL");
+  return true;
+}
 
 Waiting::Waiting() {
   ++waiting_calls;

@@ -23,6 +23,9 @@ bool is_parked_for_exit();
 /// Whether the commands that are held are those of a parent process.
 bool is_forked_child();
 
+/// The same, with one warning. Such a child has none of our threads, so it can hold no command.
+bool must_leave_alone();
+
 /// Around any call that may wait for a held command, or ask about one. It restarts a runtime that was parked.
 class Waiting {
  public:

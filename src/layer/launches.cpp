@@ -43,7 +43,8 @@ std::optional<cl_int> send_launch_if_short(const LaunchCall& given, QueueRecord&
   const Time now = std::chrono::steady_clock::now();
   const std::optional<Duration> cost =
       kernel->costs.cost_as_one_slice(shape.signature, shape.longest, constraints, now);
-  if (shape.longest) return send_if_short(given.call, queue, kernel->info.name, cost, now);
+  if (!Caution::may_jump(shape.longest, constraints.budget))
+    return send_if_short(given.call, queue, kernel->info.name, cost, now);
 
   const auto forward_and_watch = [&] {
     EventHandle own;
@@ -91,7 +92,8 @@ cl_int enqueue_launch(const LaunchCall& given) {
   std::string doubt;
   try {
     const std::shared_ptr<KernelRecord> record = Kernels::get().find(given.kernel);
-    if (record && given.call.is_well_formed() && runtime() != nullptr && !has_unseen_arguments()) {
+    if (record && given.call.is_well_formed() && runtime() != nullptr && !must_leave_alone() &&
+        !has_unseen_arguments()) {
       const std::shared_ptr<QueueRecord> queue = queue_record(given.call.queue);
       if (!queue->is_exempt && record->context == queue->queue.info.context) {
         watch_for_exit();

@@ -39,7 +39,8 @@ class NotedBuild {
     // Whether a driver calls back after refusing differs, so this reference is then left to it.
     cl_program program = callback == nullptr ? build(nullptr, nullptr) : build(call_back, new Reference(noted));
     if (program != nullptr) noted->note_once(program);
-    watch_for_exit(Moment::after_build);
+    std::call_once(noted->once_, [&] { noted->note_ = {}; });  // A refusal must not keep what the note holds.
+    if (runtime() != nullptr) watch_for_exit(Moment::after_build);
   }
 
  private:
@@ -82,7 +83,7 @@ Builds read_ahead(const ProgramRecord& record, const std::vector<cl_device_id>& 
                   const std::optional<Origin>& origin) {
   Builds builds;
   quietly([&] {
-    if (runtime() == nullptr || record.kernel_objects != 0) return;
+    if (runtime() == nullptr || is_forked_child() || record.kernel_objects != 0) return;
     const auto get = driver().clGetProgramInfo;
     const auto context = ContextHandle::retain(query<cl_context>(get, record.id, CL_PROGRAM_CONTEXT));
     for (cl_device_id id : query_list<cl_device_id>(get, record.id, CL_PROGRAM_DEVICES)) {

@@ -53,7 +53,7 @@ cl_int enqueue_transfer(const Call& call, const Transfer& transfer) {
   TransferKind* kind = nullptr;
   std::string doubt;
   try {
-    if (call.is_well_formed() && runtime() != nullptr) {
+    if (call.is_well_formed() && runtime() != nullptr && !must_leave_alone()) {
       const std::shared_ptr<QueueRecord> record = queue_record(call.queue);
       Device& device = record->queue.device;
       if (!record->is_exempt && !exempts_all(device.setup.options)) {

@@ -53,6 +53,7 @@ const ProgramFacts* Program::facts() {
 
 void Program::read() {
   if (has_reader_.exchange(true)) return;
+  environment_options_ = toolchain_.environment_options();
   facts_ = toolchain_.read(context_.get(), origin_);
   is_read_ = true;
 }
@@ -120,6 +121,8 @@ ProgramHandle Program::build_twin(const Slicer& slicer, const KernelFacts* kerne
   if (!toolchain_.passes_self_test(context, slicer.route() == Route::prelude ? Route::prelude : Route::offsets))
     throw failure(0, "this driver gave wrong ids in the self-test of global offsets");
   if (slicer.route() == Route::offsets) return {};
+  if (kernel != nullptr && toolchain_.environment_options() != environment_options_)
+    throw failure(0, "the driver's build options in the environment have changed since its build");
   if (slicer.route() == Route::rewritten) return toolchain_.build_rewritten(context, recipe_of(kernel->twin_source));
   if (kernel == nullptr) return toolchain_.build_twin(context, *origin_.recipe, origin_.fingerprint, *slicer.layout());
   const Recipe own = recipe_of(kernel->own_source);

@@ -58,6 +58,7 @@ class Program : public std::enable_shared_from_this<Program> {
   std::atomic<bool> has_reader_{false};  // Whoever sets it writes the facts, and then sets the next.
   std::atomic<bool> is_read_{false};
   ProgramFacts facts_;
+  std::string environment_options_;  // Those that the facts were read with.
 
   std::mutex mutex_;  // Guards the rest, and is never held during a build.
   std::shared_ptr<Slicer> offset_slicer_;

@@ -32,14 +32,15 @@ ProgramFacts Toolchain::read(cl_context context, const Origin& origin) noexcept 
     BuiltProgram program{origin.recipe.value_or(Recipe{}), origin.working_folder, origin.build_start, origin.il};
     if (program.working_folder.empty()) program.working_folder = working_folder();
     facts = services_.read ? services_.read(context, program) : reader_.read(context, program);
-    if (facts.failure.empty() && origin.recipe &&
-        FileSnapshot(*origin.recipe, device_.platform_name).fingerprint != origin.fingerprint) {
-      facts.failure = "its included files are not as they were at its build";
-    }
+    if (facts.failure.empty() && origin.recipe) read_unchanged(*origin.recipe, origin.fingerprint);
   } catch (const std::exception& error) {
     facts.failure = error.what();
   }
   return facts;
+}
+
+std::string Toolchain::environment_options() const {
+  return with_environment_options({{Recipe::Unit{}}, std::nullopt}, device_.platform_name).serialize();
 }
 
 bool Toolchain::passes_self_test(cl_context context, Route route) {

@@ -50,6 +50,9 @@ class Toolchain {
 
   ProgramFacts read(cl_context context, const Origin& origin) noexcept;
 
+  /// What the driver would now add to a build from its environment.
+  std::string environment_options() const;
+
   /// While stopped, reads fail at once. It does not block.
   void stop_reads(bool is_stopped) { reader_.set_stopped(is_stopped); }
 

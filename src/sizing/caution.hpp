@@ -1,12 +1,14 @@
 #pragma once
 
+#include <optional>
+
 #include "clslice/duration.hpp"
 #include "slicing/geometry.hpp"
 
 namespace clslice {
 
-/// Decides whether a kernel whose work is not bounded may still be trusted to cost what it did last time. While it is
-/// on, each launch starts again from the smallest slice.
+/// Decides whether a kernel whose work has no short bound may still be trusted to cost what it did last time. While it
+/// is on, each launch starts again from the smallest slice.
 ///
 /// A *jump* is a launch that held the device far longer than expected. Another user of the device can look the same,
 /// and caution is expensive in a stream. So it lasts for good only once the jump is beyond doubt.
@@ -14,6 +16,11 @@ class Caution {
  public:
   /// Whether `time` is long enough to count as a jump.
   static bool is_jump(Duration time, Duration expected, Duration budget);
+
+  /// Whether a launch with this bound on its time, if any, could jump. A branch on memory can hide all of the bound.
+  static bool may_jump(std::optional<Duration> longest, Duration budget) {
+    return !longest || is_jump(*longest, {}, budget);
+  }
 
   bool is_on() const { return is_permanent_ || launches_left_ != 0; }
   bool is_permanent() const { return is_permanent_; }

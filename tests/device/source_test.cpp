@@ -130,6 +130,15 @@ TEST_F(Sources, OptionsFromTheEnvironmentAreNotMixedUp) {
   unsetenv("OCLGRIND_BUILD_OPTIONS");
 }
 
+TEST_F(Sources, OptionsThatEnterTheEnvironmentLaterStayOutOfTheTwin) {
+  if (!is_on("Oclgrind")) GTEST_SKIP() << "the driver has no such variable, or reads it only once";
+  const cl::Kernel kernel = kernel_from(plain);
+  run(kernel, 1).first.wait();
+  setenv("OCLGRIND_BUILD_OPTIONS", "-cl-single-precision-constant", 1);
+  expect_whole(run_groups(kernel), "environment");
+  unsetenv("OCLGRIND_BUILD_OPTIONS");
+}
+
 TEST_F(Sources, AProgramBuiltAgainGetsANewTwin) {
   const cl::Program program(context,
                             "kernel void k(global uint* out) { out[get_global_id(0)] = BASE + get_group_id(0); }");

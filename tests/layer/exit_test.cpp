@@ -77,6 +77,22 @@ TEST_F(Exits, AForkedChildThatReleasesAQueuePutsNoGateInIt) {
   EXPECT_EXIT(leave(), testing::ExitedWithCode(clean_exit), "");
 }
 
+TEST_F(Exits, AForkedChildsLaunchGoesToTheDriver) {
+  const auto leave = [&] {
+    launch(1).wait();
+    if (fork() == 0) {
+      end_this_process_if_it_hangs();
+      below::start_counting();
+      launch_without_event(2);
+      std::_Exit(below::counts().launches == 1 ? clean_exit : 1);
+    }
+    int status = 0;
+    wait(&status);
+    std::_Exit(WIFEXITED(status) ? WEXITSTATUS(status) : 2);
+  };
+  EXPECT_EXIT(leave(), testing::ExitedWithCode(clean_exit), "");
+}
+
 TEST_F(Exits, ReleasingAGlobalQueueDoesNotRunTheRestOfItsLaunch) {
   const auto leave = [&] {
     start_long_launch(groups_for_an_hour);

@@ -3,6 +3,8 @@
 #include <future>
 
 #include "fixture.hpp"
+#include "support/has_compiler.hpp"
+#include "support/shell.hpp"
 #include "support/temporary_folder.hpp"
 
 namespace {
@@ -69,6 +71,59 @@ TEST_F(Origins, ASavedBinaryIsSlicedUntilItsIncludedFileChanges) {
   EXPECT_EQ(read(), mixed(mixed(zeros, 1), 2));
   ASSERT_EQ(seen().warnings.size(), 1U);
   EXPECT_NE(seen().warnings[0].find("included files"), std::string::npos);
+}
+
+TEST_F(Origins, AnIncludeThatCannotBeFollowedGivesNoFacts) {
+  const clslice::testing::TemporaryFolder folder;
+  folder.write("all.h", "kernel void mix_in(global uint* data, uint salt) { data[get_global_id(0)] = 0; }");
+  const clslice::testing::TemporaryFolder shadowing;
+  const auto header = shadowing.write("all.h", source);
+  const cl::Program built(context, "#define CL_HEADER <all.h>\n#include CL_HEADER");
+  built.build(("-I" + shadowing.path().string() + " -I" + folder.path().string()).c_str());
+  const auto binaries = built.getInfo<CL_PROGRAM_BINARIES>();
+  std::filesystem::remove(header);
+  kernel = kernel_of(reloaded(binaries));
+  launch(1);
+  EXPECT_EQ(read(), mixed(zeros, 1));
+}
+
+TEST_F(Origins, SpirvIsSlicedByOffsets) {
+  if (!clslice::testing::has_compiler()) GTEST_SKIP() << "only the compiler reads SPIR-V";
+  const clslice::testing::TemporaryFolder folder;
+  const auto text = folder.write("k.txt", R"(
+    OpCapability Addresses
+    OpCapability Kernel
+    OpCapability Int64
+    OpMemoryModel Physical64 OpenCL
+    OpEntryPoint Kernel %k "k" %id
+    OpDecorate %id BuiltIn GlobalInvocationId
+    %void = OpTypeVoid
+    %ulong = OpTypeInt 64 0
+    %uint = OpTypeInt 32 0
+    %seven = OpConstant %uint 7
+    %ids = OpTypeVector %ulong 3
+    %input = OpTypePointer Input %ids
+    %global = OpTypePointer CrossWorkgroup %uint
+    %type = OpTypeFunction %void %global
+    %id = OpVariable %input Input
+    %k = OpFunction %void None %type
+    %out = OpFunctionParameter %global
+    %start = OpLabel
+    %all = OpLoad %ids %id
+    %x = OpCompositeExtract %ulong %all 0
+    %at = OpInBoundsPtrAccessChain %global %out %x
+    OpStore %at %seven
+    OpReturn
+    OpFunctionEnd)");
+  const std::string module = clslice::testing::run_shell("spirv-as -o - '" + text.string() + "'").output;
+  const cl::Program loaded(entry_point<cl_program(cl_context, const void*, std::size_t, cl_int*)>(
+      "clCreateProgramWithIL")(context(), module.data(), module.size(), nullptr));
+  loaded.build();
+  cl::Kernel code(loaded, "k");
+  code.setArg(0, buffer);
+  queue.enqueueNDRangeKernel(code, cl::NullRange, items, group_size);
+  EXPECT_EQ(read(), Words(items, 7));
+  expect_sliced();
 }
 
 TEST_F(Origins, ReloadedFromABinaryThatWasSaved) {

@@ -91,10 +91,13 @@ TEST(TripCounts, DecideWhichCostIsRecalled) {
   EXPECT_LE(longest_slice(machine), 4) << "the arguments are much the same, but not the work";
 }
 
-class Jumps : public testing::TestWithParam<bool> {
+enum class Known { nothing, unbounded_work, long_bound };
+
+class Jumps : public testing::TestWithParam<Known> {
  protected:
   Jumps() {
-    if (GetParam()) work_from_memory(machine);
+    if (GetParam() == Known::unbounded_work) work_from_memory(machine);
+    if (GetParam() == Known::long_bound) even_work(machine, 100'000);
   }
 
   /// Returns how many of them were held.
@@ -123,7 +126,7 @@ TEST_P(Jumps, FoolClsliceOnlyOnce) {
   }
   EXPECT_EQ(slices_over(5, machine), 1);
   ASSERT_EQ(machine.warnings.size(), 1U);
-  EXPECT_CONTAINS(machine.warnings[0], GetParam() ? "a loop on what it reads (line 3)" : "nothing is known");
+  EXPECT_CONTAINS(machine.warnings[0], GetParam() == Known::nothing ? "nothing is known" : "depend on memory");
 }
 
 TEST_P(Jumps, CostASteadyStreamNothing) {
@@ -140,7 +143,8 @@ TEST_P(Jumps, AShortOneIsForgiven) {
   EXPECT_TRUE(machine.warnings.empty());
 }
 
-INSTANTIATE_TEST_SUITE_P(WithFactsAndWithout, Jumps, testing::Bool());
+INSTANTIATE_TEST_SUITE_P(WithFactsAndWithout, Jumps,
+                         testing::Values(Known::nothing, Known::unbounded_work, Known::long_bound));
 
 TEST(ChosenLocalSize, APrimeRangeGetsFullGroupsAndOneShortOne) {
   Machine machine;
@@ -156,6 +160,15 @@ TEST(ChosenLocalSize, StillDividesTheRangeForAKernelThatSeesItsGroups) {
   even_work(machine, 100).group_uses = {{"get_local_id", "", 1}};
   const Launched launch = machine.run(machine.add_kernel("k", quick_kernel()), {1, {}, {1009 * 6, 1, 1}, {}});
   EXPECT_TRUE(launch.job->geometry().is_uniform());
+}
+
+TEST(ChosenLocalSize, ShrinksToWhatTheTwinAccepts) {
+  sim::Setup setup;
+  setup.hardware.twin_group_items = 64;
+  Machine machine(setup);
+  const Launched launch = machine.run(machine.add_kernel("k", quick_kernel()), {1, {}, {65536, 1, 1}, {}});
+  EXPECT_EQ(launch.job->geometry().local[0], 64U);
+  EXPECT_GT(launch.job->statistics().slices, 1U);
 }
 
 TEST(ChosenLocalSize, IsSmallForLongWorkItems) {

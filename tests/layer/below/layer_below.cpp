@@ -1,5 +1,5 @@
-// A layer between clslice and the driver. It counts calls, fails slices on request, and stands in for OpenGL sharing
-// and for cl_khr_suggested_local_work_size.
+// A layer between clslice and the driver. It counts calls, fails slices on request, and stands in for OpenGL sharing,
+// SPIR-V and cl_khr_suggested_local_work_size.
 
 #include <atomic>
 #include <vector>
@@ -131,6 +131,12 @@ cl_int suggest_local_size(cl_command_queue /*queue*/, cl_kernel /*kernel*/, cl_u
   return CL_SUCCESS;
 }
 
+/// No driver of the tests takes SPIR-V, so this one takes every module for the kernel of programs_test.cpp's.
+cl_program create_from_il(cl_context context, const void* /*il*/, size_t /*bytes*/, cl_int* status) {
+  const char* text = "kernel void k(global uint* out) { out[get_global_id(0)] = 7; }";
+  return next.clCreateProgramWithSource(context, 1, &text, nullptr, status);
+}
+
 void* extension_address(cl_platform_id platform, const char* name) {
   if (std::strcmp(name, "clGetKernelSuggestedLocalWorkSizeKHR") == 0)
     return reinterpret_cast<void*>(suggest_local_size);
@@ -189,6 +195,7 @@ EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint
   ours.clCreateCommandQueue = counted<&Table::clCreateCommandQueue, queues>;
   ours.clCreateCommandQueueWithProperties = counted<&Table::clCreateCommandQueueWithProperties, queues>;
   ours.clGetExtensionFunctionAddressForPlatform = extension_address;
+  ours.clCreateProgramWithIL = create_from_il;
   ours.clFlush = flush;
   ours.clFinish = finish;
   ours.clGetEventInfo = get_event_info;
