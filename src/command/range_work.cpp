@@ -16,7 +16,7 @@ RangeWork::RangeWork(const Launch& launch, JobState& job, const Constraints& con
                         kernel_.costs.is_plainly_small(signature(), shape_.longest, constraints.limits)) {
   if (is_cautious_) model_ = kernel_.costs.cold_model();
   Sampling& sampling = shape_.geometry.sampling;
-  if (sampling.is_on() && !kernel_.traits()->may_resume) {
+  if (sampling.is_on() && !is_cautious_ && !kernel_.traits()->may_resume) {
     const Thinning::Trial& trial = trial_.emplace(kernel_.costs.begin_trial(signature(), constraints.limits.target));
     sampling.stripe_bits = trial.stripe_bits();
   }

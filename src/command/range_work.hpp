@@ -53,7 +53,7 @@ class RangeWork final : public Work {
   const Duration expected_ = model_.predict(total_);  // Zero if none like it has been timed.
   const bool is_cautious_ = Caution::may_jump(shape_.longest, budget_) && kernel_.costs.is_cautious();
   const bool is_plainly_small_;
-  std::optional<Thinning::Trial> trial_;  // Set if it may be sampled, and has no marked loop.
+  std::optional<Thinning::Trial> trial_;  // Set if it is sampled, and may have fewer stripes.
   Slicer* slicer_ = nullptr;
   Count submitted_ = 0;
   Count finished_ = 0;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -44,10 +45,13 @@ void unpark_later() {
 
 }  // namespace
 
+// A driver adds handlers until it has compiled and run its first few kernels, and the newest run first.
 void watch_for_exit(Moment moment) {
-  static std::array<std::atomic<bool>, 2> has_come{};
-  std::atomic<bool>& is_known = has_come.at(static_cast<std::size_t>(moment));
-  if (is_known || is_known.exchange(true)) return;
+  constexpr std::array<unsigned, 4> times_to_register{1, 2, 16, 256};
+  static std::array<std::atomic<unsigned>, 2> counts{};
+  std::atomic<unsigned>& count = counts.at(static_cast<std::size_t>(moment));
+  if (count >= times_to_register.back()) return;
+  if (!std::binary_search(times_to_register.begin(), times_to_register.end(), ++count)) return;
   forever<Process>();
   pid_t none = 0;
   watched_process.compare_exchange_strong(none, getpid());

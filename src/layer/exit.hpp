@@ -9,7 +9,7 @@ namespace clslice::layer {
 /// When a driver may have added exit handlers of its own.
 enum class Moment { after_build, before_command };
 
-/// Has park_for_exit() called at exit, before the handlers that the driver has by the first such moment.
+/// Has park_for_exit() called at exit, before the driver's own handlers.
 void watch_for_exit(Moment moment = Moment::before_command);
 
 /// The program has asked to be called back, so it may wait for a command without a call that we can see.

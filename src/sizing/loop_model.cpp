@@ -33,7 +33,7 @@ bool LoopModel::knows_fixed_cost() const { return empty_slices_ == least_empty_s
 
 void LoopModel::observe_empty(Duration time) {
   note_time(time);
-  if (!knows_fixed_cost() && ++empty_slices_ == least_empty_slices) usual_empty_time_ = shortest_times_[1];
+  empty_slices_ = std::min(empty_slices_ + 1, least_empty_slices);
 }
 
 void LoopModel::note_time(Duration time) {
@@ -42,10 +42,19 @@ void LoopModel::note_time(Duration time) {
   shortest = std::min(shortest, time);
 }
 
+void LoopModel::note_single_iteration(Duration time) {
+  single_times_[single_slices_++ % single_times_.size()] = time;
+  if (single_slices_ < single_times_.size()) return;
+  auto sorted = single_times_;
+  std::sort(sorted.begin(), sorted.end());
+  jitter_ = std::max(jitter_, sorted[sorted.size() - 2] - sorted[1]);
+}
+
 void LoopModel::observe(const LoopSlice& slice, Count suspended, Duration time, Duration target) {
   time = std::max(time, shortest_reading);
   const Duration predicted = predict(slice);
   note_time(time);
+  if (slice.iterations == 1) note_single_iteration(time);
   const Duration looping = std::max(time - fixed_cost(), time * least_looping);
   const Duration iteration = looping / static_cast<double>(slice.iterations);
   learn_costs(slice, suspended, iteration);

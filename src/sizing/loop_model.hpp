@@ -37,8 +37,8 @@ class LoopModel {
   /// Of a slice. The other costs leave it out.
   Duration fixed_cost() const { return knows_fixed_cost() ? shortest_times_[1] : Duration{}; }
 
-  /// How much longer than that an empty slice usually took.
-  Duration jitter() const { return knows_fixed_cost() ? usual_empty_time_ - fixed_cost() : Duration{}; }
+  /// How far the times of slices of one iteration have been seen to scatter, leaving out one freak either way.
+  Duration jitter() const { return jitter_; }
 
   /// The bounds on an iteration's time: however few the groups, and for each group on a full device.
   const Estimator& latency() const { return latency_; }
@@ -70,6 +70,7 @@ class LoopModel {
 
  private:
   void note_time(Duration time);
+  void note_single_iteration(Duration time);
   void learn_costs(const LoopSlice& slice, Count suspended, Duration iteration);
 
   Count units_;
@@ -78,7 +79,10 @@ class LoopModel {
 
   std::array<Duration, 2> shortest_times_{Duration::max(), Duration::max()};  // Ascending. The first may be a freak.
   unsigned empty_slices_ = 0;
-  Duration usual_empty_time_{};
+
+  std::array<Duration, 5> single_times_{};  // Of the last slices of one iteration.
+  std::size_t single_slices_ = 0;
+  Duration jitter_{};
 
   Estimator latency_;
   Estimator group_cost_;
