@@ -54,7 +54,7 @@ void DirectWatch::follow(Line& line, Duration elapsed) {
     // NVIDIA never says that a command is running. A CPU device does, and may be compiling the kernel until then.
     const bool has_started = status == CL_RUNNING || (status == CL_SUBMITTED && kernel->info.is_on_gpu);
     if (!has_ended && !has_started) return;
-    if (is_jump) kernel->costs.note_jump(time, launch.budget, status == CL_RUNNING);
+    if (is_jump) kernel->costs.note_jump(time, status == CL_RUNNING);
     if (!has_ended) return void(line.running = time);
     kernel->device.tell(&Observer::jumped, kernel->info.name, time);
     kernel->warn_of_jump(time, launch.expected);

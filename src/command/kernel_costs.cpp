@@ -74,9 +74,9 @@ bool KernelCosts::is_cautious_for_good() const {
   return caution_.is_permanent();
 }
 
-void KernelCosts::note_jump(Duration time, Duration budget, bool is_certain) {
+void KernelCosts::note_jump(Duration time, bool is_certain) {
   const std::lock_guard lock(mutex_);
-  caution_.note_jump(time, budget, is_certain);
+  caution_.note_jump(time, is_certain);
 }
 
 void KernelCosts::note_cautious_launch(Duration time, Duration expected, Duration budget) {

@@ -49,7 +49,7 @@ class KernelCosts {
   // As in Caution, which applies to the launches that may jump.
   bool is_cautious() const;
   bool is_cautious_for_good() const;
-  void note_jump(Duration time, Duration budget, bool is_certain);
+  void note_jump(Duration time, bool is_certain);
   void note_cautious_launch(Duration time, Duration expected, Duration budget);
 
   /// True the first time for each form of the code: a driver may compile then. `slicer` is null for the kernel run

@@ -99,7 +99,7 @@ void RangeWork::check_for_jump(const PlannedSlice& slice, const Outcome& outcome
   if (slice.index != 0 || !Caution::is_jump(outcome.time_without_stops, slice.planned_time, budget_)) return;
   if (is_plainly_small_) kernel_.costs.distrust_bounds();
   if (!Caution::may_jump(shape_.longest, budget_) || slice.planned_time == Duration{}) return;
-  kernel_.costs.note_jump(outcome.time_without_stops, budget_, outcome.stamps.has_value());
+  kernel_.costs.note_jump(outcome.time_without_stops, outcome.stamps.has_value());
   kernel_.warn_of_jump(outcome.time, slice.planned_time);
 }
 

@@ -126,9 +126,9 @@ Device& Runtime::device(cl_device_id id) {
     dispatch_thread_ = GuestThread("clslice", [this] { dispatch(); });
   }
   const Arbiter::Surroundings surroundings{environment_.is_real_time, environment_.has_threads, environment_.controls};
-  Device& added =
-      devices_.emplace_back(DeviceSetup{std::move(info), std::move(profile), options_, environment_.observers},
-                            Device::Services{toolchain, wakeup_, watch_, environment_.gate_test, surroundings});
+  Device& added = devices_.emplace_back(
+      DeviceSetup{std::move(info), std::move(profile), options_, environment_.observers, environment_.is_real_time},
+      Device::Services{toolchain, wakeup_, watch_, environment_.gate_test, surroundings});
   if (is_threadless()) {
     // Another thread may be stepping too, and take the ring that this one is waiting for.
     added.scheduler.link()->drive = [this, wakeup = wakeup_, poll = added.setup.profile.poll](Time deadline) {

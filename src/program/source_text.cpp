@@ -1,6 +1,7 @@
 #include "program/source_text.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -52,19 +53,46 @@ std::string without_comments(std::string_view source) {
   return text;
 }
 
+/// Keeps braces balanced where each branch of an #if opens or closes one of its own, such as two heads for one loop.
+class Branches {
+ public:
+  void note_code(std::string_view line) {
+    if (open_.empty() || line.find_first_of("{}") == std::string_view::npos) return;
+    for (const SourceToken& token : tokens_of(line)) depth_ += token.text == "{" ? 1 : token.text == "}" ? -1 : 0;
+  }
+
+  /// Returns the braces that undo the branch that `directive` ends, if it starts another.
+  std::string note_directive(std::string_view directive) {
+    directive = trim(directive);
+    if (starts_with(directive, "if")) open_.push_back(depth_);
+    if (open_.empty()) return {};
+    if (starts_with(directive, "endif")) open_.pop_back();
+    if (!starts_with(directive, "el")) return {};
+    const std::ptrdiff_t excess = std::exchange(depth_, open_.back()) - open_.back();
+    return excess > 0 ? std::string(static_cast<std::size_t>(excess), '}')
+                      : std::string(static_cast<std::size_t>(-excess), '{');
+  }
+
+ private:
+  std::ptrdiff_t depth_ = 0;
+  std::vector<std::ptrdiff_t> open_;  // The depth at each #if that has not ended.
+};
+
 }  // namespace
 
 bool SourceToken::is_name() const { return !text.empty() && is_in_word(text[0]) && !is_source_digit(text[0]); }
 
 SourceText::SourceText(std::string_view source) {
   const std::string text = without_comments(spliced(without_byte_order_mark(source)));
+  Branches branches;
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t end = std::min(text.find('\n', at), text.size());
     while (at < end && is_source_blank(text[at])) ++at;
     if (text[at] == '#') {
-      directives.push_back(text.substr(at + 1, end - at - 1));
+      code += branches.note_directive(directives.emplace_back(text.substr(at + 1, end - at - 1)));
     } else if (at < end) {
       code.append(text, at, end - at) += '\n';
+      branches.note_code(std::string_view(text).substr(at, end - at));
     }
     at = end + 1;
   }

@@ -21,7 +21,7 @@ struct SourceText {
   explicit SourceText(std::string_view source);
 
   std::vector<std::string> directives;  ///< Each without its '#'.
-  std::string code;                     ///< All other lines, of every branch.
+  std::string code;                     ///< All other lines, of every branch, with braces added to keep them balanced.
 };
 
 /// They point into `text`, which has no comments. "##" and "..." are the only punctuators of several characters.

@@ -14,6 +14,7 @@ struct DeviceSetup {
   Profile profile;
   Options options;  ///< As at the start. The budget and share in force are the scheduler's.
   Observers observers;
+  bool is_real_time = true;  ///< False in a simulation.
 
   void warn(const std::string& text) const noexcept {
     try {

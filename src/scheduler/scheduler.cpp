@@ -23,7 +23,7 @@ Scheduler::Scheduler(const DeviceSetup& device, const std::shared_ptr<Wakeup>& w
       device_(device),
       link_(std::make_shared<SchedulerLink>()),
       lanes_(profile_, *wakeup),
-      timeline_(profile_, *wakeup) {
+      timeline_(profile_, *wakeup, device.is_real_time) {
   link_->wakeup = wakeup;
   configure(device.options);
 }

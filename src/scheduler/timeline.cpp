@@ -74,6 +74,7 @@ void Timeline::charge_by_stamps(Completion& completion, Completion* before) {
 std::vector<Completion> Timeline::collect(Time now) {
   std::vector<Completion> completions;
   Duration all_expected{};
+  const auto asked = std::chrono::steady_clock::now();
   for (Outstanding& outstanding : outstanding_) {
     const cl_int status = outstanding.submission.event                 ? status_of(outstanding)
                           : expected_end(completions.size() + 1) > now ? CL_RUNNING
@@ -81,6 +82,14 @@ std::vector<Completion> Timeline::collect(Time now) {
     if (status > CL_COMPLETE) break;
     all_expected += outstanding.expected_time();
     completions.push_back({{}, {status, now}});
+  }
+
+  // On rusticl a query waits while the command runs, so the answer describes a later moment.
+  if (is_real_time_ && !completions.empty() && outstanding_.front().submission.event) {
+    const Duration waited = std::chrono::steady_clock::now() - asked;
+    now += waited;
+    outstanding_.front().watched_time += std::min(waited, longest_absence);
+    for (Completion& completion : completions) completion.outcome.end = now;
   }
 
   Completion* before = nullptr;

@@ -39,7 +39,8 @@ struct Completion {
 /// keep the device fed. It decides when to look at the device, and when to feed it. For the dispatch thread only.
 class Timeline {
  public:
-  Timeline(const Profile& profile, Wakeup& wakeup) : profile_(profile), wakeup_(wakeup) {}
+  Timeline(const Profile& profile, Wakeup& wakeup, bool is_real_time)
+      : profile_(profile), wakeup_(wakeup), is_real_time_(is_real_time) {}
 
   bool is_empty() const { return outstanding_.empty(); }
 
@@ -84,6 +85,7 @@ class Timeline {
 
   const Profile& profile_;
   Wakeup& wakeup_;
+  bool is_real_time_;
   std::deque<Outstanding> outstanding_;
   Duration next_time_{};
   Time last_end_{};

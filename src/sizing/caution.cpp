@@ -10,8 +10,8 @@ constexpr double least_jump_ratio = 4;
 // No frame of a desktop takes so long.
 constexpr Duration freeze{100};
 
-// For each budget that the jump lasted.
-constexpr double cautious_launches = 25;
+// A cautious launch takes some ten slices, so a false alarm costs about as much time as it lasted.
+constexpr Duration jump_for_each_launch{1};
 
 }  // namespace
 
@@ -19,12 +19,12 @@ bool Caution::is_jump(Duration time, Duration expected, Duration budget) {
   return time > least_jump_ratio * std::max(expected, budget);
 }
 
-void Caution::note_jump(Duration time, Duration budget, bool is_certain) {
+void Caution::note_jump(Duration time, bool is_certain) {
   // False alarms of one length would otherwise come for ever, beside a busy desktop.
   if (time < std::min(2 * longest_forgiven_, freeze)) return;
   is_permanent_ |= time >= freeze && (is_certain || longest_forgiven_ >= freeze);
   longest_jump_ = std::max(longest_jump_, time);
-  launches_left_ = std::max(launches_left_, static_cast<Count>(cautious_launches * (time / budget)));
+  launches_left_ = std::max(launches_left_, static_cast<Count>(time / jump_for_each_launch));
 }
 
 void Caution::note_launch(Duration time, Duration expected, Duration budget) {

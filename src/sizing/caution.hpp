@@ -26,7 +26,7 @@ class Caution {
   bool is_permanent() const { return is_permanent_; }
 
   /// It may be called again as the same jump grows. `is_certain` says that the kernel was on the device all that time.
-  void note_jump(Duration time, Duration budget, bool is_certain);
+  void note_jump(Duration time, bool is_certain);
 
   /// A launch that started with caution has ended. In all it took `time`, where the one before it suggested `expected`.
   void note_launch(Duration time, Duration expected, Duration budget);

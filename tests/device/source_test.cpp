@@ -201,6 +201,7 @@ TEST_F(Sources, ProgramScopeVariablesRunWhole) {
 }
 
 TEST_F(Sources, WhatLooksLikeAVariableIsNoneInALanguageWithoutThem) {
+  if (is_on("NVIDIA")) GTEST_SKIP() << "its default language has them";
   expect_sliced(run_groups(kernel_from(R"(
     #ifdef NATIVE
     #define TABLE

@@ -75,11 +75,11 @@ TEST_F(Origins, ASavedBinaryIsSlicedUntilItsIncludedFileChanges) {
 
 TEST_F(Origins, AnIncludeThatCannotBeFollowedGivesNoFacts) {
   const clslice::testing::TemporaryFolder folder;
-  folder.write("all.h", "kernel void mix_in(global uint* data, uint salt) { data[get_global_id(0)] = 0; }");
+  folder.write("mix.h", "kernel void mix_in(global uint* data, uint salt) { data[get_global_id(0)] = 0; }");
   const clslice::testing::TemporaryFolder shadowing;
-  const auto header = shadowing.write("all.h", source);
-  const cl::Program built(context, "#define CL_HEADER <all.h>\n#include CL_HEADER");
-  built.build(("-I" + shadowing.path().string() + " -I" + folder.path().string()).c_str());
+  const auto header = shadowing.write("mix.h", source);
+  const cl::Program built(context, "#define CL_HEADER \"mix.h\"\n#include CL_HEADER");
+  built.build(("-I \"" + shadowing.path().string() + "\" -I \"" + folder.path().string() + '"').c_str());
   const auto binaries = built.getInfo<CL_PROGRAM_BINARIES>();
   std::filesystem::remove(header);
   kernel = kernel_of(reloaded(binaries));

@@ -137,8 +137,8 @@ TEST_P(Jumps, CostASteadyStreamNothing) {
 TEST_P(Jumps, AShortOneIsForgiven) {
   launch_and_wait(4, cheap);
   launch_and_wait(1, Duration(0.12));
-  EXPECT_EQ(launch_and_wait(50, cheap), 50);
-  launch_and_wait(150, cheap);
+  EXPECT_EQ(launch_and_wait(15, cheap), 15);
+  launch_and_wait(20, cheap);
   EXPECT_LE(launch_and_wait(50, cheap), 1);
   EXPECT_TRUE(machine.warnings.empty());
 }

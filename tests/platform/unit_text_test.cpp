@@ -94,6 +94,7 @@ TEST(UnitText, FindsVariablesThatOutliveALaunch) {
         "#if A\nvoid f(int a) {\n#else\nvoid f(void) {\n#endif\n}\nint t;"}) {
     EXPECT_TRUE(has_variable(source)) << source;
   }
+  EXPECT_FALSE(has_variable("void f(int a) {\n#if A\nwhile (a) {\n#else\nif (a) {\n#endif\n--a; } }"));
   EXPECT_FALSE(has_variable(R"(
     #define TABLE(name) __constant float name[2] = {1, 2}
     TABLE(t);
