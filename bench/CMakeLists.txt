@@ -41,4 +41,4 @@ clslice_add_folders(clslice-waits waits)
 clslice_embed(clslice-waits "${PROJECT_SOURCE_DIR}/cl/waits.cl" waits_source)
 target_link_libraries(clslice-waits PRIVATE clslice_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-clslice_compile_quickly(clslice-bench clslice-processes clslice-reservation clslice-waits)
+clslice_compile_quickly(clslice-bench clslice-processes clslice-reservation clslice-waits clslice_tradeoff)
