@@ -79,7 +79,7 @@ TEST_F(Origins, AnIncludeThatCannotBeFollowedGivesNoFacts) {
   const clslice::testing::TemporaryFolder shadowing;
   const auto header = shadowing.write("mix.h", source);
   const cl::Program built(context, "#define CL_HEADER \"mix.h\"\n#include CL_HEADER");
-  built.build(("-I \"" + shadowing.path().string() + "\" -I \"" + folder.path().string() + '"').c_str());
+  built.build(("-I" + shadowing.path().string() + " -I" + folder.path().string()).c_str());
   const auto binaries = built.getInfo<CL_PROGRAM_BINARIES>();
   std::filesystem::remove(header);
   kernel = kernel_of(reloaded(binaries));

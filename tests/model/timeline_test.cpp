@@ -72,7 +72,7 @@ class Overlap : public testing::Test {
   Wakeup wakeup_;
 
  protected:
-  Timeline timeline{profile_, wakeup_};
+  Timeline timeline{profile_, wakeup_, false};
 };
 
 TEST_F(Overlap, ASliceIsChargedForWhatItAdds) {
