@@ -18,6 +18,9 @@ constexpr std::size_t most_items_or_rounds = std::numeric_limits<cl_int>::max();
 // PoCL compiles a kernel once for ranges below this many work-items, and again for larger ones.
 constexpr std::size_t large_range_items = 1U << 16;
 
+// A launch of fewer groups needs no twin for sampling.
+constexpr std::size_t sampled_groups = 512;
+
 constexpr std::array arithmetic_kernel_names = {"arithmetic", "halves", "mandelbrot"};
 
 std::size_t dear_rounds(const Rig& rig) { return rig.is_gpu() ? 32000 : 2000; }
@@ -31,7 +34,8 @@ Arithmetic::Arithmetic(const Rig& rig, Shape shape)
       slots_(rig.context, CL_MEM_READ_WRITE, slot_count * sizeof(cl_uint)),
       group_width_(std::min<std::size_t>(rig.is_gpu() ? 256 : 64,
                                          kernel_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(rig.device))),
-      warm_up_size_(std::max(2 * rig.compute_units(), large_range_items / group_width_ + 1)) {
+      warm_up_size_(std::max({2 * rig.compute_units(), large_range_items / group_width_ + 1, sampled_groups})),
+      warm_up_rounds_((rig.is_gpu() ? 4096 : 128) / (shape == Shape::halves ? 16 : 1)) {
   if (shape == Shape::mandelbrot) {
     group_width_ = static_cast<std::size_t>(std::sqrt(group_width_));
     warm_up_size_ = static_cast<std::size_t>(std::sqrt(warm_up_size_)) + 1;

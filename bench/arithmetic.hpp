@@ -28,7 +28,7 @@ class Arithmetic final : public Workload {
   static std::unique_ptr<Workload> halves(const Rig& rig, const Options& options, Duration time);
   static std::unique_ptr<Workload> mandelbrot(const Rig& rig, const Options& options, Duration time);
 
-  void warm_up(Launcher& launcher) const override { run(launcher, warm_up_size_, 1); }
+  void warm_up(Launcher& launcher) const override { run(launcher, warm_up_size_, warm_up_rounds_); }
   void enqueue(Launcher& launcher) const override;
   const cl::Buffer& output() const override { return slots_; }
 
@@ -47,7 +47,8 @@ class Arithmetic final : public Workload {
   cl::Buffer slots_;
   std::size_t group_width_;
   std::size_t warm_up_size_;
-  std::size_t size_ = 0;  // In groups along each dimension.
+  std::size_t warm_up_rounds_;  // So many that the launch is not plainly small, or nothing would be built for it.
+  std::size_t size_ = 0;        // In groups along each dimension.
   Rounds rounds_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/text.hpp"
 #include "driver/arguments.hpp"
 #include "sim/resuming.hpp"
 
@@ -114,7 +115,8 @@ void add_programs(DriverTable& table) {
       kernel->program = std::move(program);
       kernel->name = name;
       kernel->code = sim.kernels[name];
-      kernel->arguments.resize(1 + kernel->code.scalars + (is_resuming(*kernel) ? 3 : 0));
+      const bool is_rewritten = contains(kernel->program->text, "uint16 geometry");
+      kernel->arguments.resize(1 + kernel->code.scalars + (is_resuming(*kernel) ? 3 : is_rewritten ? 1 : 0));
       return kernel;
     });
   };

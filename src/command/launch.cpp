@@ -1,5 +1,7 @@
 #include "command/launch.hpp"
 
+#include <utility>
+
 #include "command/loop_work.hpp"
 #include "command/range_work.hpp"
 #include "core/errors.hpp"
@@ -22,7 +24,7 @@ class LaunchRequest final : public Request {
       // Only now: by this time earlier launches have taught us its cost.
       if (!range_) range_ = std::make_unique<RangeWork>(launch_, job, constraints);
       if (!is_refused_ && (slicer_ || traits->may_resume || !range_->fits_one_slice(constraints)))
-        slicer_ = traits->slicer_for(range_->geometry());
+        slicer_ = choose_slicer(*traits, constraints);
       if (slicer_ && !slicer_->is_settled()) return nullptr;
     } while (must_choose_again());
 
@@ -38,7 +40,9 @@ class LaunchRequest final : public Request {
   // A twin may need more registers than the original, and so take fewer items in a group.
   bool fall_back(cl_int refusal) override {
     if (!slicer_ || !slicer_->obstacle().empty()) return false;
-    if (range_->geometry().sampling.is_on() && launch_.kernel->traits()->verdict.route != Route::prelude) {
+    const bool has_other_route =
+        slicer_->route() == Route::prelude && launch_.kernel->traits()->verdict.route != Route::prelude;
+    if (has_other_route && !std::exchange(avoids_prelude_, true)) {
       range_->stop_sampling();
       return true;
     }
@@ -59,6 +63,15 @@ class LaunchRequest final : public Request {
   }
 
  private:
+  /// The prelude cuts any number of groups. Where that matters it replaces a rewritten twin, once it has been built.
+  std::shared_ptr<Slicer> choose_slicer(const KernelTraits& traits, const Constraints& constraints) const {
+    std::shared_ptr<Slicer> slicer = traits.slicer_for(range_->geometry());
+    if (slicer->route() != Route::rewritten || avoids_prelude_ || !range_->loses_by_whole_rows(constraints))
+      return slicer;
+    std::shared_ptr<Slicer> exact = traits.info.program->prelude_slicer(range_->geometry(), nullptr);
+    return exact->is_settled() && exact->obstacle().empty() ? exact : slicer;
+  }
+
   /// A slicer may have been refused since it was picked, and its twin may not take the local size that we chose.
   bool must_choose_again() {
     if (!slicer_ || is_refused_) return false;
@@ -80,6 +93,7 @@ class LaunchRequest final : public Request {
   Launch launch_;
   std::shared_ptr<Slicer> slicer_;  // Null for as long as the launch seems to fit one slice.
   bool is_refused_ = false;         // By the driver, so it runs whole.
+  bool avoids_prelude_ = false;     // The driver has refused it, and there is another route.
   std::unique_ptr<RangeWork> range_;
   std::unique_ptr<LoopWork> loop_;
 };

@@ -18,4 +18,5 @@ else()
   set(filter --gtest_filter=-Explain.*:DoctorOnTheCompiler.*)
 endif()
 add_test(NAME cli COMMAND cli_tests ${filter})
-set_tests_properties(cli PROPERTIES TIMEOUT 300)
+# tune compares the device's clock with the host's, which another suite on the same cores would upset.
+set_tests_properties(cli PROPERTIES TIMEOUT 300 RUN_SERIAL ON)

@@ -36,6 +36,19 @@ TEST(Offsets, KeepTheBudgetAndTheThroughputWhateverTheRows) {
   }
 }
 
+TEST(RewrittenTwins, GiveWayToThePreludeWhereWholeRowsWouldWasteMuchOfALongWave) {
+  Machine machine;
+  KernelFacts& facts = even_work(machine, 1'000'000);
+  facts.range_queries = {{"get_group_id", "", 1}};
+  facts.twin_source = "kernel void k(global uint* runs, uint16 geometry);";
+  cl_kernel kernel = machine.add_kernel("k", uniform(Duration(2.5)));
+  const Geometry range{2, {0, 0, 0}, {7 * 8, 160, 1}, {8, 1, 1}};
+  EXPECT_TRUE(machine.run(kernel, range).ran_once());
+  const Launched second = machine.run(kernel, range);
+  EXPECT_TRUE(second.ran_once());
+  EXPECT_LE(second.job->statistics().slices, 7U * 160 / 16 + 4);
+}
+
 TEST(PlainlySmall, ALaunchGoesToTheDriverTheFirstTime) {
   Machine machine;
   even_work(machine, 10);
