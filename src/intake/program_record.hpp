@@ -14,8 +14,8 @@ Origin sourceless_origin(std::string il = {});
 class ProgramRecord {
  public:
   /// With source, a recipe comes with each build. Without, set_origin() says what is known.
-  explicit ProgramRecord(cl_program handle, std::optional<std::string> text = std::nullopt)
-      : id(handle), source(std::move(text)) {}
+  explicit ProgramRecord(cl_program handle) : id(handle) {}
+  ProgramRecord(cl_program handle, std::string text) : id(handle), source(std::move(text)) {}
 
   cl_program const id;
   const std::optional<std::string> source;
