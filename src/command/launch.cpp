@@ -24,7 +24,7 @@ class LaunchRequest final : public Request {
       // Only now: by this time earlier launches have taught us its cost.
       if (!range_) range_ = std::make_unique<RangeWork>(launch_, job, constraints);
       if (!is_refused_ && (slicer_ || traits->may_resume || !range_->fits_one_slice(constraints)))
-        slicer_ = choose_slicer(*traits, constraints);
+        slicer_ = choose_slicer();
       if (slicer_ && !slicer_->is_settled()) return nullptr;
     } while (must_choose_again());
 
@@ -63,13 +63,8 @@ class LaunchRequest final : public Request {
   }
 
  private:
-  /// The prelude cuts any number of groups. Where that matters it replaces a rewritten twin, once it has been built.
-  std::shared_ptr<Slicer> choose_slicer(const KernelTraits& traits, const Constraints& constraints) const {
-    std::shared_ptr<Slicer> slicer = traits.slicer_for(range_->geometry());
-    if (slicer->route() != Route::rewritten || avoids_prelude_ || !range_->loses_by_whole_rows(constraints))
-      return slicer;
-    std::shared_ptr<Slicer> exact = traits.info.program->prelude_slicer(range_->geometry(), nullptr);
-    return exact->is_settled() && exact->obstacle().empty() ? exact : slicer;
+  std::shared_ptr<Slicer> choose_slicer() const {
+    return launch_.kernel->traits()->slicer_for(range_->geometry(), range_->loses_by_rows() && !avoids_prelude_);
   }
 
   /// A slicer may have been refused since it was picked, and its twin may not take the local size that we chose.
@@ -77,7 +72,7 @@ class LaunchRequest final : public Request {
     if (!slicer_ || is_refused_) return false;
     Kernel& kernel = *launch_.kernel;
     if (!slicer_->obstacle().empty()) {
-      const std::shared_ptr<Slicer> next = kernel.traits()->slicer_for(range_->geometry());
+      const std::shared_ptr<Slicer> next = choose_slicer();
       return !next->is_settled() || next->obstacle().empty();
     }
     if (launch_.has_local_size || slicer_->twin() == nullptr) return false;

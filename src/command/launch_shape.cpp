@@ -11,6 +11,10 @@ namespace {
 
 constexpr std::size_t most_loops_in_signature = 8;
 
+constexpr double long_item_work = 10'000;
+constexpr Count few_groups_per_unit = 4;
+constexpr Count many_units = 32;  // On smaller GPUs the prelude can cost threads.
+
 Triple local_size_for(const Kernel& kernel, const KernelTraits& traits, const Geometry& given,
                       std::optional<double> item_work, Duration budget) {
   const KernelInfo& info = kernel.info;
@@ -49,6 +53,8 @@ LaunchShape shape_of(Kernel& kernel, const Geometry& given, bool has_local_size,
   geometry.sampling = traits.is_sampled ? choose_sampling(geometry, units) : Sampling{};
 
   LaunchShape shape{geometry, Signature(geometry), std::nullopt};
+  shape.loses_by_rows = item_work >= long_item_work && geometry.groups(0) < geometry.total_groups() &&
+                        geometry.groups(0) < few_groups_per_unit * units && units >= many_units;
   if (item_work && traits.verdict.work == Verdict::Work::bounded && !traits.may_resume) {
     shape.longest = time_bound(*item_work, geometry, units);
     shape.signature.add_count(item_work);

@@ -34,6 +34,10 @@ struct LaunchShape {
 
   /// Set if its sizes and arguments bound its work.
   std::optional<Duration> longest;
+
+  /// Its rows are about as large as a wave, so slices of whole rows would leave much of the device idle. And its
+  /// work-items are so long that what the prelude adds to them does not count.
+  bool loses_by_rows = false;
 };
 
 /// `kernel` has its traits, and `given` has been checked.

@@ -23,13 +23,6 @@ RangeWork::RangeWork(const Launch& launch, JobState& job, const Constraints& con
   job.reshape(geometry());
 }
 
-bool RangeWork::loses_by_whole_rows(const Constraints& constraints) const {
-  constexpr double few_waves = 3;
-  const Count row = geometry().groups(0);
-  const Count wave = model_.wave_groups();
-  return row < total_ && row < wave && wave % row != 0 && model_.predict(wave) * few_waves > constraints.limits.target;
-}
-
 void RangeWork::use(Slicer* slicer) {
   slicer_ = slicer;
   if (is_cut_in_boxes() && geometry().sampling.is_on()) stop_sampling();

@@ -14,10 +14,8 @@ class RangeWork final : public Work {
 
   const Geometry& geometry() const { return shape_.geometry; }
   const Signature& signature() const { return shape_.signature; }
+  bool loses_by_rows() const { return shape_.loses_by_rows; }
   bool fits_one_slice(const Constraints& constraints) const { return size(constraints).groups >= total_; }
-
-  /// Whether a slice holds so few waves that cutting it to whole rows would leave much of the device idle.
-  bool loses_by_whole_rows(const Constraints& constraints) const;
 
   /// `slicer` has settled. With none, or one that has an obstacle, the launch runs whole.
   void use(Slicer* slicer);

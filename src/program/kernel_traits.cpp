@@ -32,13 +32,13 @@ KernelTraits::KernelTraits(const KernelInfo& its_info, const ProgramFacts& progr
   is_sampled = takes_any_order && !info.is_offset_safe && (verdict.route == Route::prelude || is_uneven);
 }
 
-std::shared_ptr<Slicer> KernelTraits::slicer_for(const Geometry& launch) const {
+std::shared_ptr<Slicer> KernelTraits::slicer_for(const Geometry& launch, bool loses_by_rows) const {
   if (info.is_exempt) return no_slicer("the exempt option names it");
   Program& program = *info.program;
   const Route route = info.is_offset_safe ? Route::offsets : verdict.route;
   if (route == Route::whole) return no_slicer(facts != nullptr ? verdict.reason : program.origin().obstacle);
 
-  if (launch.sampling.is_on() && route != Route::prelude) {
+  if ((launch.sampling.is_on() && route != Route::prelude) || (loses_by_rows && route == Route::rewritten)) {
     auto sampler = program.prelude_slicer(launch, facts->own_source.empty() ? nullptr : facts);
     if (!is_refused(*sampler)) return sampler;
   }

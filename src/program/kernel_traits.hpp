@@ -20,8 +20,9 @@ struct KernelTraits {
   bool ignores_groups;   ///< Its results are the same with any local size, even one that changes within a launch.
 
   /// The best way of cutting this launch that has not been refused. It may not have settled yet, so ask again until it
-  /// has. It is never null: a launch that must run whole gets a slicer that says why.
-  std::shared_ptr<Slicer> slicer_for(const Geometry& launch) const;
+  /// has. It is never null: a launch that must run whole gets a slicer that says why. With `loses_by_rows`,
+  /// a kernel that needs a twin in any case gets the prelude's, which cuts any number of groups.
+  std::shared_ptr<Slicer> slicer_for(const Geometry& launch, bool loses_by_rows) const;
 };
 
 }  // namespace clslice

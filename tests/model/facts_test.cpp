@@ -37,16 +37,17 @@ TEST(Offsets, KeepTheBudgetAndTheThroughputWhateverTheRows) {
 }
 
 TEST(RewrittenTwins, GiveWayToThePreludeWhereWholeRowsWouldWasteMuchOfALongWave) {
-  Machine machine;
+  sim::Setup setup;
+  setup.hardware.compute_units = 32;
+  setup.hardware.groups_per_unit = 1;
+  Machine machine(setup);
   KernelFacts& facts = even_work(machine, 1'000'000);
   facts.range_queries = {{"get_group_id", "", 1}};
   facts.twin_source = "kernel void k(global uint* runs, uint16 geometry);";
-  cl_kernel kernel = machine.add_kernel("k", uniform(Duration(2.5)));
-  const Geometry range{2, {0, 0, 0}, {7 * 8, 160, 1}, {8, 1, 1}};
-  EXPECT_TRUE(machine.run(kernel, range).ran_once());
-  const Launched second = machine.run(kernel, range);
-  EXPECT_TRUE(second.ran_once());
-  EXPECT_LE(second.job->statistics().slices, 7U * 160 / 16 + 4);
+  const Launched launch =
+      machine.run(machine.add_kernel("k", uniform(Duration(2.5))), {2, {0, 0, 0}, {160, 80, 1}, {8, 1, 1}});
+  EXPECT_TRUE(launch.ran_once());
+  EXPECT_LE(launch.job->statistics().slices, 20U * 80 / 32 + 2);
 }
 
 TEST(PlainlySmall, ALaunchGoesToTheDriverTheFirstTime) {
