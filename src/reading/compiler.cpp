@@ -33,6 +33,7 @@ std::filesystem::path usual_compiler_path() {
   const auto in = [&](const char* libexec) {
     return (folder / libexec / "clslice/clslice-compiler").lexically_normal();
   };
+  // NOLINTNEXTLINE(bugprone-branch-clone): the two differ only in some layouts.
   const std::filesystem::path as_installed = in(is_library ? CLSLICE_LIB_TO_LIBEXEC : CLSLICE_BIN_TO_LIBEXEC);
   const std::filesystem::path as_built = in("../libexec");
   return !exists(as_installed, error) && exists(as_built, error) ? as_built : as_installed;
