@@ -10,12 +10,12 @@ namespace clslice {
 namespace {
 
 std::string il_of(cl_program program) {
-  std::size_t size = 0;
-  if (driver().clGetProgramInfo(program, CL_PROGRAM_IL, 0, nullptr, &size) != CL_SUCCESS) return {};
-  std::string il(size, '\0');
-  const bool has_il =
-      size != 0 && driver().clGetProgramInfo(program, CL_PROGRAM_IL, size, il.data(), nullptr) == CL_SUCCESS;
-  return has_il ? il : std::string();
+  try {
+    const std::vector<char> il = query_list<char>(driver().clGetProgramInfo, program, CL_PROGRAM_IL);
+    return {il.begin(), il.end()};
+  } catch (const Error&) {
+    return {};  // A driver from before OpenCL 2.1 does not know the query.
+  }
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ BuiltProgram program_to_explain(const ExplainRequest& request) {
   if (!bytes) throw bad_input("cannot read '{}': {}", *request.file, std::generic_category().message(errno));
   if (bytes->size() > most_file_bytes) throw bad_input("'{}' is over {} MiB", *request.file, most_file_bytes >> 20U);
 
-  BuiltProgram program{{}, std::filesystem::current_path()};
+  BuiltProgram program{{}, working_folder()};
   if (starts_with(*bytes, "\x03\x02\x23\x07") || starts_with(*bytes, "\x07\x23\x02\x03")) {
     program.il = std::move(*bytes);
   } else if (contains(*bytes, {"\0", 1})) {

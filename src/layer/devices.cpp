@@ -29,7 +29,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, std::size_t ca
                        std::size_t* size) {
   const Answer answer{capacity, value, size};
   try {
-    if (query == CL_DRIVER_VERSION && runtime() != nullptr && runtime()->options().driver_suffix.value_or(true)) {
+    if (query == CL_DRIVER_VERSION && runtime() != nullptr && first_options().driver_suffix.value_or(true)) {
       return answer.give(query_text(driver().clGetDeviceInfo, device, query) + driver_suffix(*runtime()));
     }
     if (query == CL_DEVICE_EXTENSIONS && adds_priority_hints(device)) {

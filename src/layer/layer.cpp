@@ -11,13 +11,16 @@ struct Shared {
   std::atomic<Runtime*> runtime{nullptr};
   std::mutex mutex;  // Held while the runtime starts.
   bool has_failed = false;
+  Options first_options;  // Set before the runtime is.
 };
 
 void print_warning(const std::string& text) { print_to_stderr("clslice: " + text + '\n'); }
 
 void start_runtime(Options options) {
   if (!options.on_warning) options.on_warning = print_warning;
-  forever<Shared>().runtime = new Runtime(options, make_environment());
+  auto started = std::make_unique<Runtime>(options, make_environment());
+  forever<Shared>().first_options = started->options();
+  forever<Shared>().runtime = started.release();
 }
 
 }  // namespace
@@ -65,9 +68,11 @@ Runtime* runtime() noexcept {
   return shared.runtime;
 }
 
+const Options& first_options() { return forever<Shared>().first_options; }
+
 void warn(const std::string& text) noexcept {
   try {
-    if (Runtime* started = runtime()) started->options().on_warning(text);
+    if (runtime() != nullptr) first_options().on_warning(text);
   } catch (...) {
     // There is no caller to give it to.
   }

@@ -23,6 +23,9 @@ void configure(const Options& options);
 /// Started from the variables on first use. Null, after one warning, if they are bad.
 Runtime* runtime() noexcept;
 
+/// Those that runtime() started with, once it has. This takes no lock, which in a forked child may be held for ever.
+const Options& first_options();
+
 /// Goes to the program's on_warning, or else to stderr.
 void warn(const std::string& text) noexcept;
 

@@ -25,6 +25,10 @@ inline DriverCalls counts() {
   return calls;
 }
 
+/// For a forked child, which may hang in the driver on a lock of a thread that it lacks. From here on, launches, their
+/// arguments and the release of a queue succeed without reaching the driver.
+inline void cut_off_driver() { call("below_cut_off_driver"); }
+
 /// After `count` more launches, one runs but then reports CL_OUT_OF_RESOURCES.
 inline void fail_launch_after(int count) { call("below_fail_launch_after", count); }
 

@@ -66,6 +66,7 @@ TEST_F(Exits, AForkedChildThatReleasesAQueuePutsNoGateInIt) {
     start_long_launch(groups_for_an_hour);
     if (fork() == 0) {
       end_this_process_if_it_hangs();
+      below::cut_off_driver();
       below::start_counting();
       queue = {};
       std::_Exit(below::counts().user_events == 0 ? clean_exit : 1);
@@ -82,6 +83,7 @@ TEST_F(Exits, AForkedChildsLaunchGoesToTheDriver) {
     launch(1).wait();
     if (fork() == 0) {
       end_this_process_if_it_hangs();
+      below::cut_off_driver();
       below::start_counting();
       launch_without_event(2);
       std::_Exit(below::counts().launches == 1 ? clean_exit : 1);

@@ -170,6 +170,13 @@ EXPORT void below_read_counts(DriverCalls* calls) {
             blocked_on_a_launch.get()};
 }
 
+EXPORT void below_cut_off_driver() {
+  const auto succeed = [](auto... /*arguments*/) -> cl_int { return CL_SUCCESS; };
+  next.clSetKernelArg = succeed;
+  next.clEnqueueNDRangeKernel = succeed;
+  next.clReleaseCommandQueue = succeed;
+}
+
 EXPORT void below_fail_launch_after(int count) { enqueues_until_failure.exchange(count); }
 
 EXPORT void below_fail_flush_after(int count) { enqueues_until_failed_flush.exchange(count); }
