@@ -1,6 +1,6 @@
 // What the marks of resumable.h mean in a twin. It goes in front of the prelude. OpenCL C 1.1.
 //
-// A marked kernel gains three arguments, which src/engine/resumption.cpp sets:
+// A marked kernel gains three arguments, which src/command/loop_work.cpp sets:
 //   report  word 0 receives the size of a slot, if the given one is too small. Word 1 + n counts up, once for each
 //           work-item that is suspended in slot n, so the group there has finished if a slice leaves it unchanged.
 //   slots   a ring, with a slot for each group in progress: a word for the group's vote, a word for each item's
@@ -71,13 +71,16 @@
 
 #define CLSLICE_STARTING (clslice_place_in_slice() >= CLSLICE_RESUMED_GROUPS)
 
-// The stage is tested by one branch only. Two would merge into a switch, and in front of a barrier PoCL sends the whole
-// group the way of its first item.
-#define CLSLICE_RESUME(state)                                                                                \
+#define CLSLICE_FIND_SLOT                                                                                    \
   const uint clslice_item =                                                                                  \
       (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0)); \
   const uint clslice_slot_index = (CLSLICE_SLOT_OF_FIRST + clslice_place_in_slice()) % CLSLICE_SLOTS;        \
-  __global uchar* const clslice_slot = clslice_slots + (size_t)clslice_slot_index * CLSLICE_SLOT_BYTES;      \
+  __global uchar* const clslice_slot = clslice_slots + (size_t)clslice_slot_index * CLSLICE_SLOT_BYTES
+
+// The stage is tested by one branch only. Two would merge into a switch, and in front of a barrier PoCL sends the whole
+// group the way of its first item.
+#define CLSLICE_RESUME(state)                                                                                \
+  CLSLICE_FIND_SLOT;                                                                                         \
   __global uint* const clslice_words = (__global uint*)clslice_slot;                                         \
   uint clslice_bytes, clslice_quota = CLSLICE_ITERATIONS, clslice_left = 0;                                  \
   bool clslice_has_more = false;                                                                             \

@@ -13,7 +13,7 @@ file(RELATIVE_PATH lib_to_libexec "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTAL
 file(RELATIVE_PATH bin_to_libexec "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBEXECDIR}")
 target_compile_definitions(clslice_objects PRIVATE CLSLICE_LIB_TO_LIBEXEC="${lib_to_libexec}"
   CLSLICE_BIN_TO_LIBEXEC="${bin_to_libexec}")
-foreach(name prelude epilogue resuming self_test)
+foreach(name prelude epilogue resuming suspending self_test)
   clslice_embed(clslice_objects "${PROJECT_SOURCE_DIR}/cl/${name}.cl" ${name})
 endforeach()
 clslice_embed(clslice_objects "${PROJECT_SOURCE_DIR}/cl/resumable.h" resumable)

@@ -16,7 +16,7 @@ if(NOT clang_library OR NOT llvm_library OR NOT opencl_header)
 endif()
 
 add_executable(clslice-compiler)
-clslice_add_folders(clslice-compiler . analysis twin)
+clslice_add_folders(clslice-compiler . analysis suspend twin)
 add_subdirectory(spirv)
 target_include_directories(clslice-compiler SYSTEM PRIVATE "${CLSLICE_CLANG_ROOT}/include")
 target_link_libraries(clslice-compiler PRIVATE "${clang_library}" "${llvm_library}" clslice_facts)

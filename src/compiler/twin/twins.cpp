@@ -1,5 +1,6 @@
 #include "compiler/twin/twins.hpp"
 
+#include "compiler/suspend/suspending_source.hpp"
 #include "compiler/twin/merge.hpp"
 #include "compiler/twin/range_queries.hpp"
 #include "core/errors.hpp"
@@ -40,9 +41,10 @@ void write_sources(const Outline& outline, ProgramFacts& facts) {
   for (auto& [name, kernel] : facts.kernels) {
     const auto definition = outline.kernels().find(name);
     const bool can_have_twin = kernel.obstacles.empty() && kernel.program_variables.empty() && !kernel.has_marked_loop;
-    const bool has_use_for_one = !kernel.range_queries.empty() || !kernel.uneven_work.empty();
-    if (definition == outline.kernels().end() || !can_have_twin || !has_use_for_one || bytes > most_twin_bytes)
-      continue;
+    if (definition == outline.kernels().end() || !can_have_twin || bytes > most_twin_bytes) continue;
+    kernel.suspension = suspension_of(outline, *definition->second);
+    bytes += kernel.suspension.source.size();
+    if (kernel.range_queries.empty() && kernel.uneven_work.empty()) continue;
 
     Excerpt excerpt(outline, outline.needed_by(*definition->second));
     if (llvm::any_of(excerpt.items(), [](const Outline::Item* item) { return !item->unseen_calls.empty(); })) continue;

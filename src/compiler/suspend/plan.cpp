@@ -1,0 +1,156 @@
+#include "compiler/suspend/plan.hpp"
+
+#include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
+
+#include <cmath>
+
+#include "compiler/analysis/builtins.hpp"
+#include "compiler/suspend/counted_loop.hpp"
+#include "compiler/suspend/refusal.hpp"
+#include "core/text.hpp"
+
+namespace clslice::suspend {
+namespace {
+
+// About 0.3 ms on a slow board. Such loops are often unrolled so that their arrays can stay in registers.
+constexpr double most_unmetered_work = 16384;
+constexpr double most_unrolled_trips = 256;
+
+constexpr double most_fuel_of_iteration = 1 << 20;
+constexpr double memory_work = 4;
+constexpr double backward_jump_work = 16;
+
+double lanes_of(clang::QualType type) {
+  const auto* vector = type->getAs<clang::VectorType>();
+  return vector != nullptr ? vector->getNumElements() : 1;
+}
+
+double own_work(const clang::Stmt& code) {
+  const auto* expression = llvm::dyn_cast<clang::Expr>(&code);
+  if (expression == nullptr) return 0;
+  if (const clang::Expr* lvalue = loaded_by(*expression)) return variable_of(*lvalue) != nullptr ? 0 : memory_work;
+  return llvm::isa<clang::BinaryOperator, clang::UnaryOperator>(code) ? lanes_of(expression->getType()) : 0;
+}
+
+}  // namespace
+
+Plan::Cost& Plan::Cost::operator+=(const Cost& other) {
+  work += other.work;
+  stops |= other.stops;
+  is_metered |= other.is_metered;
+  return *this;
+}
+
+Plan::Plan(const clang::FunctionDecl& kernel) : unit_(kernel.getASTContext()) {
+  measure_function(kernel, {});
+  if (has_metered_code() && first_obstacle_) throw Refusal(first_obstacle_->first, first_obstacle_->second);
+}
+
+bool Plan::stops(const clang::Stmt* code) const {
+  const auto found = costs_.find(code);
+  return found != costs_.end() && found->second.stops;
+}
+
+std::vector<const clang::FunctionDecl*> Plan::stopping_functions() const {
+  std::vector<const clang::FunctionDecl*> functions;
+  for (const auto& [function, usage] : usages_) {
+    if (stops(*function)) functions.push_back(function);
+  }
+  return functions;
+}
+
+unsigned Plan::fuel_of(const clang::Stmt& metered) const {
+  return static_cast<unsigned>(
+      std::clamp(std::round(metered_work_.at(&metered) / fuel_work_), 1.0, most_fuel_of_iteration));
+}
+
+void Plan::meter(const clang::Stmt& code, const Cost& iteration) {
+  metered_work_[&code] = iteration.work;
+  if (!iteration.is_metered && (fuel_work_ == 0 || iteration.work < fuel_work_)) fuel_work_ = iteration.work;
+}
+
+Plan::Cost Plan::measure_function(const clang::FunctionDecl& definition, clang::SourceLocation call) {
+  const auto [entry, is_new] = usages_.try_emplace(&definition);
+  if (!is_new) {
+    const auto known = costs_.find(definition.getBody());
+    if (known == costs_.end()) throw Refusal("a recursive call", call);
+    return known->second;
+  }
+  Usage& usage = entry->second;
+  usage.add(definition.getBody());
+  for (const clang::GotoStmt* jump : usage.gotos) {
+    const clang::LabelStmt& label = *jump->getLabel()->getStmt();
+    if (unit_.getSourceManager().isBeforeInTranslationUnit(label.getIdentLoc(), jump->getGotoLoc()))
+      meter(label, {backward_jump_work});
+  }
+  return measure(definition.getBody(), usage);
+}
+
+Plan::Cost Plan::measure(const clang::Stmt* code, const Usage& usage) {
+  if (code == nullptr || llvm::isa<clang::UnaryExprOrTypeTraitExpr>(code)) return {};
+  check(*code);
+  if (const auto* hinted = llvm::dyn_cast<clang::AttributedStmt>(code)) unrolled_.insert(hinted->getSubStmt());
+
+  Cost cost{own_work(*code), is_metered(*code), is_metered(*code)};
+  if (const std::optional<Loop> loop = loop_of(*code)) {
+    cost = measure_loop(*loop, usage);
+  } else {
+    for (const clang::Stmt* child : code->children()) cost += measure(child, usage);
+    if (const auto* call = llvm::dyn_cast<clang::CallExpr>(code)) cost += measure_call(*call);
+  }
+  return costs_[code] = cost;
+}
+
+Plan::Cost Plan::measure_loop(const Loop& loop, const Usage& usage) {
+  Cost iteration{1};
+  for (const clang::Stmt* part : loop.repeated_parts()) iteration += measure(part, usage);
+  const std::optional<double> trips = constant_trips(loop, usage, unit_);
+  const bool is_short = trips && (*trips <= 1 || *trips * iteration.work <= most_unmetered_work ||
+                                  (unrolled_.count(loop.whole) != 0 && *trips <= most_unrolled_trips));
+  if (!is_short) meter(*loop.whole, iteration);
+  Cost cost = measure(loop.start, usage);
+  return cost += is_short ? Cost{*trips * iteration.work, iteration.stops, iteration.is_metered} : Cost{1, true, true};
+}
+
+Plan::Cost Plan::measure_call(const clang::CallExpr& call) {
+  const clang::FunctionDecl* callee = call.getDirectCallee();
+  if (callee == nullptr) throw Refusal("an indirect call", call.getBeginLoc());
+  if (const clang::FunctionDecl* definition = callee->getDefinition())
+    return measure_function(*definition, call.getBeginLoc());
+
+  const Builtin builtin = builtin_of(*callee);
+  const std::string name = callee->getNameAsString();
+  if ((name == "barrier" || name == "work_group_barrier") && call.getNumArgs() == 1) {
+    barriers_.push_back(&call);
+    return {builtin.cost, true};
+  }
+  // These need items to be at one place together, or hold something that cannot be saved.
+  const bool is_collective = builtin.kind == Builtin::Kind::group || builtin.kind == Builtin::Kind::group_copy;
+  if (is_collective || builtin.kind == Builtin::Kind::unknown || contains(name, "_pipe"))
+    refuse("a call of " + name, call);
+  return {builtin.cost * lanes_of(call.getType())};
+}
+
+void Plan::check(const clang::Stmt& code) {
+  if (const auto* assembly = llvm::dyn_cast<clang::AsmStmt>(&code)) {
+    if (assembly_of(*assembly) != Assembly::arithmetic) refuse("inline assembly", code);
+  } else if (llvm::isa<clang::IndirectGotoStmt, clang::AddrLabelExpr>(code)) {
+    refuse("a computed goto", code);
+  } else if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&code)) {
+    // An address that is kept as a number would not follow its memory from one slice to the next.
+    if (cast->getCastKind() == clang::CK_IntegralToPointer && !constant_of(*cast->getSubExpr(), unit_))
+      refuse("a cast of an integer to a pointer", code);
+    const clang::Expr* lvalue = loaded_by(*cast);
+    if (lvalue != nullptr && lvalue->getType().isVolatileQualified() &&
+        lvalue->getType().getAddressSpace() == clang::LangAS::opencl_local) {
+      refuse("a volatile read of local memory, which may rely on work-items running in step", code);
+    }
+  }
+}
+
+void Plan::refuse(std::string construct, const clang::Stmt& code) {
+  if (!first_obstacle_) first_obstacle_.emplace(std::move(construct), code.getBeginLoc());
+}
+
+}  // namespace clslice::suspend

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "compiler/suspend/usage.hpp"
+
+namespace clslice::suspend {
+
+/// Decides where a kernel may stop, and what each iteration costs in fuel.
+///
+/// A loop is *metered* unless constants show it to be short, and so is a label that a goto jumps back to. A piece of
+/// code *stops* if it holds or calls something metered, or a barrier. Only such code is rewritten.
+class Plan {
+ public:
+  /// Throws Refusal if the kernel has something metered, and also something that cannot be suspended.
+  explicit Plan(const clang::FunctionDecl& kernel);
+
+  bool has_metered_code() const { return !metered_work_.empty(); }
+
+  bool stops(const clang::Stmt* code) const;
+  bool stops(const clang::FunctionDecl& function) const { return stops(function.getBody()); }
+  std::vector<const clang::FunctionDecl*> stopping_functions() const;
+
+  bool is_metered(const clang::Stmt& loop_or_label) const { return metered_work_.count(&loop_or_label) != 0; }
+
+  /// The operations that one unit of fuel stands for: an iteration of the lightest innermost metered loop.
+  double fuel_work() const { return fuel_work_; }
+  unsigned fuel_of(const clang::Stmt& metered) const;
+
+  const Usage& usage_of(const clang::FunctionDecl& function) const { return usages_.at(function.getDefinition()); }
+
+  const std::vector<const clang::CallExpr*>& barriers() const { return barriers_; }
+  bool is_barrier(const clang::CallExpr& call) const { return llvm::is_contained(barriers_, &call); }
+
+ private:
+  struct Cost {
+    double work = 0;  ///< Of all but the metered loops inside.
+    bool stops = false;
+    bool is_metered = false;  ///< It holds something that is.
+
+    Cost& operator+=(const Cost& other);
+  };
+
+  Cost measure_function(const clang::FunctionDecl& definition, clang::SourceLocation call);
+  Cost measure(const clang::Stmt* code, const Usage& usage);
+  Cost measure_loop(const Loop& loop, const Usage& usage);
+  Cost measure_call(const clang::CallExpr& call);
+  void meter(const clang::Stmt& code, const Cost& iteration);
+  void check(const clang::Stmt& code);
+  void refuse(std::string construct, const clang::Stmt& code);
+
+  const clang::ASTContext& unit_;
+  std::map<const clang::FunctionDecl*, Usage> usages_;
+  std::map<const clang::Stmt*, Cost> costs_;
+  std::map<const clang::Stmt*, double> metered_work_;
+  std::set<const clang::Stmt*> unrolled_;
+  std::vector<const clang::CallExpr*> barriers_;
+  double fuel_work_ = 0;
+  std::optional<std::pair<std::string, clang::SourceLocation>> first_obstacle_;
+};
+
+}  // namespace clslice::suspend

@@ -1,0 +1,153 @@
+// Puts a rewritten body into the frame of cl/suspending.cl.
+
+#include "compiler/suspend/suspending_source.hpp"
+
+#include <fmt/core.h>
+
+#include "compiler/suspend/refusal.hpp"
+#include "compiler/suspend/rewriter.hpp"
+#include "compiler/suspend/state.hpp"
+#include "compiler/twin/excerpt.hpp"
+#include "core/text.hpp"
+
+namespace clslice::suspend {
+namespace {
+
+bool is_in_local_memory(clang::QualType type, const clang::ASTContext& unit) {
+  return unit.getBaseElementType(type).getAddressSpace() == clang::LangAS::opencl_local;
+}
+
+bool is_local_pointer(const clang::ParmVarDecl& parameter) {
+  const clang::QualType type = parameter.getType();
+  return type->isPointerType() && is_in_local_memory(type->getPointeeType(), parameter.getASTContext());
+}
+
+bool has_local_memory(const clang::FunctionDecl& kernel) {
+  return llvm::any_of(kernel.decls(), [&](const clang::Decl* declaration) {
+    const auto* parameter = llvm::dyn_cast<clang::ParmVarDecl>(declaration);
+    const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+    return parameter != nullptr ? is_local_pointer(*parameter)
+                                : variable != nullptr && is_in_local_memory(variable->getType(), kernel.getASTContext());
+  });
+}
+
+/// A CLSLICE_EACH_LOCAL for each array and argument in local memory.
+std::string local_memory_of(const Memory& memory) {
+  const clang::ASTContext& unit = memory.kernel.getASTContext();
+  const auto unit_for = [&](clang::QualType type) {
+    return !type->isIncompleteType() && unit.getTypeAlign(type) >= 32 ? "uint" : "uchar";
+  };
+  std::string text;
+  unsigned arguments = 0;
+  for (const clang::ParmVarDecl* parameter : memory.kernel.parameters()) {
+    if (!is_local_pointer(*parameter)) continue;
+    if (arguments == Suspension::most_local_arguments)
+      throw Refusal(fmt::format("over {} arguments in local memory", arguments), parameter->getLocation());
+    text += fmt::format("action({}, {}, clslice_local_bytes.s{:x}) ", unit_for(parameter->getType()->getPointeeType()),
+                        argument_name(parameter->getFunctionScopeIndex()), arguments++);
+  }
+  for (const Variable& variable : memory.variables) {
+    if (is_in_local_memory(variable.type, unit))
+      text += fmt::format("action({0}, &{1}, (uint)sizeof {1}) ", unit_for(variable.type), variable.name);
+  }
+  return text;
+}
+
+std::string fence_of(const Plan& plan, const Outline& outline) {
+  bool is_local = true;
+  for (const clang::CallExpr* barrier : plan.barriers()) {
+    const std::size_t begin = outline.offset_of(barrier->getBeginLoc());
+    const std::string_view call = outline.text().substr(begin, outline.offset_of(barrier->getRParenLoc()) - begin);
+    if (contains(call, "IMAGE")) throw Refusal("a barrier on images", barrier->getBeginLoc());
+    is_local &= trim(call.substr(call.find('(') + 1)) == "CLK_LOCAL_MEM_FENCE";
+  }
+  return is_local ? "CLK_LOCAL_MEM_FENCE" : "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE";
+}
+
+/// The rewritten kernel stands last, where a pragma that came after one of its functions would reach that too.
+void refuse_late_pragmas(const Outline& outline, const Plan& plan) {
+  const auto stops = [&](const Outline::Item& item) { return item.definition != nullptr && plan.stops(*item.definition); };
+  const std::vector<Outline::Item>& items = outline.items();
+  const auto first = llvm::find_if(items, stops);
+  for (auto item = first; item != items.end(); ++item) {
+    const std::size_t end = item + 1 != items.end() ? item[1].begin : outline.text().size();
+    for (const std::string& line : split(outline.text().substr(item->end, end - item->end), "\n")) {
+      const bool is_harmless = contains(line, "EXTENSION") && !contains(line, "disable");
+      if (starts_with(line, "#undef") || (starts_with(line, "#pragma") && !is_harmless))
+        throw Refusal(line + " after a function with a long loop", first->definition->getLocation());
+    }
+  }
+}
+
+/// All that the kernel needs, less the functions that have been inlined.
+std::string other_items(const Outline& outline, const clang::FunctionDecl& kernel, const Plan& plan,
+                        std::vector<const clang::VarDecl*>& constants) {
+  Outline::Selection kept;
+  for (const std::size_t index : outline.needed_by(kernel)) {
+    const Outline::Item& item = outline.items()[index];
+    if (!item.unseen_calls.empty() || contains(lower_case(outline.text(item)), "clslice_"))
+      throw Refusal("a call inside a type, or a name that clslice reserves", kernel.getLocation());
+    if (llvm::any_of(item.functions, [&](const clang::FunctionDecl* function) { return plan.stops(*function); }))
+      continue;
+    kept.insert(index);
+    for (const clang::Decl* declaration : item.declarations) {
+      const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+      if (variable != nullptr && variable->hasInit()) constants.push_back(variable);
+    }
+  }
+  std::string text = Excerpt(outline, kept).text();
+  if (contains(text, "#undef get_")) throw Refusal("an #undef of a work-item function", kernel.getLocation());
+  return text;
+}
+
+std::string write_source(const Outline& outline, const clang::FunctionDecl& kernel, const Plan& plan) {
+  refuse_late_pragmas(outline, plan);
+  std::vector<const clang::VarDecl*> constants;
+  std::string text = other_items(outline, kernel, plan, constants);
+
+  const bool is_by_group = !plan.barriers().empty() || has_local_memory(kernel);
+  Rewriter rewriter(outline, plan, is_by_group);
+  const Rewriter::Body body = rewriter.rewrite(kernel);
+  const Memory memory{kernel, rewriter.variables(), constants};
+
+  std::uint64_t item_bytes = 0;
+  const auto define_state = [&](const std::string& name, const std::vector<Tick>& stops) {
+    const State state = state_at(stops, memory, rewriter.types());
+    text += fmt::format("#define CLSLICE_SAVE_{0} {1}\n#define CLSLICE_LOAD_{0} {2}\n", name, state.save, state.load);
+    item_bytes = std::max(item_bytes, state.item_bytes);
+  };
+  if (is_by_group) {
+    define_state("ALL", rewriter.stops());
+    text += fmt::format("#define CLSLICE_FENCE {}\n", fence_of(plan, outline));
+  } else {
+    for (std::size_t stop = 0; stop < rewriter.stops().size(); ++stop)
+      define_state(std::to_string(stop + 1), {rewriter.stops()[stop]});
+  }
+  return text + fmt::format(
+                    "#define CLSLICE_ITEM_BYTES {1}u\n#define CLSLICE_EACH_LOCAL(action) {2}\n"
+                    "#define CLSLICE_STOP CLSLICE_{0}_STOP\n"
+                    "{3} CLSLICE_SUSPENDING) {{\n{4}CLSLICE_{0}_BEGIN\n{5}\nCLSLICE_{0}_END\n}}\n",
+                    is_by_group ? "GROUP" : "ITEM", item_bytes, local_memory_of(memory), body.header, body.declarations,
+                    body.code);
+}
+
+}  // namespace
+}  // namespace clslice::suspend
+
+namespace clslice {
+
+Suspension suspension_of(const Outline& outline, const clang::FunctionDecl& kernel) {
+  Suspension suspension;
+  try {
+    const suspend::Plan plan(kernel);
+    if (!plan.has_metered_code()) return suspension;
+    suspension.source = suspend::write_source(outline, kernel, plan);
+    suspension.fuel_work = static_cast<std::uint64_t>(plan.fuel_work());
+  } catch (const suspend::Refusal& refusal) {
+    suspension.obstacle = finding_at(refusal.construct, refusal.place.isValid() ? refusal.place : kernel.getLocation(),
+                                     kernel.getASTContext());
+  }
+  return suspension;
+}
+
+}  // namespace clslice

@@ -1,0 +1,114 @@
+#include "compiler/suspend/usage.hpp"
+
+#include "compiler/analysis/builtins.hpp"
+
+namespace clslice::suspend {
+namespace {
+
+/// The lvalue that a statement assigns, increments or decrements.
+const clang::Expr* written_by(const clang::Stmt& statement) {
+  if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&statement))
+    return binary->isAssignmentOp() ? binary->getLHS() : nullptr;
+  const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&statement);
+  return unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr() : nullptr;
+}
+
+const clang::Expr* addressed_by(const clang::Stmt& statement) {
+  if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&statement))
+    return cast->getCastKind() == clang::CK_ArrayToPointerDecay ? cast->getSubExpr() : nullptr;
+  const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&statement);
+  return unary != nullptr && unary->getOpcode() == clang::UO_AddrOf ? unary->getSubExpr() : nullptr;
+}
+
+bool is_pure(const clang::CallExpr& call) {
+  const clang::FunctionDecl* callee = call.getDirectCallee();
+  if (callee == nullptr || callee->hasBody() || callee->isVariadic()) return false;
+  const Builtin::Kind kind = builtin_of(*callee).kind;
+  const auto is_number = [](const clang::Expr* argument) {
+    return argument->getType()->isArithmeticType() || argument->getType()->isVectorType();
+  };
+  return (kind == Builtin::Kind::plain || kind == Builtin::Kind::work_item) &&
+         llvm::all_of(call.arguments(), is_number);
+}
+
+bool may_trap(const clang::BinaryOperator& operation, const clang::ASTContext& unit) {
+  if (operation.getOpcode() != clang::BO_Div && operation.getOpcode() != clang::BO_Rem) return false;
+  if (operation.getType()->hasFloatingRepresentation()) return false;
+  const auto divisor = constant_of(*operation.getRHS(), unit);
+  return !divisor || !divisor->isStrictlyPositive();
+}
+
+bool has_subscript(const clang::Expr& lvalue) {
+  bool has_one = false;
+  walk(&lvalue, [&](const clang::Stmt& part) { has_one |= llvm::isa<clang::ArraySubscriptExpr>(part); });
+  return has_one;
+}
+
+}  // namespace
+
+void walk(const clang::Stmt* statement, llvm::function_ref<void(const clang::Stmt&)> visit) {
+  if (statement == nullptr || llvm::isa<clang::UnaryExprOrTypeTraitExpr>(statement)) return;
+  visit(*statement);
+  for (const clang::Stmt* child : statement->children()) walk(child, visit);
+}
+
+void Usage::add(const clang::Stmt* code) {
+  std::set<const clang::Stmt*> subscripted;  // An array's address that is only subscripted goes nowhere.
+  const auto note_write = [&](const clang::Expr* lvalue) {
+    if (const clang::VarDecl* variable = lvalue != nullptr ? variable_of(*lvalue) : nullptr) ++writes[variable];
+  };
+  walk(code, [&](const clang::Stmt& statement) {
+    note_write(written_by(statement));
+    if (const clang::Expr* lvalue = addressed_by(statement); lvalue != nullptr && subscripted.count(&statement) == 0)
+      addressed.insert(variable_of(*lvalue));
+
+    if (const auto* subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(&statement)) {
+      if (subscripted_object(*subscript) != nullptr) subscripted.insert(subscript->getBase()->IgnoreParens());
+    } else if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&statement)) {
+      if (binary->getOpcode() == clang::BO_Assign && binary->getType()->isPointerType())
+        pointer_values.emplace(variable_of(*binary->getLHS()), binary->getRHS());
+    } else if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&statement)) {
+      for (const clang::Decl* declaration : declarations->decls()) {
+        const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+        if (variable != nullptr && variable->hasInit() && variable->getType()->isPointerType())
+          pointer_values.emplace(variable, variable->getInit());
+      }
+    } else if (const auto* assembly = llvm::dyn_cast<clang::AsmStmt>(&statement)) {
+      for (const clang::Expr* output : assembly->outputs()) {
+        note_write(output);
+        pointer_values.emplace(variable_of(*output), output);
+      }
+    } else if (const auto* exit = llvm::dyn_cast<clang::ReturnStmt>(&statement)) {
+      if (exit->getRetValue() != nullptr) returned.push_back(exit->getRetValue());
+    } else if (const auto* jump = llvm::dyn_cast<clang::GotoStmt>(&statement)) {
+      gotos.push_back(jump);
+    }
+  });
+}
+
+const clang::Expr* loaded_by(const clang::Expr& expression) {
+  const auto* cast = llvm::dyn_cast<clang::CastExpr>(&expression);
+  return cast != nullptr && cast->getCastKind() == clang::CK_LValueToRValue ? cast->getSubExpr() : nullptr;
+}
+
+bool is_invariant(const clang::Stmt* expression, const clang::ASTContext& unit,
+                  llvm::function_ref<bool(const clang::VarDecl&)> is_fixed) {
+  bool holds = true;
+  walk(expression, [&](const clang::Stmt& part) {
+    const auto* value = llvm::dyn_cast<clang::Expr>(&part);
+    if (value == nullptr || written_by(part) != nullptr || llvm::isa<clang::AtomicExpr>(part)) {
+      holds = false;
+    } else if (const clang::Expr* lvalue = loaded_by(*value)) {
+      if (llvm::isa<clang::CompoundLiteralExpr>(lvalue->IgnoreParens())) return;
+      const clang::VarDecl* variable = variable_of(*lvalue);
+      holds &= variable != nullptr && !has_subscript(*lvalue) && (variable->isFileVarDecl() || is_fixed(*variable));
+    } else if (const auto* call = llvm::dyn_cast<clang::CallExpr>(value)) {
+      holds &= is_pure(*call);
+    } else if (const auto* operation = llvm::dyn_cast<clang::BinaryOperator>(value)) {
+      holds &= !may_trap(*operation, unit);
+    }
+  });
+  return holds;
+}
+
+}  // namespace clslice::suspend

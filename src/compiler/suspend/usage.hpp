@@ -1,0 +1,43 @@
+// What a piece of code does with its variables.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "compiler/analysis/syntax.hpp"
+
+namespace clslice::suspend {
+
+/// Calls `visit` for the statement and each one inside it, but not for the operand of a sizeof.
+void walk(const clang::Stmt* statement, llvm::function_ref<void(const clang::Stmt&)> visit);
+
+struct Usage {
+  void add(const clang::Stmt* code);
+
+  bool may_change(const clang::VarDecl& variable) const {
+    return writes.count(&variable) != 0 || escapes(variable) || variable.getType().isVolatileQualified();
+  }
+  bool escapes(const clang::VarDecl& variable) const { return addressed.count(&variable) != 0; }
+
+  /// How many places write to each variable or to a part of it, not counting its initialiser.
+  std::map<const clang::VarDecl*, unsigned> writes;
+
+  /// Those that a pointer may lead to.
+  std::set<const clang::VarDecl*> addressed;
+
+  /// What each pointer variable is initialised with or assigned.
+  std::multimap<const clang::VarDecl*, const clang::Expr*> pointer_values;
+
+  std::vector<const clang::Expr*> returned;
+  std::vector<const clang::GotoStmt*> gotos;
+};
+
+/// The lvalue that `expression` reads, if that is all it does.
+const clang::Expr* loaded_by(const clang::Expr& expression);
+
+/// Whether an expression has one value wherever it is evaluated, and can be evaluated where the program would not have:
+/// it has no effect, cannot trap, and reads only the variables that `is_fixed` accepts.
+bool is_invariant(const clang::Stmt* expression, const clang::ASTContext& unit,
+                  llvm::function_ref<bool(const clang::VarDecl&)> is_fixed);
+
+}  // namespace clslice::suspend
