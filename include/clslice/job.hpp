@@ -30,13 +30,17 @@ enum class GroupStatus {
   uncertain,  ///< Its slice is on the device now, or failed: it may have run in part.
 };
 
-struct Progress {
+struct CLSLICE_SECOND_LAYOUT Progress {
   std::uint64_t finished_groups = 0;
   std::uint64_t total_groups = 0;
-  std::uint64_t iterations = 0;  ///< Of a marked loop: how many the first unfinished work-group has run.
+  std::uint64_t iterations = 0;  ///< Of a suspended launch: how many the first unfinished work-group has run.
+
+  /// An estimate of what the suspended groups have done so far, in groups, where the arguments bound their loops.
+  double partial_groups = 0;
 
   double fraction() const {
-    return total_groups == 0 ? 1.0 : static_cast<double>(finished_groups) / static_cast<double>(total_groups);
+    if (total_groups == 0) return 1.0;
+    return (static_cast<double>(finished_groups) + partial_groups) / static_cast<double>(total_groups);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,8 +15,20 @@
 
 namespace clslice {
 
+/// Whether a kernel is rewritten so that a slice can end inside its loops. See docs/suspension.md.
+enum class Suspend {
+  automatic,  ///< In the launches whose work-groups are long, or may be.
+  off,
+  always,
+};
+
+struct SuspendRules {
+  Suspend others = Suspend::automatic;  ///< For the kernels that are not named.
+  std::map<std::string, Suspend> kernels{};
+};
+
 /// What is left unset here comes from its CLSLICE_* variable, else from the device's profile. See docs/options.md.
-struct Options {
+struct CLSLICE_SECOND_LAYOUT Options {
   /// The longest that another user of the device should wait for us.
   std::optional<Duration> budget;
 
@@ -61,6 +74,12 @@ struct Options {
 
   /// Told of every slice as it ends. Called on the thread that dispatches; it must not block.
   std::function<void(const Slice&)> on_slice;
+
+  /// Which kernels without marks are suspended. As text: "off", or "auto,search=always,tiny=off".
+  std::optional<SuspendRules> suspend{};
+
+  /// A cap on the loop iterations of a work-item in one slice of a suspended launch, for tests.
+  std::optional<std::uint64_t> max_fuel{};
 
   /// Sets an option from text as a flag or variable gives it: set("budget", "4 ms"). Throws Error.
   CLSLICE_API void set(std::string_view name, std::string_view text);

@@ -27,7 +27,7 @@ struct Statistics {
   std::uint64_t wave_groups = 0;  ///< How many work-groups the device was found to run at once.
   bool wave_exceeds_budget = false;
 
-  /// The most iterations of a marked loop in one slice, and zero for a launch that was not resumed. With such a loop,
+  /// The most iterations of a loop in one slice, and zero for a launch that was not suspended. In one that was,
   /// the latency above is that of an iteration, and the wave is the most work-groups in one slice.
   std::uint64_t slice_iterations = 0;
 

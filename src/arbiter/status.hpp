@@ -98,7 +98,10 @@ struct TurnStatus {
 };
 
 struct DeviceStatus {
-  FixedText<128> name;
+  FixedText<120> name;
+
+  /// For how long the first group of `turn` has run in earlier slices. Release 0.1.0 has the end of the name here.
+  Duration earlier_time{};
 
   // In force at the engine's last step.
   Duration budget{};

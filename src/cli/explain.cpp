@@ -28,6 +28,7 @@ struct ExplainRequest {
   std::vector<std::string> build_options;
   bool json = false;
   bool source = false;
+  bool suspended = false;
 };
 
 /// One word is the whole string, as a program would pass it. Among several, a blank belongs to its word.
@@ -92,15 +93,24 @@ Json twin_of(const ProgramFacts& facts, const std::string& name) {
   return {{"source", facts.kernels.at(name).twin_source}, {"options", facts.twin_options}};
 }
 
+/// Null if the kernel has none. The twin is that of a uniform launch in one dimension.
+Json suspending_twin_of(const ProgramFacts& facts, const std::string& name) {
+  const auto found = facts.kernels.find(name);
+  if (found == facts.kernels.end() || found->second.suspension.source.empty()) return nullptr;
+  return {{"source", suspending_twin(found->second.suspension.source, Layout::linear())},
+          {"options", facts.twin_options}};
+}
+
 /// The heading is a comment, so that the output for one kernel is a program.
-std::string twin_as_text(const Json& kernel) {
+std::string twin_as_text(const Json& kernel, bool is_suspending) {
   const auto in_comment = [](const Json& text) {
     return fmt::format("{}", fmt::join(split(text.get<std::string>(), "\r\n"), " "));
   };
   const Json& twin = kernel.at("twin");
   if (twin.is_null()) {
-    return fmt::format("// {} has no rewritten twin: {}.\n", in_comment(kernel.at("name")),
-                       in_comment(kernel.at("reason")));
+    return fmt::format("// {} has no {} twin: {}.\n", in_comment(kernel.at("name")),
+                       is_suspending ? "suspending" : "rewritten",
+                       in_comment(kernel.at(is_suspending ? "suspension_obstacle" : "reason")));
   }
   return fmt::format("// The twin of {}, built with the options '{}'.\n{}", in_comment(kernel.at("name")),
                      in_comment(twin.at("options")), twin.at("source").get<std::string>());
@@ -114,10 +124,11 @@ int run_explain(const ExplainRequest& request) {
       ContextHandle::create("creating a context", driver().clCreateContext, nullptr, 1U, &device.id, nullptr, nullptr);
   const ProgramFacts facts = Reader(device, cache).read(context.get(), program);
 
+  const bool shows_twins = request.source || request.suspended;
   Json kernels = Json::array();
   for (const std::string& name : kernels_to_explain(request, program, facts, context.get(), device.id)) {
     kernels.push_back(explanation_of(facts, name, {program.il.empty(), device.has_global_variables}));
-    if (request.source) kernels.back()["twin"] = twin_of(facts, name);
+    if (shows_twins) kernels.back()["twin"] = request.suspended ? suspending_twin_of(facts, name) : twin_of(facts, name);
   }
   if (request.json) {
     print_json({{"format", 1},
@@ -127,11 +138,11 @@ int run_explain(const ExplainRequest& request) {
                 {"kernels", kernels}});
     return exit_success;
   }
-  if (!request.source) {
+  if (!shows_twins) {
     print(fmt::format("{} on {}: {} kernel{}\n", *request.file, device.name, kernels.size(),
                       kernels.size() == 1 ? "" : "s"));
   }
-  for (const Json& kernel : kernels) print(request.source ? twin_as_text(kernel) : '\n' + explanation_as_text(kernel));
+  for (const Json& kernel : kernels) print(shows_twins ? twin_as_text(kernel, request.suspended) : '\n' + explanation_as_text(kernel));
   return exit_success;
 }
 
@@ -145,6 +156,7 @@ void add_explain(Command& root) {
   add_device_flag(explain, request->device);
   explain.value("--kernel", "NAME", request->kernel, "Only this kernel");
   explain.flag("--source", request->source, "Print each kernel's rewritten twin");
+  explain.flag("--suspended", request->suspended, "Print each kernel's suspending twin instead");
   explain.options(request->options, {"cache"});
   explain.flag("--json", request->json, "Print the report as JSON");
   explain.on_run([request] { return run_explain(*request); });

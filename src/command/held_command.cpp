@@ -44,11 +44,17 @@ Readiness HeldCommand::advance(const Constraints& constraints) {
 
   const auto idle = [&] { return awaited_event() != nullptr ? Readiness::waiting : Readiness::dormant; };
   if (state_ == State::draining || job_->is_paused() || job_->is_cancelled()) return idle();
+  if (state_ == State::running && slices_.empty() && work_->try_finish()) {
+    state_ = request_->has_more_work() ? State::preparing : State::draining;
+    if (state_ == State::draining) return idle();
+    work_ = nullptr;
+    slices_of_work_ = 0;
+  }
   if (state_ == State::preparing) {
     work_ = request_->prepare(*job_, constraints, place_.before != nullptr);
     if (work_ == nullptr) return idle();
+    if (work_->try_finish()) state_ = State::draining;
   }
-  if (slices_.empty() && work_->try_finish()) state_ = State::draining;
   if (state_ == State::draining || !work_->has_slice(slices_.size())) return idle();
   if (const auto limit = job_->exceeded_limit()) throw failure(0, "{}", past_limit(*limit));
   return Readiness::ready;
@@ -107,7 +113,7 @@ std::optional<Submission> HeldCommand::submit(const Constraints& constraints) {
 void HeldCommand::enqueue(const Constraints& constraints, std::optional<Submission>& submission) {
   const Request::Subject subject = request_->subject();
   PlannedSlice plan = work_->plan(constraints);
-  plan.index = submitted_slices_;
+  plan.index = slices_of_work_;
   std::shared_ptr<SliceQueue> queue = queue_for(plan);
   slices_.reserve(slices_.size() + 1);
 
@@ -122,7 +128,8 @@ void HeldCommand::enqueue(const Constraints& constraints, std::optional<Submissi
     throw failure(status, "enqueueing a slice failed with {}", status_name(status));
   }
 
-  const bool is_first = submitted_slices_++ == 0;
+  ++slices_of_work_;
+  const bool is_first = !std::exchange(has_submitted_, true);
   if (!failure_) state_ = work_->is_all_submitted() ? State::draining : State::running;
   Uncollected& slice = slices_.emplace_back(Uncollected{plan, std::move(queue), event.get()});
   Submission& sent = submission.emplace(Submission{subject.kind, subject.name, std::move(event)});
@@ -131,6 +138,7 @@ void HeldCommand::enqueue(const Constraints& constraints, std::optional<Submissi
   sent.total_groups = plan.total;
   sent.bytes = plan.bytes;
   sent.route = plan.route;
+  sent.earlier_time = plan.earlier_time;
   sent.is_first = is_first;
   sent.is_whole = plan.is_whole;
   sent.is_awaited = plan.is_awaited;

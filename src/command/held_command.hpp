@@ -79,7 +79,8 @@ class HeldCommand final : public Command {
   State state_ = State::queued;
   Work* work_ = nullptr;  // The request's. Set from the first slice on.
   std::vector<Uncollected> slices_;
-  std::size_t submitted_slices_ = 0;
+  std::size_t slices_of_work_ = 0;  // That have been submitted.
+  bool has_submitted_ = false;
   bool must_exceed_budget_ = false;  // By the last slice that was collected.
   std::unique_ptr<Error> failure_;   // The first.
 };

@@ -58,7 +58,7 @@ JobStatus JobState::status() const {
 
 Progress JobState::progress() const {
   const std::lock_guard lock(mutex_);
-  return {finished_, geometry_.total_groups(), iterations_};
+  return {finished_, geometry_.total_groups(), iterations_, partial_groups_};
 }
 
 Statistics JobState::statistics() const {
@@ -135,9 +135,10 @@ void JobState::record_slice(const Outcome& outcome, const std::optional<SliceRes
   if (!result) return;
   finished_ = result->finished_groups;
   iterations_ = result->iterations;
+  partial_groups_ = result->partial_groups;
   statistics_.group_latency = result->group_latency;
   statistics_.wave_groups = result->wave_groups;
-  statistics_.slice_iterations = result->slice_iterations;
+  statistics_.slice_iterations = std::max(statistics_.slice_iterations, result->slice_iterations);
   statistics_.wave_exceeds_budget |= !result->why_over_budget.empty();
 }
 

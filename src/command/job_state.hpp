@@ -89,6 +89,7 @@ class JobState {
   Count finished_ = 0;  // The positions below this have run, and those from `started_` on have not.
   Count started_ = 0;
   Count iterations_ = 0;
+  double partial_groups_ = 0;
   unsigned running_slices_ = 0;
   Duration time_limit_ = Duration::max();
   Duration time_used_{};

@@ -11,6 +11,8 @@
 
 namespace clslice {
 
+struct LaunchShape;
+
 /// What the launches of one kernel of one program on one device share. Thread-safe.
 class Kernel {
  public:
@@ -33,10 +35,24 @@ class Kernel {
   /// Null until its program has been read, which then wakes the scheduler.
   const KernelTraits* traits();
 
+  // These need its traits.
+
+  /// Whether such a launch should run in the suspending twin.
+  bool wants_suspension(const LaunchShape& launch, const Constraints& constraints);
+
+  /// Its suspending twin cannot be used. The user is told now if they insist on it, and else if a group proves long.
+  void warn_not_suspended(const std::string& reason);
+
+  /// A sentence for the user, with no full stop.
+  std::string remedy_for_long_groups();
+
   /// Tells the user, once, if a launch that took `time` has made its Caution permanent.
   void warn_of_jump(Duration time, Duration expected);
 
  private:
+  std::string why_not_suspended();
+
+  std::string twin_refusal_;  // For the dispatch thread only.
   std::once_flag has_traits_;
   std::optional<KernelTraits> traits_;
 };

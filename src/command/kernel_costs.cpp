@@ -32,15 +32,37 @@ void KernelCosts::end_trial(const Signature& launch, const Thinning::Trial& tria
   if (Thinning* known = memory_.thinning_for(launch)) known->end(trial);
 }
 
-LoopModel KernelCosts::recall_loop(const Signature& launch, Count group_items) const {
+std::optional<LoopCosts> KernelCosts::last_loop() const {
   const std::lock_guard lock(mutex_);
-  const bool is_known = last_loop_ && launch.lies_in(last_loop_->first, last_loop_->first);
-  return is_known ? last_loop_->second : LoopModel(compute_units_, most_groups_per_unit_, group_items);
+  return last_loop_;
 }
 
-void KernelCosts::remember_loop(const Signature& launch, const LoopModel& model) {
+void KernelCosts::remember_loop(LoopCosts costs) {
   const std::lock_guard lock(mutex_);
-  last_loop_.emplace(launch, model);
+  last_loop_ = std::move(costs);
+}
+
+bool KernelCosts::wants_suspension(const SuspensionChoice::Launch& launch, std::optional<Duration> longest,
+                                   const Constraints& constraints) const {
+  const std::lock_guard lock(mutex_);
+  return suspension_.is_wanted(launch, constraints.limits.target,
+                               Caution::may_jump(longest, constraints.budget) && caution_.is_on());
+}
+
+void KernelCosts::count_launch(Time now) {
+  const std::lock_guard lock(mutex_);
+  suspension_.count_launch(now);
+}
+
+void KernelCosts::note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation_time,
+                                 Duration target) {
+  const std::lock_guard lock(mutex_);
+  suspension_.note_suspended(slices, longest_group, operation_time, target);
+}
+
+void KernelCosts::note_long_groups(const SuspensionChoice::Launch& launch, Duration group_time) {
+  const std::lock_guard lock(mutex_);
+  suspension_.note_long_groups(launch, group_time);
 }
 
 bool KernelCosts::is_plainly_small(const Signature& launch, std::optional<Duration> longest,

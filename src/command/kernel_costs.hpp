@@ -12,8 +12,21 @@
 #include "sizing/caution.hpp"
 #include "sizing/cost_memory.hpp"
 #include "sizing/loop_model.hpp"
+#include "sizing/suspension_choice.hpp"
 
 namespace clslice {
+
+/// What a suspended launch has found out.
+struct LoopCosts {
+  /// All that decides the size of a slot in a suspending twin: its slicer, the items of a group, and the sizes of the
+  /// arguments in local memory.
+  using Form = std::tuple<const Slicer*, Count, std::vector<Count>>;
+
+  Signature launch;
+  Form form;
+  LoopModel model;
+  Count slot_bytes;
+};
 
 /// What one kernel's launches have been found to cost. Thread-safe.
 class KernelCosts {
@@ -32,9 +45,18 @@ class KernelCosts {
   void fail_trial(const Signature& launch);
   void end_trial(const Signature& launch, const Thinning::Trial& trial);
 
-  /// The same for a marked loop, of which only the last launch is kept.
-  LoopModel recall_loop(const Signature& launch, Count group_items) const;
-  void remember_loop(const Signature& launch, const LoopModel& model);
+  LoopModel cold_loop_model(Count group_items) const { return {compute_units_, most_groups_per_unit_, group_items}; }
+
+  /// Of suspended launches, only the last is kept.
+  std::optional<LoopCosts> last_loop() const;
+  void remember_loop(LoopCosts costs);
+
+  // As in SuspensionChoice. `longest` is LaunchShape's.
+  bool wants_suspension(const SuspensionChoice::Launch& launch, std::optional<Duration> longest,
+                        const Constraints& constraints) const;
+  void count_launch(Time now);
+  void note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation_time, Duration target);
+  void note_long_groups(const SuspensionChoice::Launch& launch, Duration group_time);
 
   /// Whether a launch that should take at most `longest` needs no cutting, though none like it has been timed.
   bool is_plainly_small(const Signature& launch, std::optional<Duration> longest, const Limits& limits) const;
@@ -66,7 +88,8 @@ class KernelCosts {
   Trust trust_;
   Caution caution_;
   Duration untimed_{};  // The bounds of the plainly small launches since the last one that was timed.
-  std::optional<std::pair<Signature, LoopModel>> last_loop_;
+  std::optional<LoopCosts> last_loop_;
+  SuspensionChoice suspension_;
   std::set<std::tuple<const Slicer*, Triple, bool>> forms_run_;
 };
 

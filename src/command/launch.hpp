@@ -25,7 +25,7 @@ struct Launch {
   }
 };
 
-/// It becomes a RangeWork or, once its twin shows a marked loop, a LoopWork.
+/// It becomes a RangeWork, a LoopWork, or a LoopWork that hands over to a RangeWork.
 std::unique_ptr<Request> launch_request(Launch launch);
 
 }  // namespace clslice

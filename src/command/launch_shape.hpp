@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "command/launch.hpp"
+#include "sizing/suspension_choice.hpp"
 
 namespace clslice {
 
@@ -38,6 +39,8 @@ struct LaunchShape {
   /// Its rows are about as large as a wave, so slices of whole rows would leave much of the device idle. And its
   /// work-items are so long that what the prelude adds to them does not count.
   bool loses_by_rows = false;
+
+  SuspensionChoice::Launch groups{};
 };
 
 /// `kernel` has its traits, and `given` has been checked.

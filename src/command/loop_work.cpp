@@ -9,71 +9,111 @@
 namespace clslice {
 namespace {
 
-constexpr cl_uint hidden_arguments = 3;
-constexpr std::size_t most_reports = 2;
+constexpr cl_uint arguments_of_marks = 3;
 constexpr Count slot_alignment = 128;
 
 // Room for the window to move on past groups that have finished, while an older one has not.
 constexpr Count slots_in_widths = 4;
 constexpr Count least_slots = 1024;
 
+// With fewer, a slice's fixed cost hides that of an iteration.
+constexpr Count least_timed_iterations = 16;
+
+std::vector<Count> local_bytes_of(const Arguments& arguments, const KernelFacts& facts) {
+  std::vector<Count> sizes(facts.suspension.local_arguments.size());
+  arguments.for_each([&](const Arguments::Entry& argument) {
+    for (std::size_t place = 0; place < sizes.size(); ++place) {
+      if (argument.kind == Arguments::Kind::size_only && argument.index == facts.suspension.local_arguments[place])
+        sizes[place] = from_bytes<std::size_t>(argument.bytes);
+    }
+  });
+  return sizes;
+}
+
+bool may_wait_across_groups(const KernelTraits& traits) {
+  return traits.facts != nullptr && !traits.facts->waits_across_groups.empty() && !traits.info.is_any_order;
+}
+
+LaunchShape unsampled(LaunchShape shape) {
+  shape.geometry.sampling = {};
+  return shape;
+}
+
 }  // namespace
 
-std::unique_ptr<LoopWork> LoopWork::of(const Launch& launch, Slicer& slicer, const Geometry& geometry,
-                                       const Signature& signature) {
+bool LoopWork::has_marks(const Launch& launch, Slicer& slicer) {
   const KernelInfo& kernel = launch.kernel->info;
   cl_kernel code = slicer.kernel(kernel.name, launch.original.get());
-  const auto arguments = query<cl_uint>(driver().clGetKernelInfo, code, CL_KERNEL_NUM_ARGS);
-  if (arguments != kernel.argument_count + hidden_arguments || geometry.total_groups() == 0) return nullptr;
-  return std::make_unique<LoopWork>(launch, slicer, code, geometry, signature);
+  return query<cl_uint>(driver().clGetKernelInfo, code, CL_KERNEL_NUM_ARGS) == kernel.argument_count + arguments_of_marks;
 }
 
-LoopWork::LoopWork(const Launch& launch, const Slicer& slicer, cl_kernel code, const Geometry& geometry,
-                   const Signature& signature)
+// A rewritten kernel's fuel covers all of its loops, so its cost does not depend on the arguments as a marked loop's may.
+std::optional<LoopCosts> LoopWork::recall() const {
+  std::optional<LoopCosts> last = kernel_.costs.last_loop();
+  const bool holds = last && (is_rewritten() ? last->form == form_ : shape_.signature.lies_in(last->launch, last->launch));
+  return holds ? last : std::nullopt;
+}
+
+LoopWork::LoopWork(const Launch& launch, Slicer& slicer, const LaunchShape& shape, Count first,
+                   std::function<bool()> may_hand_over)
     : launch_(launch),
       slicer_(slicer),
-      code_(code),
-      geometry_(geometry),
-      signature_(signature),
-      window_(geometry.total_groups(),
-              std::min(geometry.total_groups(), std::max(model_.full_width() * slots_in_widths, least_slots))),
-      report_(make_buffer(kernel_.queues->context(), report_bytes(), std::vector<char>(report_bytes()).data())),
-      report_stride_(report_bytes()) {
+      shape_(is_rewritten() ? unsampled(shape) : shape),
+      local_bytes_(is_rewritten() ? local_bytes_of(launch.arguments, *kernel_.traits()->facts) : std::vector<Count>()),
+      may_hand_over_(std::move(may_hand_over)),
+      window_(geometry().total_groups(),
+              std::min(geometry().total_groups(), std::max(model_.full_width() * slots_in_widths, least_slots)), first,
+              may_wait_across_groups(*kernel_.traits())),
+      memory_(std::move(kernel_.queues->spare_loop_memory)) {
   model_.restart();
-}
-
-std::size_t LoopWork::report_bytes() const { return static_cast<std::size_t>(1 + window_.slots()) * sizeof(cl_uint); }
-
-std::size_t LoopWork::report_offset(const PlannedSlice& slice) const {
-  return slice.index % most_reports * report_stride_;
+  if (!memory_ || !memory_->has_report_for(window_.slots()))
+    memory_ = std::make_unique<LoopMemory>(kernel_.queues->context(), window_.slots());
+  // What marks keep may depend on the arguments, so they are asked in every launch.
+  if (!is_rewritten() || !known_) return;
+  make_slots(known_->slot_bytes);
+  window_.start_again(slot_count());
 }
 
 double LoopWork::spread() const { return kernel_.costs.cold_model().spread(); }
 
 // A slice that is queued before the last one's report may find that all its groups have finished, and do nothing.
 bool LoopWork::has_slice(std::size_t uncollected) const {
-  if (window_.first() == geometry_.total_groups()) return false;
-  return uncollected == 0 || (uncollected < most_reports && slots_ && model_.is_steady());
+  if (window_.is_done()) return false;
+  return uncollected == 0 || (uncollected < LoopMemory::most_reports && slot_bytes_ != 0 && model_.is_steady());
+}
+
+bool LoopWork::try_finish() {
+  if (!window_.is_done()) return false;
+  kernel_.costs.remember_loop({shape_.signature, form_, model_, slot_bytes_});
+  kernel_.queues->spare_loop_memory = std::move(memory_);
+  return true;
+}
+
+void LoopWork::remember() {
+  if (is_rewritten() && slices_ != 0)
+    kernel_.costs.note_suspended(slices_, window_.longest_time(), operation_time(), target_);
 }
 
 PlannedSlice LoopWork::plan(const Constraints& constraints) const {
-  const Count first = window_.first();
-  const Geometry range = slicer_.slice(geometry_, first, plan_loop_span(model_, window_, constraints.limits));
+  const Count first = window_.next();
+  const Geometry range = slicer_.slice(geometry(), first, plan_loop_span(model_, window_, constraints.limits));
   const Count end = first + range.total_groups();
-  PlannedSlice slice{{range.total_groups()}, range, first, geometry_.total_groups(), end - std::min(end, started_)};
+  PlannedSlice slice{{range.total_groups()}, range, first, geometry().total_groups(), end - std::min(end, started_)};
   slice.loop = {window_.unfinished_in(first, end), 1, end};
-  if (slots_) {
-    slice.loop.iterations = plan_iterations(model_, slice.loop.groups, constraints.limits);
+  if (slot_bytes_ != 0) {
+    slice.loop.iterations = std::min(plan_iterations(model_, slice.loop.groups, constraints.limits),
+                                     kernel_.device.options.max_fuel.value_or(LoopModel::most_iterations));
     slice.planned_time = model_.predict(slice.loop);
   }
-  slice.is_predictable = slots_ && model_.is_steady();
+  slice.is_predictable = slot_bytes_ != 0 && model_.is_steady();
   slice.is_awaited = true;
   slice.route = slicer_.route();
+  if (is_rewritten()) slice.earlier_time = window_.time_of(first);
   return slice;
 }
 
 cl_int LoopWork::enqueue(const QueueHandle& queue, const PlannedSlice& slice, EventHandle& event) {
-  if (!reports_) reports_.emplace(queue, most_reports * report_stride_);
+  if (slice.index == 0) memory_->clear_report(queue);
   set_arguments(slice);
   const cl_int status = enqueue_range(queue.get(), code_, slice.range, true, event);
   if (status != CL_SUCCESS) return status;
@@ -83,53 +123,84 @@ cl_int LoopWork::enqueue(const QueueHandle& queue, const PlannedSlice& slice, Ev
 }
 
 EventHandle LoopWork::read_back(const QueueHandle& queue, const PlannedSlice& slice) {
-  return reports_->read(queue.get(), report_.get(), report_offset(slice), report_bytes());
+  return memory_->read_report(queue, slice.index, window_.slots());
 }
 
 void LoopWork::set_arguments(const PlannedSlice& slice) const {
   launch_.arguments.set_on(code_);
+  cl_uint index = kernel_.info.argument_count;
+  const auto add = [&](const auto& value) {
+    check(driver().clSetKernelArg(code_, index++, sizeof value, &value), "setting a kernel argument");
+  };
   const auto word = [](Count value) { return static_cast<cl_uint>(value); };
-  const cl_uint8 numbers{{word(slice.loop.iterations), word(window_.end() - slice.first),
-                          word(slice.first % window_.slots()), word(window_.slots()), word(slot_bytes_),
-                          word(group_items_), 0, 0}};
-  cl_mem report = report_.get();
-  cl_mem slots = slots_ ? slots_.get() : report;  // With slots of no bytes, it is never touched.
-  const cl_uint at = kernel_.info.argument_count;
-  check(driver().clSetKernelArg(code_, at, sizeof(cl_mem), &report), "setting a kernel argument");
-  check(driver().clSetKernelArg(code_, at + 1, sizeof(cl_mem), &slots), "setting a kernel argument");
-  check(driver().clSetKernelArg(code_, at + 2, sizeof numbers, &numbers), "setting a kernel argument");
+  add(memory_->report());
+  add(memory_->slots());
+  add(cl_uint8{{word(slice.loop.iterations), word(window_.end() - slice.first), word(slice.first % window_.slots()),
+                word(window_.slots()), word(slot_bytes_), word(group_items_), 0, 0}});
+  if (!is_rewritten()) return;
+  cl_uint16 sizes{};
+  const auto count = static_cast<std::ptrdiff_t>(std::min(local_bytes_.size(), std::size(sizes.s)));
+  std::transform(local_bytes_.begin(), local_bytes_.begin() + count, sizes.s, word);
+  add(sizes);
 }
 
 SliceResult LoopWork::collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,
                               const Constraints& constraints) {
-  const auto* words = reinterpret_cast<const cl_uint*>(reports_->data() + report_offset(slice));
+  target_ = constraints.limits.target;
+  const cl_uint* words = memory_->report_after(slice.index);
   if (words[0] > slot_bytes_) {
-    // The groups that asked have done nothing but what stands above CLSLICE_RESUME, so they start afresh. That times
-    // an empty slice, which is worth asking again for.
+    // The groups that asked have done nothing that lasts, so they start afresh. That times an empty slice, which is
+    // worth asking again for.
     if (is_timed) model_.observe_empty(outcome.time);
     if (model_.knows_fixed_cost()) make_slots(words[0]);
-    window_.start_again(slots_ ? slot_count() : window_.slots());
-  } else {
-    LoopSlice ran = slice.loop;
-    ran.groups = window_.unfinished_in(slice.first, ran.end);
-    const Count suspended = window_.record(slice.first, ran.end, ran.iterations, words + 1);
-    if (is_timed && ran.groups != 0) model_.observe(ran, suspended, outcome.time, constraints.limits.target);
+    window_.start_again(slot_bytes_ != 0 ? slot_count() : window_.slots());
+    return result_after(slice, outcome, constraints.budget);
   }
-  if (window_.first() == geometry_.total_groups()) kernel_.costs.remember_loop(signature_, model_);
 
+  ++slices_;
+  LoopSlice ran = slice.loop;
+  ran.groups = window_.unfinished_in(slice.first, ran.end);
+  // A slice of several waves takes longer than any one of its groups.
+  const Duration group_time = std::min(is_timed ? outcome.time_without_stops : Duration{},
+                                       model_.latency().cost() * static_cast<double>(ran.iterations));
+  const Count suspended = window_.record(slice.first, ran.end, {ran.iterations, group_time}, words + 1);
+  if (is_timed && ran.groups != 0) model_.observe(ran, suspended, outcome.time, target_);
+  consider_handing_over();
+  return result_after(slice, outcome, constraints.budget);
+}
+
+std::optional<Duration> LoopWork::operation_time() const {
+  if (model_.proven_iterations() < least_timed_iterations || !model_.latency().is_confirmed()) return std::nullopt;
+  return model_.latency().cost() / static_cast<double>(kernel_.traits()->facts->suspension.fuel_work);
+}
+
+// The other route may need a build, which is not worth it for the last few groups.
+void LoopWork::consider_handing_over() {
+  if (!may_hand_over_ || !shape_.groups.item_work || 2 * window_.end() > geometry().total_groups()) return;
+  const std::optional<Duration> time = operation_time();
+  if (!time || SuspensionChoice::is_long(*time * *shape_.groups.item_work, target_) || !may_hand_over_()) return;
+  window_.start_no_more();
+  may_hand_over_ = nullptr;
+}
+
+SliceResult LoopWork::result_after(const PlannedSlice& slice, const Outcome& outcome, Duration budget) {
   result_.finished_groups = window_.first();
   result_.iterations = window_.iterations();
+  if (is_rewritten() && shape_.groups.item_work) {
+    const auto fuel_work = static_cast<double>(kernel_.traits()->facts->suspension.fuel_work);
+    result_.partial_groups = window_.partial_groups(*shape_.groups.item_work / fuel_work);
+  }
   result_.wave_groups = std::max(result_.wave_groups, slice.loop.groups);
   if (slice.loop.iterations >= result_.slice_iterations) {
     result_.slice_iterations = slice.loop.iterations;
     result_.group_latency = outcome.time / static_cast<double>(slice.loop.iterations);
   }
   SliceResult result = result_;
-  if (model_.iteration_exceeds(constraints.budget)) {
+  if (model_.iteration_exceeds(budget)) {
     result.why_over_budget = fmt::format(
-        "a slice of one iteration of its marked loop takes {}, so others may wait that long. Raise the budget, or make "
-        "the iterations shorter",
-        to_text(outcome.time));
+        "a slice of one iteration of its {}loop takes {}, so others may wait that long. Raise the budget, or make the "
+        "iterations shorter",
+        is_rewritten() ? "" : "marked ", to_text(outcome.time));
   }
   return result;
 }
@@ -137,14 +208,14 @@ SliceResult LoopWork::collect(const PlannedSlice& slice, const Outcome& outcome,
 Count LoopWork::slot_count() const { return std::clamp<Count>(most_state_bytes / slot_bytes_, 1, window_.slots()); }
 
 void LoopWork::make_slots(Count bytes_needed) {
-  if (slots_) {
+  if (slot_bytes_ != 0) {
     throw failure(CL_OUT_OF_RESOURCES,
                   "a work-group keeps {} bytes, and an earlier one kept fewer; give CLSLICE_KEEP_LOCAL the same count "
                   "in every group and slice",
                   bytes_needed);
   }
   slot_bytes_ = divide_up(bytes_needed, slot_alignment) * slot_alignment;
-  slots_ = make_buffer(kernel_.queues->context(), static_cast<std::size_t>(slot_count() * slot_bytes_));
+  memory_->reserve_slots(slot_count() * slot_bytes_);
 }
 
 }  // namespace clslice

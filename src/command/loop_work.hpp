@@ -1,35 +1,43 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
-#include "command/launch.hpp"
-#include "driver/staging.hpp"
+#include "command/launch_shape.hpp"
+#include "command/loop_memory.hpp"
 #include "sizing/loop_model.hpp"
 #include "slicing/loop_window.hpp"
 
 namespace clslice {
 
-/// A launch whose kernel has a marked loop, and so can be cut inside its groups: the host's side of cl/resuming.cl.
-/// Each slice is followed by a read of its report, which says what has finished.
+/// A launch that can be cut inside its groups, because its kernel has a marked loop or has been rewritten to suspend:
+/// the host's side of cl/resuming.cl. Each slice is followed by a read of its report, which says what has finished.
 class LoopWork final : public Work {
  public:
   /// The most memory that a launch keeps state in, unless one group needs more.
   static constexpr Count most_state_bytes = Count{64} << 20U;
 
-  /// Null if the slicer's form of the kernel has no marks.
-  static std::unique_ptr<LoopWork> of(const Launch& launch, Slicer& slicer, const Geometry& geometry,
-                                      const Signature& signature);
+  /// Whether the slicer's form of the kernel has marks.
+  static bool has_marks(const Launch& launch, Slicer& slicer);
 
-  LoopWork(const Launch& launch, const Slicer& slicer, cl_kernel code, const Geometry& geometry,
-           const Signature& signature);
+  /// It runs the groups from position `first` on, unsampled. Once they prove short it asks `may_hand_over`, if that is
+  /// set, and on a yes starts no more of them.
+  LoopWork(const Launch& launch, Slicer& slicer, const LaunchShape& shape, Count first = 0,
+           std::function<bool()> may_hand_over = {});
+
+  /// The position below which all groups have finished.
+  Count finished() const { return window_.first(); }
+
+  /// Keeps what has been learnt of its groups, however it has ended.
+  void remember();
 
   bool has_slice(std::size_t uncollected) const override;
-  bool try_finish() override { return window_.first() == geometry_.total_groups(); }
+  bool try_finish() override;
   PlannedSlice plan(const Constraints& constraints) const override;
   cl_int enqueue(const QueueHandle& queue, const PlannedSlice& slice, EventHandle& event) override;
   EventHandle read_back(const QueueHandle& queue, const PlannedSlice& slice) override;
   bool is_first_run(const PlannedSlice& slice) override {
-    return slice.index == 0 && kernel_.costs.is_first_run(&slicer_, geometry_.local);
+    return slice.index == 0 && kernel_.costs.is_first_run(&slicer_, geometry().local);
   }
   Duration expected_time(const PlannedSlice& slice) const override { return slice.planned_time; }
   double spread() const override;
@@ -37,29 +45,35 @@ class LoopWork final : public Work {
                       const Constraints& constraints) override;
 
  private:
+  const Geometry& geometry() const { return shape_.geometry; }
+  bool is_rewritten() const { return slicer_.route() == Route::suspended; }
+  std::optional<LoopCosts> recall() const;
   void set_arguments(const PlannedSlice& slice) const;
-  Count slot_count() const;
   void make_slots(Count bytes_needed);
-  std::size_t report_bytes() const;
-  std::size_t report_offset(const PlannedSlice& slice) const;
+  Count slot_count() const;
+  std::optional<Duration> operation_time() const;
+  void consider_handing_over();
+  SliceResult result_after(const PlannedSlice& slice, const Outcome& outcome, Duration budget);
 
   const Launch& launch_;
   Kernel& kernel_ = *launch_.kernel;
-  const Slicer& slicer_;
-  cl_kernel code_;
-  const Geometry geometry_;
-  const Signature signature_;
-  const Count group_items_ = geometry_.local[0] * geometry_.local[1] * geometry_.local[2];
-  LoopModel model_ = kernel_.costs.recall_loop(signature_, group_items_);
+  Slicer& slicer_;
+  cl_kernel code_ = slicer_.kernel(kernel_.info.name, launch_.original.get());
+  const LaunchShape shape_;
+  const Count group_items_ = items_in(geometry().local);
+  const std::vector<Count> local_bytes_;  // Of the arguments, if the twin takes them.
+  const LoopCosts::Form form_{&slicer_, group_items_, local_bytes_};
+  std::function<bool()> may_hand_over_;
+  const std::optional<LoopCosts> known_ = recall();
+  LoopModel model_ = known_ ? known_->model : kernel_.costs.cold_loop_model(group_items_);
   LoopWindow window_;
 
-  const MemoryHandle report_;
-  const std::size_t report_stride_;  // The first size of a report, which is its largest.
-  std::optional<Staging> reports_;   // Mapped through the first slice's queue, and so before that slice is read back.
-  MemoryHandle slots_;               // Null until a group has said how much it keeps.
-  Count slot_bytes_ = 0;
+  std::unique_ptr<LoopMemory> memory_;
+  Count slot_bytes_ = 0;  // Zero until a group has said how much it keeps.
 
-  Count started_ = 0;  // Groups. Unlike the window's end, it never goes back.
+  Count started_ = window_.first();  // Groups. Unlike the window's end, it never goes back.
+  Count slices_ = 0;                 // Collected.
+  Duration target_{};                // Of the last one.
   SliceResult result_;
 };
 

@@ -103,7 +103,7 @@ void RangeWork::check_for_jump(const PlannedSlice& slice, const Outcome& outcome
   kernel_.warn_of_jump(outcome.time, slice.planned_time);
 }
 
-// Where the local size is ours to choose freely, it also has the next launch use a smaller one.
+// It has the next launch suspended. Where the local size is ours to choose freely, that launch also uses a smaller one.
 std::string RangeWork::react_to_long_wave() {
   const Count items = items_in(geometry().local);
   const Count least_items = kernel_.info.least_group_items();
@@ -112,10 +112,9 @@ std::string RangeWork::react_to_long_wave() {
     for (Duration time = model_.group_latency(); fewer > 1 && time > budget_ / 2; time /= 2) fewer /= 2;
     kernel_.most_chosen_items = std::max(fewer, least_items);
   }
-  return fmt::format(
-      "one wave of its work-groups takes {}, so others may wait that long. Raise the budget, give each group less "
-      "work, or mark its long loop as resumable",
-      to_text(model_.group_latency()));
+  kernel_.costs.note_long_groups(shape_.groups, model_.group_latency());
+  return fmt::format("one wave of its work-groups takes {}, so others may wait that long. {}",
+                     to_text(model_.group_latency()), kernel_.remedy_for_long_groups());
 }
 
 SliceResult RangeWork::collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,

@@ -13,15 +13,15 @@ class RangeWork final : public Work {
   RangeWork(const Launch& launch, JobState& job, const Constraints& constraints);
 
   const Geometry& geometry() const { return shape_.geometry; }
-  const Signature& signature() const { return shape_.signature; }
-  bool loses_by_rows() const { return shape_.loses_by_rows; }
+  const LaunchShape& shape() const { return shape_; }
   bool fits_one_slice(const Constraints& constraints) const { return size(constraints).groups >= total_; }
 
   /// `slicer` has settled. With none, or one that has an obstacle, the launch runs whole.
   void use(Slicer* slicer);
 
-  /// Only before its first slice.
+  // These two only before its first slice.
   void stop_sampling();
+  void skip_to(Count position) { submitted_ = finished_ = position; }
 
   /// Keeps what has been learnt for the kernel's next launch.
   void remember();
@@ -38,6 +38,7 @@ class RangeWork final : public Work {
                       const Constraints& constraints) override;
 
  private:
+  const Signature& signature() const { return shape_.signature; }
   bool is_cut() const { return slicer_ != nullptr && slicer_->obstacle().empty(); }
   bool is_cut_in_boxes() const { return is_cut() && !slicer_->layout(); }
   SlicePlan size(const Constraints& constraints) const;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "command/loop_memory.hpp"
 #include "driver/handle.hpp"
 #include "platform/profile.hpp"
 
@@ -43,6 +44,9 @@ class SliceQueues {
 
   /// After a failure rusticl fails every later command of the queue, so the next slice gets a new one.
   void discard();
+
+  /// Those of the last suspended launch that ended well, until the next one takes them.
+  std::unique_ptr<LoopMemory> spare_loop_memory;
 
  private:
   QueueHandle create() const;

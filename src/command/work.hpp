@@ -25,8 +25,9 @@ struct PlannedSlice {
   Count total = 0;       ///< The groups of the whole work.
   Count new_groups = 0;  ///< Those that no earlier slice has started.
   Count bytes = 0;       ///< Of a transfer.
-  LoopSlice loop{};      ///< Of a marked loop.
+  LoopSlice loop{};      ///< Of a suspended launch.
   Duration planned_time{};
+  Duration earlier_time{};  ///< As in Submission.
 
   Route route = Route::whole;  ///< Of a launch.
   Overlap overlap = Overlap::none;
@@ -34,7 +35,7 @@ struct PlannedSlice {
   bool is_awaited = false;  ///< It is the last, or what comes next depends on it.
   bool is_whole = false;
 
-  std::size_t index = 0;  ///< How many of the command's slices came before it. The command sets this.
+  std::size_t index = 0;  ///< How many of the work's slices came before it. The command sets this.
 };
 
 /// How the work stands after a slice.
@@ -45,12 +46,13 @@ struct SliceResult {
   std::string why_over_budget{};  ///< Set if even its shortest slice exceeds the budget, with the remedy.
   bool is_indivisible = false;    ///< It runs whole for some other reason.
 
-  // Of a marked loop, as in Progress and Statistics.
+  // Of a suspended launch, as in Progress and Statistics.
   Count iterations = 0;
+  double partial_groups = 0;
   Count slice_iterations = 0;
 };
 
-/// Work that can be run a slice at a time: a range, a range with a marked loop, a transfer, a worker's tasks.
+/// Work that can be run a slice at a time: a range, a suspended range, a transfer, a worker's tasks.
 class Work {
  public:
   virtual ~Work() = default;
@@ -111,7 +113,10 @@ class Request {
   /// What a null from prepare() is waiting for, unless that will wake the scheduler by itself.
   virtual cl_event awaited_event() const { return nullptr; }
 
-  /// The driver refused the first slice. Returns whether prepare() has another way to try.
+  /// Called when its work has finished. Returns whether prepare() has other work to follow it with.
+  virtual bool has_more_work() { return false; }
+
+  /// The driver refused the first slice of its work. Returns whether prepare() has another way to try.
   virtual bool fall_back(cl_int /*refusal*/) { return false; }
 
   /// Called once if the command fails. Returns the error as the user should see it.

@@ -33,6 +33,29 @@ Priority parse_priority(std::string_view text) {
   throw bad_input("'{}' is not a priority; give low, normal or high", text);
 }
 
+Suspend parse_suspend_mode(std::string_view text) {
+  const std::string word = lower_case(trim(text));
+  if (word == "auto") return Suspend::automatic;
+  if (word == "off") return Suspend::off;
+  if (word == "always") return Suspend::always;
+  throw bad_input("'{}' is not a way to suspend; give auto, off or always, or KERNEL=always", trim(text));
+}
+
+SuspendRules parse_suspend(std::string_view text) {
+  if (trim(text).empty()) parse_suspend_mode(text);
+  std::map<std::string, Suspend> rules;
+  for (const std::string& rule : split(text, ",;\r\n")) {
+    if (trim(rule).empty()) continue;
+    const std::size_t sign = rule.find('=');
+    const std::string name(sign == std::string::npos ? "*" : trim(std::string_view(rule).substr(0, sign)));
+    const Suspend mode = parse_suspend_mode(sign == std::string::npos ? rule : rule.substr(sign + 1));
+    if (parse_names(name).size() != 1) throw bad_input("'{}' needs one kernel's name before the '='", trim(rule));
+    if (rules.emplace(name, mode).first->second != mode) throw bad_input("'{}' contradicts an earlier rule", trim(rule));
+  }
+  const auto others = rules.extract("*");
+  return {others ? others.mapped() : Suspend::automatic, std::move(rules)};
+}
+
 template <auto Member, auto Parse>
 OptionSpec declare(std::string_view name, std::string_view value_name, std::string_view help) {
   return {name, value_name, help, [](Options& options, std::string_view text) { options.*Member = Parse(text); },
@@ -74,6 +97,10 @@ const std::vector<OptionSpec>& option_table() {
                                                "Take turns with your other processes on the device"),
       declare<&Options::max_groups, parse_count>("max_groups", "COUNT",
                                                  "Force slices of at most this many work-groups, for tests"),
+      declare<&Options::suspend, parse_suspend>(
+          "suspend", "auto|off|always", "When to end slices inside a kernel's loops. KERNEL=always sets it for one"),
+      declare<&Options::max_fuel, parse_count>("max_fuel", "COUNT",
+                                               "Suspend after at most this many loop iterations, for tests"),
       declare<&Options::exempt, parse_names>("exempt", "KERNELS", "Kernels that always run whole, comma-separated"),
       declare<&Options::offset_safe, parse_names>("offset_safe", "KERNELS",
                                                   "Kernels that may be sliced by global offset, without source"),
@@ -125,6 +152,7 @@ void check_ranges(const Options& options) {
     throw bad_input("{} is not a priority; give low, normal or high", static_cast<int>(*options.priority));
   if (options.max_groups == 0U)
     throw bad_input("a slice needs at least 1 work-group; leave max_groups unset for no cap");
+  if (options.max_fuel == 0U) throw bad_input("a slice needs at least 1 iteration; leave max_fuel unset for no cap");
 }
 
 Options with_fallback(Options options, const Options& fallback) {

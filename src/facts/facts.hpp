@@ -22,16 +22,16 @@ struct LoopFacts {
   std::optional<Formula> trips;  ///< The most times that one work-item runs its body, each time that it is entered.
 };
 
-/// A kernel as it is rewritten to suspend and resume by itself. Both are empty if it has no loop that may be long.
+/// A kernel as it is rewritten to suspend and resume by itself. It is empty if no loop may be long.
 struct Suspension {
-  /// The most pointers to local memory among its arguments.
-  static constexpr unsigned most_local_arguments = 16;
-
   /// A program that holds this kernel alone and reads no file, for the prelude and cl/suspending.cl to go in front of.
   std::string source;
 
   std::optional<Finding> obstacle;  ///< Why it could not be rewritten, as a phrase that can follow "it has".
   std::uint64_t fuel_work = 0;      ///< The operations that one unit of fuel stands for.
+
+  /// The indexes of the arguments in local memory, at most 16. The twin takes their sizes as its last argument.
+  std::vector<unsigned> local_arguments;
 };
 
 /// Each fact covers the kernel and all that it calls. Doubt counts against slicing: a list may hold too much, and

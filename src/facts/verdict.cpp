@@ -78,6 +78,13 @@ bool may_sample(const KernelFacts& kernel) {
   return !kernel.uneven_work.empty() && kernel.obstacles.empty() && kernel.program_variables.empty();
 }
 
+std::string suspension_obstacle(const KernelFacts& kernel) {
+  if (!kernel.suspension.source.empty()) return "";
+  if (kernel.has_marked_loop) return "it has a marked loop, and is resumed by its marks";
+  return kernel.suspension.obstacle ? "it has " + cited(*kernel.suspension.obstacle)
+                                    : "it has no loop that may be long";
+}
+
 const char* name_of(Verdict::Work work) {
   return std::array{"bounded", "data_dependent", "unknown"}.at(static_cast<std::size_t>(work));
 }

@@ -41,6 +41,9 @@ Verdict verdict_on(const ProgramFacts& program, const std::string& kernel_name, 
 /// Whether its work may vary along its range, and a twin that samples the range would be the same program.
 bool may_sample(const KernelFacts& kernel);
 
+/// Why a kernel has no suspending twin, in the manner of a Verdict's reasons. Empty if it has one.
+std::string suspension_obstacle(const KernelFacts& kernel);
+
 /// The enumerator's own name.
 const char* name_of(Verdict::Work work);
 

@@ -35,14 +35,16 @@ std::optional<cl_int> send_launch_if_short(const LaunchCall& given, QueueRecord&
                                            const std::shared_ptr<Kernel>& kernel, const Geometry& geometry,
                                            bool has_local_size) {
   Device& device = queue.queue.device;
-  if (kernel->traits() == nullptr || must_hold_every_launch(device)) return std::nullopt;
+  if (kernel->traits() == nullptr) return std::nullopt;
+  const Time now = std::chrono::steady_clock::now();
+  if (kernel->traits()->may_suspend) kernel->costs.count_launch(now);
+  if (must_hold_every_launch(device)) return std::nullopt;
   const Constraints constraints = device.scheduler.constraints();
   PlainArguments arguments(kernel->info);
   record.for_each_argument([&](const Arguments::Entry& argument) { arguments.add(argument); });
   const LaunchShape shape = shape_of(*kernel, geometry, has_local_size, arguments, constraints.budget);
-  const Time now = std::chrono::steady_clock::now();
   const std::optional<Duration> cost =
-      kernel->costs.cost_as_one_slice(shape.signature, shape.longest, constraints, now);
+      kernel->wants_suspension(shape, constraints) ? std::nullopt : kernel->costs.cost_as_one_slice(shape.signature, shape.longest, constraints, now);
   if (!Caution::may_jump(shape.longest, constraints.budget))
     return send_if_short(given.call, queue, kernel->info.name, cost, now);
 

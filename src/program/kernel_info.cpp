@@ -22,6 +22,11 @@ bool is_listed(const std::optional<std::vector<std::string>>& names, const std::
                               [&](const std::string& listed) { return listed == name || listed == "*"; });
 }
 
+Suspend suspend_mode(const SuspendRules& rules, const std::string& name) {
+  const auto found = rules.kernels.find(name);
+  return found != rules.kernels.end() ? found->second : rules.others;
+}
+
 // A group cannot be cut, and a CPU runs its items in turn, so there a smaller one keeps more budgets in reach.
 constexpr Count usual_items_on_gpu = 256;
 constexpr Count usual_items_on_cpu = 64;
@@ -47,7 +52,8 @@ KernelInfo::KernelInfo(cl_kernel sample, std::shared_ptr<Program> its_program, c
       is_exempt(is_listed(options.exempt, name)),
       is_offset_safe(is_listed(options.offset_safe, name)),
       is_ascending(is_listed(options.ascending, name)),
-      is_any_order(is_listed(options.any_order, name)) {}
+      is_any_order(is_listed(options.any_order, name)),
+      suspend(suspend_mode(options.suspend.value_or(SuspendRules{}), name)) {}
 
 Triple KernelInfo::default_local_size(const Triple& global, Count most_items) const {
   GroupLimits limits = group_limits;

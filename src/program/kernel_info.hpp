@@ -31,6 +31,8 @@ struct KernelInfo {
   bool is_ascending;
   bool is_any_order;
 
+  Suspend suspend;
+
   /// A smaller group would end no sooner, or leave a GPU part empty.
   Count least_group_items() const { return is_on_gpu ? 2 * group_limits.multiple : 1; }
 

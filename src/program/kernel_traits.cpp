@@ -24,6 +24,8 @@ KernelTraits::KernelTraits(const KernelInfo& its_info, const ProgramFacts& progr
       facts(facts_of(program, info)),
       verdict(verdict_on(program, info.name, {info.program->origin().has_source(), info.has_global_variables})),
       may_resume(info.program->has_marked_loops() && (facts == nullptr || facts->has_marked_loop)),
+      may_suspend(facts != nullptr && !facts->suspension.source.empty() && info.suspend != Suspend::off &&
+                  !info.is_exempt),
       ignores_groups(facts != nullptr && facts->group_uses.empty() && facts->obstacles.empty() && !may_resume) {
   const bool may_wait = facts != nullptr ? !facts->waits_across_groups.empty()
                                          : info.is_offset_safe || info.program->may_wait_across_groups();
@@ -49,6 +51,11 @@ std::shared_ptr<Slicer> KernelTraits::slicer_for(const Geometry& launch, bool lo
   if (route == Route::offsets && !program.origin().has_source())
     return no_slicer("its global ids reach 2^31, where drivers cut offsets short");
   return program.prelude_slicer(launch, nullptr);
+}
+
+std::shared_ptr<Slicer> KernelTraits::suspender_for(Geometry launch) const {
+  launch.sampling = {};
+  return info.program->prelude_slicer(launch, facts, Route::suspended);
 }
 
 }  // namespace clslice

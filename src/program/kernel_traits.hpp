@@ -15,6 +15,7 @@ struct KernelTraits {
   Verdict verdict;
 
   bool may_resume;       ///< It may have a marked loop. Only its twin can say.
+  bool may_suspend;      ///< It has been rewritten to suspend, and the options allow that.
   bool takes_any_order;  ///< No group waits for an earlier one.
   bool is_sampled;       ///< Each slice of a large launch should sample the whole range.
   bool ignores_groups;   ///< Its results are the same with any local size, even one that changes within a launch.
@@ -23,6 +24,9 @@ struct KernelTraits {
   /// has. It is never null: a launch that must run whole gets a slicer that says why. With `loses_by_rows`,
   /// a kernel that needs a twin in any case gets the prelude's, which cuts any number of groups.
   std::shared_ptr<Slicer> slicer_for(const Geometry& launch, bool loses_by_rows) const;
+
+  /// For a kernel that may suspend. It may not have settled yet, and may then have an obstacle.
+  std::shared_ptr<Slicer> suspender_for(Geometry launch) const;
 };
 
 }  // namespace clslice

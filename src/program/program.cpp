@@ -4,6 +4,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "program/twin_source.hpp"
 
 namespace clslice {
 namespace {
@@ -77,17 +78,17 @@ std::shared_ptr<Slicer> Program::rewritten_slicer(const KernelFacts& kernel) {
   return slicer;
 }
 
-std::shared_ptr<Slicer> Program::prelude_slicer(const Geometry& launch, const KernelFacts* kernel) {
+std::shared_ptr<Slicer> Program::prelude_slicer(const Geometry& launch, const KernelFacts* kernel, Route route) {
   if (!origin_.has_source()) return no_slicer(origin_.obstacle);
   std::unique_lock lock(mutex_);
-  std::vector<std::shared_ptr<Slicer>>& known = prelude_slicers_[kernel];
+  std::vector<std::shared_ptr<Slicer>>& known = prelude_slicers_[{kernel, route}];
   for (const std::shared_ptr<Slicer>& slicer : known) {
     if (slicer->layout()->suits(launch)) return slicer;
   }
   if (known.size() >= most_twins) {
     return no_slicer(fmt::format("its range fits none of the program's {} twins, and no more are built", most_twins));
   }
-  auto slicer = known.emplace_back(std::make_shared<Slicer>(Layout::for_launch(launch)));
+  auto slicer = known.emplace_back(std::make_shared<Slicer>(route, Layout::for_launch(launch)));
   lock.unlock();
   start(slicer, kernel);
   return slicer;
@@ -118,12 +119,14 @@ Recipe Program::recipe_of(const std::string& source) const {
 // Empty for plain offsets, which need only the self-test.
 ProgramHandle Program::build_twin(const Slicer& slicer, const KernelFacts* kernel) const {
   cl_context context = context_.get();
-  if (!toolchain_.passes_self_test(context, slicer.route() == Route::prelude ? Route::prelude : Route::offsets))
+  if (!toolchain_.passes_self_test(context, slicer.layout() ? Route::prelude : Route::offsets))
     throw failure(0, "this driver gave wrong ids in the self-test of global offsets");
   if (slicer.route() == Route::offsets) return {};
   if (kernel != nullptr && toolchain_.environment_options() != environment_options_)
     throw failure(0, "the driver's build options in the environment have changed since its build");
   if (slicer.route() == Route::rewritten) return toolchain_.build_rewritten(context, recipe_of(kernel->twin_source));
+  if (slicer.route() == Route::suspended)
+    return toolchain_.build_rewritten(context, recipe_of(suspending_twin(kernel->suspension.source, *slicer.layout())));
   if (kernel == nullptr) return toolchain_.build_twin(context, *origin_.recipe, origin_.fingerprint, *slicer.layout());
   const Recipe own = recipe_of(kernel->own_source);
   return toolchain_.build_twin(context, own, FileSnapshot(own, toolchain_.device().platform_name).fingerprint,

@@ -39,8 +39,9 @@ class Program : public std::enable_shared_from_this<Program> {
 
   std::shared_ptr<Slicer> rewritten_slicer(const KernelFacts& kernel);
 
-  /// Its twin holds that kernel alone, or with a null the whole program.
-  std::shared_ptr<Slicer> prelude_slicer(const Geometry& launch, const KernelFacts* kernel);
+  /// Its twin holds that kernel alone, or with a null the whole program. `route` is prelude or suspended.
+  std::shared_ptr<Slicer> prelude_slicer(const Geometry& launch, const KernelFacts* kernel,
+                                         Route route = Route::prelude);
 
  private:
   void read();
@@ -63,7 +64,7 @@ class Program : public std::enable_shared_from_this<Program> {
   std::mutex mutex_;  // Guards the rest, and is never held during a build.
   std::shared_ptr<Slicer> offset_slicer_;
   std::map<const KernelFacts*, std::shared_ptr<Slicer>> rewritten_slicers_;
-  std::map<const KernelFacts*, std::vector<std::shared_ptr<Slicer>>> prelude_slicers_;
+  std::map<std::pair<const KernelFacts*, Route>, std::vector<std::shared_ptr<Slicer>>> prelude_slicers_;
 };
 
 /// A slicer that is already refused.

@@ -16,11 +16,11 @@ namespace clslice {
 class Slicer {
  public:
   explicit Slicer(Route route) : route_(route) {}
-  explicit Slicer(const Layout& layout) : route_(Route::prelude), layout_(layout) {}
+  Slicer(Route route, const Layout& layout) : route_(route), layout_(layout) {}
 
   Route route() const { return route_; }
 
-  /// Set for the prelude. The other routes cut boxes, by real offsets.
+  /// Set for a twin behind the prelude. The other routes cut boxes, by real offsets.
   const std::optional<Layout>& layout() const { return layout_; }
 
   /// Exactly one of these two is called, once.

@@ -8,6 +8,7 @@
 #include "embedded/epilogue.hpp"
 #include "embedded/prelude.hpp"
 #include "embedded/resuming.hpp"
+#include "embedded/suspending.hpp"
 
 namespace clslice {
 namespace {
@@ -33,6 +34,10 @@ ProgramHandle compile_unit(cl_context context, cl_device_id device, const Recipe
 std::string prelude(const Layout& layout, std::size_t unit, bool resumes_loops) {
   return fmt::format("#define CLSLICE_IN_UNIT(name) name##_{}\n{}{}{}", unit, layout.definitions(),
                      resumes_loops ? embedded::resuming : "", embedded::prelude);
+}
+
+std::string suspending_twin(const std::string& source, const Layout& layout) {
+  return prelude(layout, 0, true) + embedded::suspending + source;
 }
 
 Recipe twin_recipe(Recipe original, const Layout& layout) {

@@ -11,6 +11,9 @@ namespace clslice {
 /// What goes in front of the `unit`th source of a twin.
 std::string prelude(const Layout& layout, std::size_t unit, bool resumes_loops = false);
 
+/// `source` is a Suspension's.
+std::string suspending_twin(const std::string& source, const Layout& layout);
+
 /// The same program with the prelude in front of each unit. Its lines keep their numbers in build logs.
 Recipe twin_recipe(Recipe original, const Layout& layout);
 

@@ -55,6 +55,7 @@ SliceTimes times_from_json(const ReportJson& json) {
 
 const char* route_in_table(Route route) {
   if (route == Route::offsets) return "offsets, with no twin";
+  if (route == Route::suspended) return "a twin that suspends its loops";
   return route == Route::rewritten ? "a rewritten twin" : "a twin behind the prelude";
 }
 

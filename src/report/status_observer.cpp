@@ -47,6 +47,7 @@ void StatusObserver::submitted(const DeviceInfo& device, const Submission& submi
   }
   DeviceStatus& status = file_.process().devices[on->index];
   if (on->outstanding.empty()) status.turn = begun;
+  if (on->outstanding.empty() || begun.kernel == status.turn.kernel) status.earlier_time = submission.earlier_time;
   on->outstanding.emplace(submission.number, begun);
   ++status.turns_begun;
 }
@@ -70,7 +71,10 @@ void StatusObserver::completed(const DeviceInfo& device, const Submission& submi
   // The next may have been waiting for it. An older one, which it has passed, was not.
   const auto next = on->outstanding.erase(ended);
   if (next != on->outstanding.end()) next->second.since = std::max(next->second.since, outcome.end);
-  if (!on->outstanding.empty()) status.turn = on->outstanding.begin()->second;
+  if (on->outstanding.empty()) return;
+  const TurnStatus& oldest = on->outstanding.begin()->second;
+  if (oldest.kernel != status.turn.kernel) status.earlier_time = {};
+  status.turn = oldest;
 }
 
 void StatusObserver::allowance_changed(const DeviceInfo& device, const Allowance& allowance) {

@@ -40,6 +40,7 @@ struct Submission {
   Count total_groups = 0;
   Count bytes = 0;             ///< Of a transfer.
   Route route = Route::whole;  ///< Of a launch.
+  Duration earlier_time{};     ///< For how long its first group has run in earlier slices of a suspending twin.
   bool is_first = false;       ///< Of its command.
   bool is_whole = false;       ///< It is all of its command.
 

@@ -81,11 +81,15 @@ Json explanation_of(const ProgramFacts& program, const std::string& kernel_name,
             {"sampling_reason", text_or_null(verdict.sampling_reason)},
             {"work", name_of(verdict.work)},
             {"work_reason", verdict.work_reason},
+            {"suspends", false},
+            {"suspension_obstacle", verdict.reason},
             {"facts", nullptr}};
   const auto found = program.kernels.find(kernel_name);
   if (found == program.kernels.end()) return json;
 
   const KernelFacts& kernel = found->second;
+  json["suspends"] = !kernel.suspension.source.empty();
+  json["suspension_obstacle"] = text_or_null(suspension_obstacle(kernel));
   Json facts{
       {"place", finding_as_json(kernel.place)},          {"arguments", kernel.argument_names},
       {"has_marked_loop", kernel.has_marked_loop},       {"item_work", formula_as_json(kernel.item_work, kernel)},
@@ -116,6 +120,11 @@ std::string explanation_as_text(const Json& explanation) {
   text += paragraph("Work", fmt::format("{}, since {}.", work, said("work_reason")));
   if (facts.is_null()) return text;
 
+  if (explanation.at("suspends")) {
+    text += paragraph("Suspension", "A launch whose groups may be long runs in a twin that suspends its loops.");
+  } else if (!facts.at("loops").empty()) {
+    text += paragraph("Suspension", "None, since " + said("suspension_obstacle") + '.');
+  }
   if (const Json& formula = facts.at("item_work"); !formula.is_null()) {
     text += paragraph("Per item", "at most " + formula.get<std::string>() + " operations");
   }

@@ -36,6 +36,10 @@ std::optional<WorkItemFunction> work_item_function(const Call& call);
 /// By the name alone.
 std::optional<WorkItemFunction> work_item_function(std::string_view name);
 
+// In the operations of KernelFacts::item_work, for each lane of a vector.
+inline constexpr double memory_access_cost = 4;
+inline constexpr double division_cost = 8;
+
 /// A function that has no body in the program.
 struct Builtin {
   enum class Kind {

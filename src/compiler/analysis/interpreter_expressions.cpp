@@ -5,12 +5,6 @@
 #include "compiler/analysis/interpreter.hpp"
 
 namespace clslice {
-namespace {
-
-constexpr double memory_access_cost = 4;
-constexpr double division_cost = 8;
-
-}  // namespace
 
 IntegerType Interpreter::integer_type(clang::QualType type) const {
   if (!type->isIntegerType() || unit().getIntWidth(type) > 64) return {};

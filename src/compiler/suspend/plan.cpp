@@ -18,7 +18,6 @@ constexpr double most_unmetered_work = 16384;
 constexpr double most_unrolled_trips = 256;
 
 constexpr double most_fuel_of_iteration = 1 << 20;
-constexpr double memory_work = 4;
 constexpr double backward_jump_work = 16;
 
 double lanes_of(clang::QualType type) {
@@ -26,11 +25,26 @@ double lanes_of(clang::QualType type) {
   return vector != nullptr ? vector->getNumElements() : 1;
 }
 
+double access_work(const clang::Expr& lvalue) {
+  const clang::VarDecl* variable = variable_of(lvalue);
+  const bool is_private = variable != nullptr && variable->hasLocalStorage() &&
+                          lvalue.getType().getAddressSpace() != clang::LangAS::opencl_local;
+  return is_private ? 0 : memory_access_cost * lanes_of(lvalue.getType());
+}
+
+/// Weighted much as in KernelFacts::item_work, so that the host can turn that into fuel.
 double own_work(const clang::Stmt& code) {
   const auto* expression = llvm::dyn_cast<clang::Expr>(&code);
   if (expression == nullptr) return 0;
-  if (const clang::Expr* lvalue = loaded_by(*expression)) return variable_of(*lvalue) != nullptr ? 0 : memory_work;
-  return llvm::isa<clang::BinaryOperator, clang::UnaryOperator>(code) ? lanes_of(expression->getType()) : 0;
+  if (const clang::Expr* lvalue = loaded_by(*expression)) return access_work(*lvalue);
+  const double lanes = lanes_of(expression->getType());
+  if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&code))
+    return unary->isArithmeticOp() || unary->isIncrementDecrementOp() ? lanes : 0;
+  const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&code);
+  if (binary == nullptr || binary->isCommaOp()) return 0;
+  if (binary->getOpcode() == clang::BO_Assign) return access_work(*binary->getLHS());
+  if (binary->isCompoundAssignmentOp()) return lanes + 2 * access_work(*binary->getLHS());
+  return binary->getOpcode() == clang::BO_Div || binary->getOpcode() == clang::BO_Rem ? division_cost * lanes : lanes;
 }
 
 }  // namespace
@@ -103,7 +117,7 @@ Plan::Cost Plan::measure(const clang::Stmt* code, const Usage& usage) {
 }
 
 Plan::Cost Plan::measure_loop(const Loop& loop, const Usage& usage) {
-  Cost iteration{1};
+  Cost iteration{2};
   for (const clang::Stmt* part : loop.repeated_parts()) iteration += measure(part, usage);
   const std::optional<double> trips = constant_trips(loop, usage, unit_);
   const bool is_short = trips && (*trips <= 1 || *trips * iteration.work <= most_unmetered_work ||
@@ -137,7 +151,10 @@ void Plan::check(const clang::Stmt& code) {
     if (assembly_of(*assembly) != Assembly::arithmetic) refuse("inline assembly", code);
   } else if (llvm::isa<clang::IndirectGotoStmt, clang::AddrLabelExpr>(code)) {
     refuse("a computed goto", code);
+  } else if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&code)) {
+    if (unary->getOpcode() == clang::UO_AddrOf) check_addressed(*unary->getSubExpr());
   } else if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&code)) {
+    if (cast->getCastKind() == clang::CK_ArrayToPointerDecay) check_addressed(*cast->getSubExpr());
     // An address that is kept as a number would not follow its memory from one slice to the next.
     if (cast->getCastKind() == clang::CK_IntegralToPointer && !constant_of(*cast->getSubExpr(), unit_))
       refuse("a cast of an integer to a pointer", code);
@@ -147,6 +164,13 @@ void Plan::check(const clang::Stmt& code) {
       refuse("a volatile read of local memory, which may rely on work-items running in step", code);
     }
   }
+}
+
+// It has no name to be saved by.
+void Plan::check_addressed(const clang::Expr& lvalue) {
+  const clang::Expr* object = lvalue.IgnoreParens();
+  while (const auto* member = llvm::dyn_cast<clang::MemberExpr>(object)) object = member->getBase()->IgnoreParens();
+  if (llvm::isa<clang::CompoundLiteralExpr>(object)) refuse("a pointer to a compound literal", lvalue);
 }
 
 void Plan::refuse(std::string construct, const clang::Stmt& code) {

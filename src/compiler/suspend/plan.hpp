@@ -45,6 +45,7 @@ class Plan {
   Cost measure_call(const clang::CallExpr& call);
   void meter(const clang::Stmt& code, const Cost& iteration);
   void check(const clang::Stmt& code);
+  void check_addressed(const clang::Expr& lvalue);
   void refuse(std::string construct, const clang::Stmt& code);
 
   const clang::ASTContext& unit_;

@@ -13,6 +13,8 @@
 namespace clslice::suspend {
 namespace {
 
+constexpr unsigned most_local_arguments = 16;  // The lanes of a uint16.
+
 bool is_in_local_memory(clang::QualType type, const clang::ASTContext& unit) {
   return unit.getBaseElementType(type).getAddressSpace() == clang::LangAS::opencl_local;
 }
@@ -31,7 +33,7 @@ bool has_local_memory(const clang::FunctionDecl& kernel) {
   });
 }
 
-/// A CLSLICE_EACH_LOCAL for each array and argument in local memory.
+/// An action for each array and argument in local memory.
 std::string local_memory_of(const Memory& memory) {
   const clang::ASTContext& unit = memory.kernel.getASTContext();
   const auto unit_for = [&](clang::QualType type) {
@@ -41,7 +43,7 @@ std::string local_memory_of(const Memory& memory) {
   unsigned arguments = 0;
   for (const clang::ParmVarDecl* parameter : memory.kernel.parameters()) {
     if (!is_local_pointer(*parameter)) continue;
-    if (arguments == Suspension::most_local_arguments)
+    if (arguments == most_local_arguments)
       throw Refusal(fmt::format("over {} arguments in local memory", arguments), parameter->getLocation());
     text += fmt::format("action({}, {}, clslice_local_bytes.s{:x}) ", unit_for(parameter->getType()->getPointeeType()),
                         argument_name(parameter->getFunctionScopeIndex()), arguments++);
@@ -143,6 +145,9 @@ Suspension suspension_of(const Outline& outline, const clang::FunctionDecl& kern
     if (!plan.has_metered_code()) return suspension;
     suspension.source = suspend::write_source(outline, kernel, plan);
     suspension.fuel_work = static_cast<std::uint64_t>(plan.fuel_work());
+    for (const clang::ParmVarDecl* parameter : kernel.parameters()) {
+      if (suspend::is_local_pointer(*parameter)) suspension.local_arguments.push_back(parameter->getFunctionScopeIndex());
+    }
   } catch (const suspend::Refusal& refusal) {
     suspension.obstacle = finding_at(refusal.construct, refusal.place.isValid() ? refusal.place : kernel.getLocation(),
                                      kernel.getASTContext());

@@ -36,6 +36,16 @@ std::optional<BuildOptions> common_options(const Recipe& recipe) {
   return first;
 }
 
+/// It stands unless the kernel is rewritten after all.
+std::optional<Finding> obstacle_to_any_twin(const KernelFacts& kernel) {
+  if (kernel.loops.empty()) return std::nullopt;
+  if (!kernel.obstacles.empty()) return kernel.obstacles.front();
+  Finding finding = kernel.program_variables.empty() ? kernel.place : kernel.program_variables.front();
+  finding.what = kernel.program_variables.empty() ? "a source that cannot be rewritten faithfully, or is too large"
+                                                  : "the program-scope variable " + finding.what;
+  return finding;
+}
+
 void write_sources(const Outline& outline, ProgramFacts& facts) {
   std::size_t bytes = 0;
   for (auto& [name, kernel] : facts.kernels) {
@@ -61,6 +71,7 @@ void write_sources(const Outline& outline, ProgramFacts& facts) {
 
 void add_twins(const Question& question, const std::vector<ParsedUnit>& units, ProgramFacts& facts) {
   const std::vector<Outline> outlines(units.begin(), units.end());
+  for (auto& [name, kernel] : facts.kernels) kernel.suspension.obstacle = obstacle_to_any_twin(kernel);
   for (const Outline& outline : outlines) find_marked_loops(outline, facts);
 
   const std::optional<BuildOptions> options = common_options(question.recipe);

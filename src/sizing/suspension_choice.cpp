@@ -1,0 +1,46 @@
+#include "sizing/suspension_choice.hpp"
+
+#include <algorithm>
+
+namespace clslice {
+namespace {
+
+// A round trip to the host takes 30 to 150 us, so one in this time costs a few percent.
+constexpr Duration time_for_each_slice{2};
+
+// A burst of a few hundred tiny launches is over too soon to matter.
+constexpr Duration most_debt{500};
+
+}  // namespace
+
+bool SuspensionChoice::has_short_groups(const Launch& launch, Duration target) const {
+  if (!launch.item_work) return false;
+  // The slowest rate has a margin of its own.
+  return operation_time_ ? !is_long(*operation_time_ * *launch.item_work, target)
+                         : launch.slowest_operation * *launch.item_work <= target;
+}
+
+bool SuspensionChoice::is_wanted(const Launch& launch, Duration target, bool is_cautious) const {
+  return !has_short_groups(launch, target) && (has_had_long_groups_ || is_cautious || debt_ <= most_debt);
+}
+
+void SuspensionChoice::count_launch(Time now) {
+  const Duration elapsed = now - last_launch_.value_or(now);
+  last_launch_ = now;
+  debt_ = std::max(debt_ - elapsed, Duration{}) + time_for_each_slice * static_cast<double>(slices_);
+  debt_ = std::min(debt_, 2 * most_debt);
+}
+
+void SuspensionChoice::note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation_time,
+                                      Duration target) {
+  slices_ = slices;
+  has_had_long_groups_ |= is_long(longest_group, target);
+  if (operation_time) operation_time_ = operation_time;
+}
+
+void SuspensionChoice::note_long_groups(const Launch& launch, Duration group_time) {
+  has_had_long_groups_ = true;
+  if (launch.item_work) operation_time_ = group_time / std::max(*launch.item_work, 1.0);
+}
+
+}  // namespace clslice
