@@ -16,6 +16,7 @@ std::atomic<bool> can_set_unseen{false};
 void* note_extension(const char* name, void* address) {
   if (address == nullptr) return address;
   if (std::string_view(name) == "clCreateCommandQueueWithPropertiesKHR") return queue_creator_by_extension();
+  quietly([&] { note_lookup(name); });
   if (starts_with(name, "clEnqueue")) quietly(expect_unseen_commands);
   if (starts_with(name, "clSetKernel") && !can_set_unseen.exchange(true)) {
     quietly([&] {
@@ -56,9 +57,7 @@ void hook_devices(DriverTable& table) {
   hook(table.clGetExtensionFunctionAddress,
        [](const char* name) { return note_extension(name, driver().clGetExtensionFunctionAddress(name)); });
   hook(table.clGetExtensionFunctionAddressForPlatform, [](cl_platform_id platform, const char* name) {
-    void* const address = driver().clGetExtensionFunctionAddressForPlatform(platform, name);
-    if (address != nullptr) quietly([&] { note_suggester(platform, name, address); });
-    return note_extension(name, address);
+    return note_extension(name, driver().clGetExtensionFunctionAddressForPlatform(platform, name));
   });
 }
 

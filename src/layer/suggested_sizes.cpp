@@ -15,35 +15,37 @@ using Suggester = cl_int(CL_API_CALL*)(cl_command_queue, cl_kernel, cl_uint, con
                                        std::size_t*);
 
 struct Suggesters {
-  std::atomic<bool> has_any{false};
+  std::atomic<bool> was_looked_up{false};
   std::mutex mutex;  // A leaf, which guards the map.
   std::map<cl_platform_id, Suggester> by_platform;
 };
 
+constexpr std::string_view suggester_name = "clGetKernelSuggestedLocalWorkSize";
+
+// The address that the program got may be another platform's.
+Suggester look_up_suggester(cl_platform_id platform) {
+  for (const char* suffix : {"KHR", "INTEL", ""}) {
+    const std::string name = std::string(suggester_name) + suffix;
+    if (void* address = driver().clGetExtensionFunctionAddressForPlatform(platform, name.c_str()))
+      return reinterpret_cast<Suggester>(address);
+  }
+  return nullptr;
+}
+
 Suggester suggester_for(const DeviceInfo& device) {
   auto& known = forever<Suggesters>();
   // From OpenCL 3.1 on, a program calls it through the loader, past the end of the table that we know.
-  const bool is_core = device.version >= 31;
-  if (!known.has_any && !is_core) return nullptr;
+  if (!known.was_looked_up && device.version < 31) return nullptr;
   auto* const platform = query<cl_platform_id>(driver().clGetDeviceInfo, device.id, CL_DEVICE_PLATFORM);
   const std::lock_guard lock(known.mutex);
-  Suggester& suggester = known.by_platform[platform];
-  for (const char* name : {"clGetKernelSuggestedLocalWorkSizeKHR", "clGetKernelSuggestedLocalWorkSize"}) {
-    if (is_core && suggester == nullptr)
-      suggester = reinterpret_cast<Suggester>(driver().clGetExtensionFunctionAddressForPlatform(platform, name));
-  }
-  return suggester;
+  if (known.by_platform.count(platform) == 0) known.by_platform[platform] = look_up_suggester(platform);
+  return known.by_platform[platform];
 }
 
 }  // namespace
 
-// The names that end in KHR and INTEL have the same parameters.
-void note_suggester(cl_platform_id platform, std::string_view name, void* address) {
-  if (!starts_with(name, "clGetKernelSuggestedLocalWorkSize")) return;
-  auto& known = forever<Suggesters>();
-  const std::lock_guard lock(known.mutex);
-  known.by_platform[platform] = reinterpret_cast<Suggester>(address);
-  known.has_any = true;
+void note_lookup(std::string_view name) {
+  if (starts_with(name, suggester_name)) forever<Suggesters>().was_looked_up = true;
 }
 
 std::optional<std::array<std::size_t, 3>> suggested_local_size(const ProgramQueue& queue, cl_kernel kernel,

@@ -10,8 +10,8 @@
 
 namespace clslice::layer {
 
-/// Called for each extension function that the program looks up.
-void note_suggester(cl_platform_id platform, std::string_view name, void* address);
+/// Called for each extension function that the program looks up and finds.
+void note_lookup(std::string_view name);
 
 /// Nothing unless the program can call the function, and the driver answers.
 std::optional<std::array<std::size_t, 3>> suggested_local_size(const ProgramQueue& queue, cl_kernel kernel,

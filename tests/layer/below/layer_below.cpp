@@ -137,10 +137,14 @@ cl_program create_from_il(cl_context context, const void* /*il*/, size_t /*bytes
   return next.clCreateProgramWithSource(context, 1, &text, nullptr, status);
 }
 
-void* extension_address(cl_platform_id platform, const char* name) {
-  if (std::strcmp(name, "clGetKernelSuggestedLocalWorkSizeKHR") == 0)
-    return reinterpret_cast<void*>(suggest_local_size);
-  return next.clGetExtensionFunctionAddressForPlatform(platform, name);
+bool is_suggester(const char* name) { return std::strcmp(name, "clGetKernelSuggestedLocalWorkSizeKHR") == 0; }
+
+void* extension_address(const char* name) {
+  return is_suggester(name) ? reinterpret_cast<void*>(suggest_local_size) : next.clGetExtensionFunctionAddress(name);
+}
+
+void* extension_address_for(cl_platform_id platform, const char* name) {
+  return is_suggester(name) ? extension_address(name) : next.clGetExtensionFunctionAddressForPlatform(platform, name);
 }
 
 }  // namespace
@@ -201,7 +205,8 @@ EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint
   ours.clCreateUserEvent = counted<&Table::clCreateUserEvent, user_events>;
   ours.clCreateCommandQueue = counted<&Table::clCreateCommandQueue, queues>;
   ours.clCreateCommandQueueWithProperties = counted<&Table::clCreateCommandQueueWithProperties, queues>;
-  ours.clGetExtensionFunctionAddressForPlatform = extension_address;
+  ours.clGetExtensionFunctionAddress = extension_address;
+  ours.clGetExtensionFunctionAddressForPlatform = extension_address_for;
   ours.clCreateProgramWithIL = create_from_il;
   ours.clFlush = flush;
   ours.clFinish = finish;
