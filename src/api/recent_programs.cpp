@@ -1,5 +1,7 @@
 #include "api/recent_programs.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -16,6 +18,16 @@ std::string il_of(cl_program program) {
   } catch (const Error&) {
     return {};  // A driver from before OpenCL 2.1 does not know the query.
   }
+}
+
+/// Why a build that was not seen may have read other text than `files`, or null.
+const char* doubt_about(const FileSnapshot& files) {
+  if (!files.is_untouched_since(process_start())) return "were written while this process ran, perhaps after the build";
+  // Drivers search there even with an absolute -I, and a chdir leaves no trace.
+  const auto is_relative = [](const std::filesystem::path& path) { return path.is_relative(); };
+  if (std::any_of(files.paths.begin(), files.paths.end(), is_relative))
+    return "may depend on the working folder, which can have changed since the build";
+  return nullptr;
 }
 
 }  // namespace
@@ -56,14 +68,12 @@ RecentPrograms::Entry RecentPrograms::describe(Device& device, cl_program progra
     origin.recipe = Recipe{{{std::move(source), options, {}}}, std::nullopt};
     if (const std::size_t at = options.rfind(fingerprint_option); at != std::string::npos) {
       origin.fingerprint = split(options.substr(at + fingerprint_option.size() - 1), " ").at(0).substr(1);
-    } else if (files.emplace(*origin.recipe, device.setup.info.platform_name).is_untouched_since(process_start())) {
+    } else if (const char* doubt = doubt_about(files.emplace(*origin.recipe, device.setup.info.platform_name))) {
+      files.reset();
+      origin.obstacle = fmt::format("its included files {}. Build it with clslice::build, which notes them", doubt);
+    } else {
       origin.fingerprint = files->fingerprint;
       origin.build_start = process_start();
-    } else {
-      files.reset();
-      origin.obstacle =
-          "its included files were written while this process ran, perhaps after the build. Build it with "
-          "clslice::build, which notes them";
     }
   }
 

@@ -93,6 +93,23 @@ TEST_F(Sources, AnOldIncludeNeedsNoSeenBuild) {
   expect_sliced(run_groups(cl::Kernel(program, "k")));
 }
 
+TEST_F(Sources, AnUnseenBuildInAnotherFolderGetsNoTwinOfThisOnesFiles) {
+  namespace fs = std::filesystem;
+  const fs::path first_folder = fs::current_path();
+  folder.write("resumable.h", "#define BASE 100\n");
+  fs::current_path(folder.path());
+  const cl::Program program(context, R"(#include "resumable.h"
+    #ifndef BASE
+    #define BASE 200
+    #endif
+    kernel void k(global uint* out) { out[get_global_id(0)] = BASE + get_group_id(0); })");
+  program.build("-I .");
+  // Its header of that name is older than this process.
+  fs::current_path(fs::path(RESUMABLE_HEADER).parent_path());
+  expect_whole(run_groups(cl::Kernel(program, "k"), 100), "working folder");
+  fs::current_path(first_folder);
+}
+
 TEST_F(Sources, AnIntrinsicInAnIncludedFileRunsWhole) {
   REQUIRE_PRELUDE();
   folder.write("value.h", R"(
