@@ -128,11 +128,12 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel ke
   if (const KernelTraits* traits = launch.kernel->traits(); traits != nullptr) {
     const LaunchShape shape = shape_of(launch, geometry, constraints.budget);
     geometry = shape.geometry;
-    const bool may_be_cut =
-        geometry.total_groups() > std::min(device.setup.info.compute_units, constraints.limits.max_groups) &&
-        !launch.kernel->costs.is_plainly_small(shape.signature, shape.longest, constraints.limits);
     // With no thread to build on, the twin is built here, where it does not hold up the program's loop.
-    if (runtime_.is_threadless() && may_be_cut) traits->slicer_for(geometry, shape.loses_by_rows);
+    if (runtime_.is_threadless() &&
+        geometry.total_groups() > std::min(device.setup.info.compute_units, constraints.limits.max_groups) &&
+        !launch.kernel->costs.is_plainly_small(shape.signature, shape.longest, constraints.limits)) {
+      traits->slicer_for(geometry, shape.loses_by_rows);
+    }
   }
 
   return hold(queue_info, launch_request(std::move(launch)), geometry, event_list(wait_list), rank);
