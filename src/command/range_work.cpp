@@ -74,8 +74,8 @@ cl_int RangeWork::enqueue(const QueueHandle& queue, const PlannedSlice& slice, E
     const TwinArgument argument = twin_argument(geometry(), slice.range);
     status = driver().clSetKernelArg(code, kernel_.info.argument_count, sizeof argument, &argument);
   }
-  if (status == CL_SUCCESS)
-    status = enqueue_range(queue.get(), code, slice.range, is_cut() || launch_.has_local_size, event);
+  const Geometry range = is_cut() ? slicer_->enqueued_range(slice.range) : slice.range;
+  if (status == CL_SUCCESS) status = enqueue_range(queue.get(), code, range, is_cut() || launch_.has_local_size, event);
   if (status != CL_SUCCESS) return status;
 
   submitted_ += slice.new_groups;
@@ -90,7 +90,7 @@ cl_int RangeWork::enqueue(const QueueHandle& queue, const PlannedSlice& slice, E
 
 bool RangeWork::is_first_run(const PlannedSlice& slice) {
   if (slice.index != 0 && !is_cut_in_boxes()) return false;
-  const bool has_offset = is_cut_in_boxes() && slice.range.offset != Triple{};
+  const bool has_offset = is_cut_in_boxes() && slicer_->enqueued_range(slice.range).offset != Triple{};
   return kernel_.costs.is_first_run(is_cut() ? slicer_ : nullptr, slice.range.local, has_offset);
 }
 

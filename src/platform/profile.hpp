@@ -81,6 +81,9 @@ struct Profile {
   /// The driver keeps compiled programs on disk itself, so storing a twin's binary would only cost time.
   bool caches_builds = false;
 
+  /// The driver compiles a kernel once for launches whose global offset is all zero, and again for the others.
+  bool specializes_zero_offset = false;
+
   /// From an enqueue to its start on an idle device.
   Duration launch_latency() const { return lead / 4; }
 

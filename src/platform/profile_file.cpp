@@ -65,6 +65,7 @@ const std::vector<ProfileKey>& profile_keys() {
       key("reads_arguments_late", &Profile::reads_arguments_late),
       key("understates_group_size", &Profile::understates_group_size),
       key("caches_builds", &Profile::caches_builds),
+      key("specializes_zero_offset", &Profile::specializes_zero_offset),
   };
   return keys;
 }

@@ -4,6 +4,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "program/twin_source.hpp"
 
 namespace clslice {
 namespace {
@@ -96,7 +97,10 @@ std::shared_ptr<Slicer> Program::prelude_slicer(const Geometry& launch, const Ke
 void Program::start(const std::shared_ptr<Slicer>& slicer, const KernelFacts* kernel) {
   const auto prepare = [program = shared_from_this(), slicer, kernel] {
     try {
-      slicer->settle(program->build_twin(*slicer, kernel));
+      const bool has_spare_dimension = slicer->route() == Route::rewritten &&
+                                       program->toolchain_.profile().specializes_zero_offset &&
+                                       ignores_third_dimension(kernel->twin_source);
+      slicer->settle(program->build_twin(*slicer, kernel), has_spare_dimension);
     } catch (const Error& error) {
       const bool is_build_log = error.kind() == Error::Kind::bad_input;
       slicer->refuse(is_build_log ? "its twin does not build: " + first_error(error) : error.what());

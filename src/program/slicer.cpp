@@ -4,14 +4,23 @@
 
 namespace clslice {
 
-void Slicer::settle(ProgramHandle twin) {
+void Slicer::settle(ProgramHandle twin, bool has_spare_dimension) {
   twin_ = std::move(twin);
+  has_spare_dimension_ = has_spare_dimension;
   is_settled_.store(true, std::memory_order_release);
 }
 
 void Slicer::refuse(std::string obstacle) {
   obstacle_ = std::move(obstacle);
   is_settled_.store(true, std::memory_order_release);
+}
+
+Geometry Slicer::enqueued_range(Geometry slice) const {
+  if (has_spare_dimension_ && slice.dimensions < 3) {
+    slice.dimensions = 3;
+    slice.offset[2] = 1;
+  }
+  return slice;
 }
 
 cl_kernel Slicer::kernel(const std::string& name, cl_kernel original) {

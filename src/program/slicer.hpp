@@ -23,8 +23,8 @@ class Slicer {
   /// Set for the prelude. The other routes cut boxes, by real offsets.
   const std::optional<Layout>& layout() const { return layout_; }
 
-  /// Exactly one of these two is called, once.
-  void settle(ProgramHandle twin);
+  /// Exactly one of these two is called, once. With `has_spare_dimension`, the twin ignores the third one.
+  void settle(ProgramHandle twin, bool has_spare_dimension);
   void refuse(std::string obstacle);
 
   bool is_settled() const { return is_settled_.load(std::memory_order_acquire); }
@@ -38,6 +38,9 @@ class Slicer {
     return layout_ ? layout_->slice(launch, position, limit) : offset_slice(launch, position, limit);
   }
 
+  /// What to enqueue for `slice`. An offset in a spare dimension makes the first slice look like all others.
+  Geometry enqueued_range(Geometry slice) const;
+
   /// The kernel to enqueue in place of `original`. For the dispatch thread only, which sets its arguments.
   cl_kernel kernel(const std::string& name, cl_kernel original);
 
@@ -47,6 +50,7 @@ class Slicer {
   std::atomic<bool> is_settled_{false};
   std::string obstacle_;
   ProgramHandle twin_;
+  bool has_spare_dimension_ = false;
   std::map<std::string, KernelHandle> kernels_;
 };
 

@@ -38,6 +38,7 @@ class Toolchain {
       : device_(device), profile_(profile), services_(std::move(services)) {}
 
   const DeviceInfo& device() const { return device_; }
+  const Profile& profile() const { return profile_; }
 
   /// Runs `task` on the build thread, and wakes the engine after it.
   void post(std::function<void()> task) const { services_.post(std::move(task)); }

@@ -8,6 +8,7 @@
 #include "embedded/epilogue.hpp"
 #include "embedded/prelude.hpp"
 #include "embedded/resuming.hpp"
+#include "program/source_text.hpp"
 
 namespace clslice {
 namespace {
@@ -47,6 +48,18 @@ Recipe twin_recipe(Recipe original, const Layout& layout) {
     original.units[unit].options.insert(0, "-w ");
   }
   return original;
+}
+
+// Its macros are expanded, and its range queries read the launch from an argument. That leaves these two functions.
+bool ignores_third_dimension(std::string_view twin_source) {
+  const SourceTokens tokens = tokens_of(twin_source);
+  const auto is = [&](std::size_t at, std::string_view text) { return at < tokens.size() && tokens[at].text == text; };
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (is(at, "get_work_dim")) return false;
+    if (!is(at, "get_global_id")) continue;
+    if (!is(at + 1, "(") || !(is(at + 2, "0") || is(at + 2, "1")) || !is(at + 3, ")")) return false;
+  }
+  return true;
 }
 
 bool has_signal(cl_program twin, std::string_view name, std::size_t unit) {

@@ -30,6 +30,26 @@ TEST_F(Routes, AKernelThatAnOffsetDoesNotChangeIsNotBuiltAgain) {
   EXPECT_EQ(spy::all_sources(), sources);
 }
 
+TEST_F(Routes, ATwinIsNotLaunchedAtOffsetZeroWhereThatWouldCompileItAgain) {
+  if (!is_on("Portable")) GTEST_SKIP() << "the driver has one form of a kernel for all offsets";
+  const cl::Kernel kernel = kernel_of(R"(uint d = out[get_global_id(0)] + 2;
+    out[get_global_id(0)] = 1000 * get_group_id(0) + get_global_id(1) + get_global_offset(d) + get_group_id(d) +
+      get_local_id(d) + get_global_size(d) * get_num_groups(d) * get_local_size(d);)");
+  const int before = spy::launches_at_zero();
+  const auto [job, values] = run(kernel, 10);
+  expect_sliced(job);
+  EXPECT_EQ(values, tabulate(10 * group_items, [](std::size_t i) { return i / group_items * 1000 + 1; }));
+  EXPECT_EQ(spy::launches_at_zero(), before);
+}
+
+TEST_F(Routes, ATwinSeesNoDimensionThatItsLaunchLacks) {
+  for (const std::string zero : {"get_global_id(2)", "get_global_id(1 + 1)", "get_work_dim() - 1"}) {
+    const auto [job, values] = run(kernel_of("out[get_global_id(0)] = get_group_id(0) + " + zero + ';'), 4);
+    expect_sliced(job);
+    EXPECT_EQ(values, tabulate(4 * group_items, [](std::size_t i) { return i / group_items; })) << zero;
+  }
+}
+
 // PoCL 3 has a copy of such a variable for each form of the kernel's code, and does not claim to support them.
 TEST_F(Routes, AProgramScopeVariableCountsEveryItem) {
   if (!is_on("Portable")) GTEST_SKIP() << "the driver has no such variables";

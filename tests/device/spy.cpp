@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstring>
@@ -19,6 +20,7 @@ constexpr std::array<const char*, kind_count> kind_names = {"contexts", "queues"
 std::array<std::atomic<int>, kind_count> references;
 std::atomic<int> watched_count;
 std::atomic<int> source_count;
+std::atomic<int> at_zero_count;
 std::atomic<EnqueueHook*> current_hook;
 
 void count(Kind kind, int change) { references[kind].fetch_add(change, std::memory_order_relaxed); }
@@ -46,6 +48,7 @@ std::map<std::string, int> open_references() {
 
 int all_sources() { return source_count.load(std::memory_order_relaxed); }
 int watched_sources() { return watched_count.load(std::memory_order_relaxed); }
+int launches_at_zero() { return at_zero_count.load(std::memory_order_relaxed); }
 
 EnqueueHook::EnqueueHook(std::string kernel_name, std::function<cl_int(int)> hook)
     : kernel_name_(std::move(kernel_name)), hook_(std::move(hook)) {
@@ -216,6 +219,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   if (EnqueueHook* hook = current_hook.load(std::memory_order_acquire)) {
     if (const cl_int status = hook->before_enqueue(kernel); status != CL_SUCCESS) return status;
   }
+  if (offset == nullptr || std::all_of(offset, offset + dimensions, [](size_t one) { return one == 0; }))
+    at_zero_count.fetch_add(1, std::memory_order_relaxed);
   return enqueued(LOADER(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, size, list, event),
                   event);
 }

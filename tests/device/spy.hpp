@@ -20,6 +20,9 @@ int all_sources();
 int watched_sources();
 constexpr const char* watched_text = "/* watched */";
 
+/// How many launches have had a global offset of zero in every dimension.
+int launches_at_zero();
+
 /// While it exists, `hook` is called before each enqueue of the named kernel, on the enqueueing thread, with the number
 /// of earlier ones. Any result but CL_SUCCESS is returned in place of the driver's.
 class EnqueueHook {
