@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: first_run.sh BUILD_FOLDER [PROGRAM...]
 # Times the first run of darktable, hashcat and pyopencl on PoCL, plain and under clslice, each with every cache empty.
-# REPEATS is the number of runs of each. Use an idle machine.
+# REPEATS is the number of runs of each. Use an idle machine: the CPU time is the whole machine's, since clslice's
+# compiler is no child of the program.
 
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/../../tools/common.sh"
@@ -15,13 +16,28 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export OCL_ICD_VENDORS=$build/tests/vendors/pocl POCL_AFFINITY=1 CLSLICE_RUNTIME_DIR=$work/runtime
 
+# darktable disables a CPU device unless its settings already have an entry for it. It also quotes its -I folder, and
+# PoCL 3 takes the quotes for part of the name.
+prepare_darktable() {
+  local entry
+  entry=cldevice_v4_$(POCL_CACHE_DIR=$work/pocl /usr/bin/python3 -c 'import pyopencl
+print("".join(filter(str.isalnum, pyopencl.get_platforms()[0].get_devices()[0].name.lower())))')
+  darktable_settings=(--conf opencl=TRUE --conf opencl_disable_drivers_blacklist=TRUE
+    --conf "$entry=0 1000 0 16 16 128 0 0 0 0"
+    --conf "${entry}_building=-cl-fast-relaxed-math -I/usr/share/darktable/kernels")
+  /usr/bin/python3 -c 'import numpy, sys
+sys.stdout.buffer.write(b"PF\n2000 1500\n-1.0\n" + numpy.random.default_rng(1).random(9_000_000, "f").tobytes())' \
+    >"$work/in.pfm"
+}
+
 # Each of these takes a wrapper, and prints what should be the same with any.
 
 run_darktable() {
-  /usr/bin/python3 -c 'import numpy, sys
-sys.stdout.buffer.write(b"PF\n2000 1500\n-1.0\n" + numpy.random.default_rng(1).random(9_000_000, "f").tobytes())' >in.pfm
-  "$@" darktable-cli in.pfm out.pfm --width 1600 --hq true --core --conf opencl=TRUE \
-    --conf opencl_disable_drivers_blacklist=TRUE --conf opencl_use_cpu_devices=TRUE >/dev/null
+  "$@" darktable-cli "$work/in.pfm" out.pfm --width 1600 --hq true --core -d perf "${darktable_settings[@]}" >log
+  if ! grep -q 'processed .* on GPU' log || grep 'processed .* on CPU' log >&2; then
+    echo "darktable did not process the image with OpenCL" >&2
+    return 1
+  fi
   md5sum <out.pfm
 }
 
@@ -31,27 +47,35 @@ run_hashcat() {
 
 run_pyopencl() { "$@" /usr/bin/python3 "$here/algorithms.py" sort; }
 
-# first_run PROGRAM OUTPUT [WRAPPER...]: prints the milliseconds.
+busy_milliseconds() {
+  awk -v tick="$(getconf CLK_TCK)" '$1 == "cpu" { printf "%.0f", ($2 + $3 + $4) * 1000 / tick }' /proc/stat
+}
+
+# first_run PROGRAM OUTPUT [WRAPPER...]: prints the milliseconds, as JSON.
 first_run() (
   home=$(mktemp -d -p "$work")
   cd "$home"
   export HOME=$home XDG_CACHE_HOME=$home/cache XDG_DATA_HOME=$home/data XDG_CONFIG_HOME=$home/config
   export POCL_CACHE_DIR=$home/pocl
-  start=${EPOCHREALTIME//[.,]/}
-  "run_$1" "${@:3}" >"$2"
-  echo $(((${EPOCHREALTIME//[.,]/} - start) / 1000))
+  busy=$(busy_milliseconds) start=${EPOCHREALTIME//[.,]/}
+  "run_$1" "${@:3}" >"$2" || exit
+  echo "{\"wall\": $(((${EPOCHREALTIME//[.,]/} - start) / 1000)), \"cpu\": $(($(busy_milliseconds) - busy))}"
 )
 
 for program in "$@"; do
   declare -F "run_$program" >/dev/null || exit_with_usage "$program"
+  [[ $program != darktable ]] || prepare_darktable
   for ((repeat = 0; repeat < ${REPEATS:-1}; ++repeat)); do
     rm -f "$work/report.json"
     plain=$(first_run "$program" "$work/plain")
     sliced=$(first_run "$program" "$work/sliced" "$build/bin/clslice" run --report "$work/report.json" --)
     cmp "$work/plain" "$work/sliced"
-    jq -er --arg program "$program" --argjson plain "$plain" --argjson sliced "$sliced" 'select(.kernels != []) |
-      "\($program): \($plain) ms plain, \($sliced) ms under clslice, \(100 * $sliced / $plain - 100 | round)% added " +
-      "(target 15%); kernels: \(.kernels | group_by(.route) | map("\(length) \(.[0].route // "uncut")") | join(", "))"' \
+    jq -er --arg program "$program" --argjson plain "$plain" --argjson sliced "$sliced" '
+      def added(f): "\(100 * ($sliced | f) / ($plain | f) - 100 | round)% added";
+      select(.kernels != []) |
+      "\($program): \($plain.wall) ms plain, \($sliced.wall) ms under clslice, \(added(.wall)) (target 15%); " +
+      "CPU: \($plain.cpu) ms plain, \(added(.cpu)); " +
+      "kernels: \(.kernels | group_by(.route) | map("\(length) \(.[0].route // "uncut")") | join(", "))"' \
       "$work/report.json"
   done
 done
