@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace clslice::suspension {
+
+/// Every array, and every work-item's share of a buffer or of local memory, has this many uints.
+constexpr unsigned region_cells = 4;
+constexpr unsigned input_cells = 64;
+constexpr unsigned image_side = 4;
+
+/// The argument `n` of the kernel and of each helper is at most this, so it can bound a loop as it is.
+constexpr unsigned most_n = 5;
+
+/// A random program whose results are exactly defined, and a launch of its kernel:
+///   NAME(global uint* out, global uint* cells, global uint* sums, global const uint* in, constant uint* table,
+///     uint n, uint m [, local uint* scratch] [, read_only image2d_t image, sampler_t sampler])
+/// `out` has a uint for each work-item and `cells` a region; `sums` is one region, for atomics.
+struct Subject {
+  std::string name;    ///< Holds the seed, so that a driver's reports do too.
+  std::string header;  ///< To be found as `header_name`. May be empty.
+  /// The kernel is in the first. They can be compiled apart and linked, or joined into one source.
+  std::vector<std::string> units;
+  bool has_local_memory = false;
+  bool has_image = false;
+
+  unsigned dimensions = 1;
+  std::array<std::size_t, 3> offset{0, 0, 0};
+  std::array<std::size_t, 3> local{1, 1, 1};
+  std::array<std::size_t, 3> groups{1, 1, 1};
+  std::uint32_t n = 0;
+  std::uint32_t m = 0;
+
+  std::size_t group_items() const { return local[0] * local[1] * local[2]; }
+  std::size_t total_groups() const { return groups[0] * groups[1] * groups[2]; }
+};
+
+constexpr const char* header_name = "common.h";
+
+/// The same on every platform.
+Subject generate(std::uint64_t seed);
+
+}  // namespace clslice::suspension
