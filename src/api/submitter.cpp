@@ -93,6 +93,15 @@ EventList event_list(const WaitList& wait_list) {
   return {static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data()};
 }
 
+/// With no thread to build on, a twin is built at the submit, where it does not hold up the program's loop.
+void build_twin_now(Kernel& kernel, const LaunchShape& shape, const Constraints& constraints) {
+  if (kernel.wants_suspension(shape, constraints)) kernel.traits()->suspender_for(shape.geometry);
+  if (shape.geometry.total_groups() > std::min(kernel.device.info.compute_units, constraints.limits.max_groups) &&
+      !kernel.costs.is_plainly_small(shape.signature, shape.longest, constraints.limits)) {
+    kernel.traits()->slicer_for(shape.geometry, shape.loses_by_rows);
+  }
+}
+
 bool is_unset_user_event(cl_event event) {
   return query<cl_command_type>(driver().clGetEventInfo, event, CL_EVENT_COMMAND_TYPE) == CL_COMMAND_USER &&
          execution_status(event) > CL_COMPLETE;
@@ -128,12 +137,8 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel ke
   if (const KernelTraits* traits = launch.kernel->traits(); traits != nullptr) {
     const LaunchShape shape = shape_of(launch, geometry, constraints.budget);
     geometry = shape.geometry;
-    // With no thread to build on, the twin is built here, where it does not hold up the program's loop.
-    if (runtime_.is_threadless() &&
-        geometry.total_groups() > std::min(device.setup.info.compute_units, constraints.limits.max_groups) &&
-        !launch.kernel->costs.is_plainly_small(shape.signature, shape.longest, constraints.limits)) {
-      traits->slicer_for(geometry, shape.loses_by_rows);
-    }
+    if (traits->may_suspend) launch.kernel->costs.count_launch(std::chrono::steady_clock::now());
+    if (runtime_.is_threadless()) build_twin_now(*launch.kernel, shape, constraints);
   }
 
   return hold(queue_info, launch_request(std::move(launch)), geometry, event_list(wait_list), rank);

@@ -31,11 +31,11 @@ void SuspensionChoice::count_launch(Time now) {
   debt_ = std::min(debt_, 2 * most_debt);
 }
 
-void SuspensionChoice::note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation_time,
+void SuspensionChoice::note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation,
                                       Duration target) {
   slices_ = slices;
   has_had_long_groups_ |= is_long(longest_group, target);
-  if (operation_time) operation_time_ = operation_time;
+  if (operation) operation_time_ = operation;
 }
 
 void SuspensionChoice::note_long_groups(const Launch& launch, Duration group_time) {

@@ -31,8 +31,8 @@ class SuspensionChoice {
   /// Once for each launch that is enqueued, however it will run.
   void count_launch(Time now);
 
-  /// A suspended launch has ended. `operation_time` is set if it has been measured.
-  void note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation_time, Duration target);
+  /// A suspended launch has ended. `operation` is the time of one, if that has been measured.
+  void note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation, Duration target);
 
   /// A launch that was not suspended had groups that took `group_time`, which is over the budget.
   void note_long_groups(const Launch& launch, Duration group_time);

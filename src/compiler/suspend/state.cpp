@@ -1,7 +1,6 @@
 #include "compiler/suspend/state.hpp"
 
 #include <fmt/core.h>
-#include <llvm/Support/MathExtras.h>
 
 #include "compiler/suspend/refusal.hpp"
 
@@ -24,8 +23,8 @@ struct Part {
 
 class StateWriter {
  public:
-  StateWriter(const std::vector<Tick>& stops, const Memory& memory, const TypeNames& types)
-      : stops_(stops), memory_(memory), types_(types) {}
+  StateWriter(const std::vector<Tick>& stops, const Memory& memory, const TypeNames& types, Columns& columns)
+      : stops_(stops), memory_(memory), types_(types), columns_(columns) {}
 
   State write() {
     for (const Variable& variable : memory_.variables) {
@@ -44,13 +43,13 @@ class StateWriter {
     state_.load += code;
   }
 
-  /// Each part has columns of its own, with a cell for each work-item.
   std::string new_cell(clang::QualType type, const Part& part) {
     const auto bytes = static_cast<std::uint64_t>(unit_.getTypeSizeInChars(type).getQuantity());
-    const std::uint64_t column = llvm::alignTo(state_.item_bytes, bytes);
-    state_.item_bytes = column + bytes * part.count;
-    if (state_.item_bytes > most_item_bytes) refuse("over 1 MiB of private variables");
-    return fmt::format("CLSLICE_CELL({}, {}u, {})", types_.declare(type), column, part.index);
+    const std::string name = types_.declare(type);
+    const std::uint64_t first = std::exchange(used_[name], used_[name] + part.count);
+    const std::string offset = columns_.reserve(name, bytes, used_[name]);
+    if (columns_.item_bytes() > most_item_bytes) refuse("over 1 MiB of private variables");
+    return fmt::format("CLSLICE_CELL({}, {}, {}u + {})", name, offset, first, part.index);
   }
 
   void keep(const Part& part) {
@@ -162,6 +161,8 @@ class StateWriter {
   const std::vector<Tick>& stops_;
   const Memory& memory_;
   const TypeNames& types_;
+  Columns& columns_;
+  std::map<std::string, std::uint64_t> used_;  // Columns of each type.
   const clang::ASTContext& unit_ = memory_.kernel.getASTContext();
   const Variable* variable_ = nullptr;
   State state_;
@@ -176,10 +177,32 @@ bool holds_pointer(clang::QualType type) {
   return llvm::any_of(record->fields(), [](const clang::FieldDecl* field) { return holds_pointer(field->getType()); });
 }
 
+std::string Columns::reserve(const std::string& type, std::uint64_t cell_bytes, std::uint64_t count) {
+  Run& run = runs_.try_emplace({cell_bytes, type}, Run{runs_.size()}).first->second;
+  run.count = std::max(run.count, count);
+  return fmt::format("CLSLICE_COLUMNS_{}", run.number);
+}
+
+std::uint64_t Columns::item_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const auto& [cell, run] : runs_) bytes += cell.first * run.count;
+  return bytes;
+}
+
+std::string Columns::definitions() const {
+  std::string text;
+  std::uint64_t offset = 0;
+  for (const auto& [cell, run] : runs_) {
+    text += fmt::format("#define CLSLICE_COLUMNS_{} {}u\n", run.number, offset);
+    offset += cell.first * run.count;
+  }
+  return text + fmt::format("#define CLSLICE_ITEM_BYTES {}u\n", offset);
+}
+
 std::string argument_name(unsigned index) { return fmt::format("clslice_argument_{}", index); }
 
-State state_at(const std::vector<Tick>& stops, const Memory& memory, const TypeNames& types) {
-  return StateWriter(stops, memory, types).write();
+State state_at(const std::vector<Tick>& stops, const Memory& memory, const TypeNames& types, Columns& columns) {
+  return StateWriter(stops, memory, types, columns).write();
 }
 
 }  // namespace clslice::suspend

@@ -24,10 +24,31 @@ std::string argument_name(unsigned index);
 struct State {
   std::string save;
   std::string load;
-  std::uint64_t item_bytes = 0;
+};
+
+/// Where a work-item's variables lie in its group's slot. Items may wait at different stops, and so keep different
+/// variables. Each type therefore has columns of its own, in which one cell always belongs to the same item.
+class Columns {
+ public:
+  /// Returns the macro for the type's offset. It is to have at least `count` columns.
+  std::string reserve(const std::string& type, std::uint64_t cell_bytes, std::uint64_t count);
+
+  std::uint64_t item_bytes() const;
+
+  /// Of those macros, and of CLSLICE_ITEM_BYTES.
+  std::string definitions() const;
+
+ private:
+  struct Run {
+    std::size_t number = 0;
+    std::uint64_t count = 0;
+  };
+
+  // By the size of a cell and then its type. The largest come first, so that all are aligned.
+  std::map<std::pair<std::uint64_t, std::string>, Run, std::greater<>> runs_;
 };
 
 /// For the variables that must be saved at any of `stops`. Throws Refusal.
-State state_at(const std::vector<Tick>& stops, const Memory& memory, const TypeNames& types);
+State state_at(const std::vector<Tick>& stops, const Memory& memory, const TypeNames& types, Columns& columns);
 
 }  // namespace clslice::suspend

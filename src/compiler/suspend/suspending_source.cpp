@@ -112,11 +112,10 @@ std::string write_source(const Outline& outline, const clang::FunctionDecl& kern
   const Rewriter::Body body = rewriter.rewrite(kernel);
   const Memory memory{kernel, rewriter.variables(), constants};
 
-  std::uint64_t item_bytes = 0;
+  Columns columns;
   const auto define_state = [&](const std::string& name, const std::vector<Tick>& stops) {
-    const State state = state_at(stops, memory, rewriter.types());
+    const State state = state_at(stops, memory, rewriter.types(), columns);
     text += fmt::format("#define CLSLICE_SAVE_{0} {1}\n#define CLSLICE_LOAD_{0} {2}\n", name, state.save, state.load);
-    item_bytes = std::max(item_bytes, state.item_bytes);
   };
   if (is_by_group) {
     define_state("ALL", rewriter.stops());
@@ -126,10 +125,10 @@ std::string write_source(const Outline& outline, const clang::FunctionDecl& kern
       define_state(std::to_string(stop + 1), {rewriter.stops()[stop]});
   }
   return text + fmt::format(
-                    "#define CLSLICE_ITEM_BYTES {1}u\n#define CLSLICE_EACH_LOCAL(action) {2}\n"
+                    "{1}#define CLSLICE_EACH_LOCAL(action) {2}\n"
                     "#define CLSLICE_STOP CLSLICE_{0}_STOP\n"
                     "{3} CLSLICE_SUSPENDING) {{\n{4}CLSLICE_{0}_BEGIN\n{5}\nCLSLICE_{0}_END\n}}\n",
-                    is_by_group ? "GROUP" : "ITEM", item_bytes, local_memory_of(memory), body.header, body.declarations,
+                    is_by_group ? "GROUP" : "ITEM", columns.definitions(), local_memory_of(memory), body.header, body.declarations,
                     body.code);
 }
 
