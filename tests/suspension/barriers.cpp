@@ -22,7 +22,7 @@ void Writer::diverge(const std::function<void()>& write, const std::vector<std::
 
 void Writer::uniform_statement() {
   const unsigned choice = random_.below(12);
-  if (choice < 2 && lines_left_ > 0 && scope_.depth < 3) return compound_statement();
+  if (choice < 2 && lines_left_ > 0 && scope_.depth < 3) return may_branch() ? compound_statement() : loop();
   if (choice == 2 || choice == 3) {
     if (const std::string text = call(Helper::Kind::collective); !text.empty()) {
       return line(fmt::format(random_.pick({"h = {};", "h += {} * 3u;", "if ({} & 4u) h = ~h;"}), text));

@@ -67,7 +67,8 @@ std::string Writer::effectful_value() {
   }
   if (is_kernel_ && features_.atomics && !scope_.is_sharing && random_.one_in(3)) return "atomic_inc(own)";
   const std::string scalar = random_.pick(scope_.scalars);
-  return expand(fmt::format(random_.pick({"({}++)", "(--{})", "({} += $e)", "({} = $e)"}), scalar));
+  const char* assignment = features_.hazards.overwrites ? "({} = $e)" : "({} ^= $e)";
+  return expand(fmt::format(random_.pick({"({}++)", "(--{})", "({} += $e)", assignment}), scalar));
 }
 
 std::string Writer::condition() {

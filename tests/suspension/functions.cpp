@@ -27,7 +27,11 @@ Helper Writer::write_helper(const std::string& name, Helper::Kind kind) {
   add_scalar("x");
   if (features_.aggregates && random_.one_in(2)) {
     add(Parameter::record, ", Record r");
-    add_record("r");
+    if (features_.hazards.changes_record_parameters) {
+      add_record("r");
+    } else {
+      add_value("(r.tag + SUM(r.cells) + (uint)r.wide)");
+    }
   }
   if (features_.aggregates && random_.one_in(3)) {
     add(Parameter::vector, ", uint3 lanes");
@@ -43,7 +47,7 @@ Helper Writer::write_helper(const std::string& name, Helper::Kind kind) {
     add(Parameter::sums, ", global uint *sums");
     add_sums();
   }
-  if (features_.image && !random_.one_in(3)) {
+  if (features_.hazards.passes_images && !random_.one_in(4)) {
     add(Parameter::image, image_parameters);
     has_image_ = true;
     add_value(image_value);
@@ -67,7 +71,7 @@ Helper Writer::write_helper(const std::string& name, Helper::Kind kind) {
   }
   helper.signature += is_procedure ? ", uint *result)" : ")";
 
-  if (features_.jumps) scope_.exits = {is_procedure ? "{ *result += h; return; }" : "return h + $x;"};
+  if (may_jump()) scope_.exits = {is_procedure ? "{ *result += h; return; }" : "return h + $x;"};
   if (!random_.one_in(5)) loop();
   if (is_collective) share();
   while (lines_left_ > 0) statement();
@@ -104,7 +108,6 @@ std::string Writer::write_kernel(const Subject& subject) {
 
   std::vector<std::string> returns;
   if (features_.jumps) returns = {"{ out[ITEM] += h; return; }"};
-  scope_.exits = returns;
   if (features_.barriers) {
     line("FILL(tile + 4u * LID, h); FILL(scratch + 4u * LID, x);");
     add_region({"(scratch + 4u * LID)", Space::in_local});
@@ -115,6 +118,8 @@ std::string Writer::write_kernel(const Subject& subject) {
       scope_.shared_writes.insert(scope_.shared_writes.end(), 2, "atomic_add(&tally, h);");
     }
   }
+
+  if (may_jump()) scope_.exits = returns;
 
   // First of all, so that every kernel has something to suspend.
   loop();

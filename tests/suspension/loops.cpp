@@ -32,7 +32,9 @@ void Writer::loop() {
   iterations_left_ -= scope_.repeats;
 
   const unsigned choice = random_.below(12);
-  if (choice == 0 && features_.gotos) {
+  if (!may_branch()) {
+    plain_loop(most);
+  } else if (choice == 0 && features_.gotos) {
     backward_goto(most);
   } else if (choice == 1 && features_.pointers && !scope_.is_uniform && !scope_.regions.empty()) {
     pointer_loop(most);
@@ -54,9 +56,9 @@ void Writer::loop_body(const std::string& counter, const std::string& end) {
     if (scope_.is_uniform) scope_.uniforms.push_back("(uint)" + counter);
     line(fmt::format("h = MIX(h, {});", counter));
   }
-  if (features_.jumps) scope_.exits.insert(scope_.exits.end(), {"break;", "continue;"});
+  if (may_jump()) scope_.exits.insert(scope_.exits.end(), {"break;", "continue;"});
   statements();
-  if (scope_.is_uniform && features_.jumps && random_.one_in(3)) {
+  if (scope_.is_uniform && may_jump() && random_.one_in(3)) {
     // No barrier is left in this iteration, so items may skip the rest of it as they like.
     diverge(
         [&] {

@@ -1,44 +1,63 @@
-// clslice-suspension: see docs/building.md.
+// clslice-suspension: see docs/building.md. The kernels run in a child process, which is replaced when it dies, since
+// among thousands of them some crash or hang a driver.
 
 #include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include <atomic>
+#include <algorithm>
 #include <csignal>
-#include <cstring>
 #include <map>
-#include <mutex>
-#include <utility>
+#include <vector>
 
-#include "random.hpp"
+#include "comparison.hpp"
 #include "support/counts.hpp"
-#include "trial.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace clslice::suspension {
 namespace {
 
 constexpr std::uint64_t least_percent_suspended = 90;
 
-struct Plan {
-  std::uint64_t seed = 1;
-  std::uint64_t count = 100;
-  std::uint64_t fuels = 3;   ///< Suspended runs of each kernel. With none, only the generator is checked.
-  std::uint64_t linked = 0;  ///< A fuel. Only programs of two units are then run, linked and through the layer.
-  std::uint64_t print = 0;   ///< 1 for a digest of each plain result, 2 for the source as well.
+struct Verdict {
+  Outcome outcome;
+  std::string reason;
 };
+using Verdicts = std::map<std::uint64_t, Verdict>;
 
-char crash_note[64];
-
-void note_crash(int number) {
-  std::signal(number, SIG_DFL);
-  [[maybe_unused]] const ssize_t written = write(STDOUT_FILENO, crash_note, std::strlen(crash_note));
-  std::raise(number);
+[[noreturn]] void run_child(const Plan& plan, const std::filesystem::path& journal) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  setenv("TMPDIR", journal.parent_path().c_str(), 1);  // So that a crash leaves nothing behind.
+  std::ofstream file(journal);
+  try {
+    compare(plan, [&](std::uint64_t seed, Outcome outcome, std::string reason) {
+      if (outcome == Outcome::mismatch) fmt::print("Seed {} differs {}\n", seed, reason);
+      std::replace(reason.begin(), reason.end(), '\n', ' ');
+      file << seed << ' ' << static_cast<int>(outcome) << ' ' << reason << std::endl;
+    });
+  } catch (const std::exception& error) {
+    fmt::print("{}\n", error.what());
+    std::_Exit(1);
+  }
+  std::_Exit(0);
 }
 
-std::uint32_t digest(const Result& result) {
-  std::uint32_t hash = 0;
-  for (const cl_uint value : result) hash = Random(std::uint64_t{hash} << 32 | value).next();
-  return hash;
+Verdicts run_until_death(const Plan& plan) {
+  const testing::TemporaryFolder folder;
+  const std::filesystem::path journal = folder.path() / "journal";
+  const pid_t child = fork();
+  if (child == 0) run_child(plan, journal);
+  if (child > 0) waitpid(child, nullptr, 0);
+
+  Verdicts verdicts;
+  std::ifstream file(journal);
+  std::uint64_t seed = 0;
+  int outcome = 0;
+  for (std::string reason; std::getline(file >> seed >> outcome, reason);) {
+    verdicts[seed] = {static_cast<Outcome>(outcome), std::string(trim(reason))};
+  }
+  return verdicts;
 }
 
 /// Without its numbers, so that seeds and lines do not make one reason into many.
@@ -51,104 +70,37 @@ std::string generalised(const std::string& reason) {
   return text;
 }
 
-class Comparison {
- public:
-  explicit Comparison(const Plan& plan) : plan_(plan) {
-    setenv("CLSLICE_SUSPEND", "always", 1);
-    options_.budget = std::chrono::seconds(10);  // Only fuel and max_groups are to end a slice.
-    options_.on_warning = [this](const std::string& text) {
-      const std::lock_guard lock(mutex_);
-      if (warning_.empty()) warning_ = text;
-    };
-    if (plan.linked == 0) return;
-    // Only the layer sees the units of a link, and it reads its options once.
-    setenv("CLSLICE_MAX_FUEL", std::to_string(plan.linked).c_str(), 1);
-    options_.max_groups = 1;
-    options_.on_slice = [this](const Slice& /*slice*/) { ++slices_; };
-    intercept(options_);
+bool judge(const Plan& plan, const Verdicts& verdicts) {
+  std::map<Outcome, std::uint64_t> totals;
+  std::map<std::string, std::vector<std::uint64_t>> unsuspended;
+  for (const auto& [seed, verdict] : verdicts) {
+    ++totals[verdict.outcome];
+    if (verdict.outcome == Outcome::not_suspended) unsuspended[generalised(verdict.reason)].push_back(seed);
+    if (verdict.outcome == Outcome::driver_fault) fmt::print("Seed {} is not judged: {}\n", seed, verdict.reason);
+    if (verdict.outcome == Outcome::failure) fmt::print("Seed {} failed: {}\n", seed, verdict.reason);
   }
-
-  bool run() {
-    const testing::Rig rig;
-    fmt::print("Device: {}\n", rig.device.getInfo<CL_DEVICE_NAME>());
-    if (plan_.linked != 0) exempt(rig.queue);
-    for (std::uint64_t seed = plan_.seed; kernels_ < plan_.count; ++seed) {
-      const Subject subject = generate(seed);
-      if (plan_.linked != 0 && subject.units.size() < 2) continue;
-      ++kernels_;
-      *fmt::format_to(crash_note, "Seed {} crashed\n", seed) = '\0';
-      try {
-        compare(rig, seed, subject);
-      } catch (const std::exception& error) {
-        fmt::print("Seed {} failed: {}\n", seed, error.what());
-        ++failures_;
-      }
-    }
-
-    for (const auto& [reason, seeds] : unsuspended_) {
-      fmt::print("{} not suspended, as seed {}: {}\n", seeds.size(), seeds.front(), reason);
-    }
-    fmt::print("{} kernels, {} suspended, {} mismatches, {} failures\n", kernels_, suspended_, mismatches_, failures_);
-    const bool has_enough = plan_.fuels == 0 || suspended_ * 100 >= kernels_ * least_percent_suspended;
-    if (!has_enough) fmt::print("Under {}% were suspended\n", least_percent_suspended);
-    return has_enough && mismatches_ == 0 && failures_ == 0;
+  for (const auto& [reason, seeds] : unsuspended) {
+    if (plan.fuels > 0) fmt::print("{} not suspended, such as seed {}: {}\n", seeds.size(), seeds.front(), reason);
   }
+  fmt::print("{} kernels: {} suspended, {} not suspended, {} faults of the driver, {} mismatches, {} failures\n",
+             verdicts.size(), totals[Outcome::suspended], totals[Outcome::not_suspended], totals[Outcome::driver_fault],
+             totals[Outcome::mismatch], totals[Outcome::failure]);
+  const bool has_enough = plan.fuels == 0 || totals[Outcome::suspended] * 100 >= plan.count * least_percent_suspended;
+  if (!has_enough) fmt::print("Under {}% were suspended\n", least_percent_suspended);
+  return has_enough && verdicts.size() == plan.count && totals[Outcome::mismatch] + totals[Outcome::failure] == 0;
+}
 
- private:
-  void compare(const testing::Rig& rig, std::uint64_t seed, const Subject& subject) {
-    if (plan_.print > 1) {
-      if (!subject.header.empty()) fmt::print("// {}\n{}\n", header_name, subject.header);
-      for (const std::string& unit : subject.units) fmt::print("{}\n", unit);
-    }
-    Trial trial(rig, subject, plan_.linked != 0);
-    const Result plain = trial.run(rig.queue);
-    if (plan_.print > 0) fmt::print("Seed {} gives {:08x}\n", seed, digest(plain));
-    if (plan_.fuels == 0) return;
-
-    const auto check = [&](const Result& result, std::uint64_t fuel) {
-      if (result == plain) return;
-      fmt::print("Seed {} differs with fuel {} and max_groups {}: {}\n", seed, fuel, *options_.max_groups,
-                 trial.difference(plain, result));
-      ++mismatches_;
-    };
-    bool is_suspended = true;
-    if (plan_.linked != 0) {
-      slices_ = 0;
-      check(trial.run(cl::CommandQueue(rig.context, rig.device)), plan_.linked);
-      is_suspended = slices_ > subject.total_groups();  // The layer gives no statistics.
-    } else {
-      Random random(~seed);
-      for (std::uint64_t round = 0; round < plan_.fuels; ++round) {
-        const unsigned fuel = round == 0 ? 1 : round % 2 == 1 ? random.between(2, 6) : random.between(7, 100);
-        setenv("CLSLICE_MAX_FUEL", std::to_string(fuel).c_str(), 1);
-        options_.max_groups = random.between(1, static_cast<unsigned>(subject.total_groups()));
-        Dispatcher dispatcher(options_);
-        Statistics statistics;
-        check(trial.run(dispatcher, statistics), fuel);
-        is_suspended = is_suspended && statistics.slice_iterations != 0;
-      }
-    }
-
-    const std::lock_guard lock(mutex_);
-    const std::string warning = std::exchange(warning_, "");
-    if (is_suspended) {
-      ++suspended_;
-    } else {
-      unsuspended_[warning.empty() ? "no warning" : generalised(warning)].push_back(seed);
-    }
+bool run_all(const Plan& plan) {
+  Verdicts verdicts;
+  for (Plan rest = plan; rest.count > 0;) {
+    const Verdicts more = run_until_death(rest);
+    if (more.empty()) break;
+    verdicts.insert(more.begin(), more.end());
+    rest.seed = more.rbegin()->first + 1;
+    rest.count -= more.size();
   }
-
-  const Plan plan_;
-  Options options_;
-  std::uint64_t kernels_ = 0;
-  std::uint64_t suspended_ = 0;
-  std::uint64_t mismatches_ = 0;
-  std::uint64_t failures_ = 0;
-  std::map<std::string, std::vector<std::uint64_t>> unsuspended_;
-  std::atomic<std::uint64_t> slices_{0};
-  std::mutex mutex_;
-  std::string warning_;  // The first about the current kernel.
-};
+  return judge(plan, verdicts);
+}
 
 }  // namespace
 }  // namespace clslice::suspension
@@ -162,13 +114,5 @@ int main(int argc, char** argv) {
                                  {"fuels", &plan.fuels},
                                  {"linked", &plan.linked},
                                  {"print", &plan.print}});
-  for (const int number : {SIGSEGV, SIGABRT, SIGILL}) std::signal(number, clslice::suspension::note_crash);
-  try {
-    // Never destroyed, because the layer cannot be taken out, and keeps its callbacks.
-    static auto* const comparison = new clslice::suspension::Comparison(plan);
-    return comparison->run() ? 0 : 1;
-  } catch (const std::exception& error) {
-    fmt::print("{}\n", error.what());
-    return 1;
-  }
+  return clslice::suspension::run_all(plan) ? 0 : 1;
 }

@@ -35,6 +35,10 @@ Features choose_features(Random& random) {
   for (bool* rare : {&features.floats, &features.atomics, &features.macros}) *rare = random.one_in(3);
   for (bool* even : {&features.aggregates, &features.gotos, &features.switches}) *even = random.one_in(2);
   for (bool* common : {&features.pointers, &features.jumps, &features.side_effects}) *common = !random.one_in(3);
+  features.hazards.branches_around_barriers = features.barriers && !random.one_in(3);
+  features.hazards.overwrites = random.one_in(2);
+  features.hazards.changes_record_parameters = features.aggregates && random.one_in(2);
+  features.hazards.passes_images = features.image && !random.one_in(3);
   return features;
 }
 
@@ -80,6 +84,7 @@ Subject generate(std::uint64_t seed) {
   subject.name = "seed_" + std::to_string(seed);
   subject.has_local_memory = features.barriers;
   subject.has_image = features.image;
+  subject.hazards = features.hazards;
   choose_launch(random, subject);
   const std::vector<Helper> helpers = write_helpers(random, features);
   const int lines = 36 - 6 * static_cast<int>(helpers.size());

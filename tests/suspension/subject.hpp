@@ -16,6 +16,20 @@ constexpr unsigned image_side = 4;
 /// The argument `n` of the kernel and of each helper is at most this, so it can bound a loop as it is.
 constexpr unsigned most_n = 5;
 
+/// Valid shapes that some driver gets wrong without clslice. Each is allowed in only a part of the programs, and such a
+/// driver passes over those, so that a seed stands for one program everywhere.
+struct Hazards {
+  /// Barriers under a condition, or in a loop that has jumps. PoCL 3.1 miscompiles them, or never ends.
+  bool branches_around_barriers = false;
+  /// Assignments that ignore the old value. Where items leave a loop at different times, llvmpipe 22.3 goes on
+  /// computing such a variable for those that have left.
+  bool overwrites = false;
+  /// A helper changes a struct that it got by value. rusticl 22.3 changes the caller's.
+  bool changes_record_parameters = false;
+  /// rusticl 22.3 often aborts in its SPIR-V translator on a helper that takes an image.
+  bool passes_images = false;
+};
+
 /// A random program whose results are exactly defined, and a launch of its kernel:
 ///   NAME(global uint* out, global uint* cells, global uint* sums, global const uint* in, constant uint* table,
 ///     uint n, uint m [, local uint* scratch] [, read_only image2d_t image, sampler_t sampler])
@@ -27,6 +41,7 @@ struct Subject {
   std::vector<std::string> units;
   bool has_local_memory = false;
   bool has_image = false;
+  Hazards hazards;
 
   unsigned dimensions = 1;
   std::array<std::size_t, 3> offset{0, 0, 0};

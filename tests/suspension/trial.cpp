@@ -9,9 +9,6 @@
 namespace clslice::suspension {
 namespace {
 
-// Only so that a wrong rewrite that never ends fails with a message.
-constexpr std::chrono::seconds longest_job{120};
-
 std::vector<cl_uint> noise(std::uint64_t seed, std::size_t count) {
   Random random(seed);
   std::vector<cl_uint> values(count);
@@ -30,13 +27,15 @@ Trial::Trial(const testing::Rig& rig, const Subject& subject, bool is_linked)
       table_(rig.upload(noise(~subject.m, most_n + region_cells))) {
   if (!subject.has_image) return;
   std::vector<cl_uint> pixels = noise(1, std::size_t{image_side} * image_side * 4);
-  image_ = cl::Image2D(rig.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, {CL_RGBA, CL_UNSIGNED_INT32}, image_side,
-                       image_side, 0, pixels.data());
+  image_ = cl::Image2D(rig.context, CL_MEM_READ_ONLY, {CL_RGBA, CL_UNSIGNED_INT32}, image_side, image_side);
+  rig.queue.enqueueWriteImage(image_, CL_TRUE, {0, 0, 0}, {image_side, image_side, 1}, 0, 0, pixels.data());
   sampler_ = cl::Sampler(rig.context, CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST);
 }
 
 cl::Program Trial::make_program(bool is_linked) const {
   std::string options = "-w";
+  // Oclgrind misreads the integers of 2, 3 or 24 bits that LLVM narrows switches and sums to.
+  if (rig_.is_on("Oclgrind")) options += " -cl-opt-disable";
   if (!subject_.header.empty()) options += " -I" + folder_.write(header_name, subject_.header).parent_path().string();
   if (!is_linked) {
     std::string source;
@@ -65,10 +64,7 @@ Result Trial::run(const cl::CommandQueue& queue) {
 Result Trial::run(Dispatcher& dispatcher, Statistics& statistics) {
   const Job job = dispatcher.submit(rig_.queue, kernel_, range(subject_.offset), global(), range(subject_.local),
                                     fresh_arguments());
-  if (!job.wait_for(longest_job)) {
-    job.cancel();
-    throw std::runtime_error("the launch does not end");
-  }
+  job.wait();
   statistics = job.statistics();
   return download();
 }

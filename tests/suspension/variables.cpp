@@ -15,7 +15,9 @@ void Writer::add_value(const std::string& value) {
 void Writer::add_scalar(const std::string& name) {
   add_value(name);
   scope_.scalars.push_back(name);
-  scope_.actions.push_back(fmt::format(random_.pick({"{} += $e;", "{0} = {0} * 3u ^ $e;", "{} = h ^ $e;"}), name));
+  const bool overwrites = features_.hazards.overwrites && random_.one_in(2);
+  scope_.actions.push_back(
+      fmt::format(overwrites ? "{} = h ^ $e;" : random_.pick({"{} += $e;", "{0} = {0} * 3u ^ $e;"}), name));
 }
 
 void Writer::add_record(const std::string& name) {
@@ -43,7 +45,8 @@ void Writer::add_region(const Region& region) {
   if (region.space == Space::in_private || region.space == Space::in_local) {
     scope_.results.push_back(fmt::format("SUM({})", region.base));
   }
-  add_write(region.space, region.base + random_.pick({"[$i] += $e;", "[$x & 3u] += h;", "[$i] = h;"}));
+  add_write(region.space, region.base + random_.pick({"[$i] += $e;", "[$x & 3u] += h;",
+                                                      features_.hazards.overwrites ? "[$i] = h;" : "[$i] ^= h;"}));
 }
 
 // Each cell has one operation, since two different ones need not commute.
@@ -169,7 +172,8 @@ void Writer::declare_pointer() {
       add_write(first.space, pattern("if ({0}) {0}[$i] ^= h;"));
       return add_value(pattern("({0} ? {0}[1] : 9u)"));
     case 4:
-      line(pattern("struct {{ uint at; {1} *cells; }} {0} = {{$i, {2}}};"));
+      // Never all constant: Oclgrind and rusticl fail on a constant initialiser that holds an address.
+      line(pattern("struct {{ uint at; {1} *cells; }} {0} = {{h & 3u, {2}}};"));
       scope_.actions.push_back(pattern("{0}.at = ({0}.at + 1u) & 3u; if ($c) {0}.cells = {3};"));
       return add_cell(pattern("{0}.cells[{0}.at]"));
     default:

@@ -25,6 +25,7 @@ namespace clslice::suspension {
 /// What one program may use. Leaving some out makes the others meet more often.
 struct Features {
   bool barriers, pointers, aggregates, floats, jumps, gotos, switches, macros, atomics, image, side_effects;
+  Hazards hazards;
 };
 
 enum class Space { in_private, in_global, in_input, in_constant, in_local };
@@ -138,6 +139,8 @@ class Writer {
 
   // barriers.cpp
   void add_tile();
+  bool may_branch() const { return !scope_.is_uniform || features_.hazards.branches_around_barriers; }
+  bool may_jump() const { return features_.jumps && may_branch(); }
   void uniform_statement();
   void share();
   void pass_between_tiles();
