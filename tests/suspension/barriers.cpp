@@ -22,14 +22,16 @@ void Writer::diverge(const std::function<void()>& write, const std::vector<std::
 
 void Writer::uniform_statement() {
   const unsigned choice = random_.below(12);
-  if (choice < 2 && lines_left_ > 0 && scope_.depth < 3) return may_branch() ? compound_statement() : loop();
-  if (choice == 2 || choice == 3) {
+  const bool may_nest = may_branch() || scope_.repeats == 1;
+  if (choice < 2 && may_nest && lines_left_ > 0 && scope_.depth < 3)
+    return may_branch() ? compound_statement() : loop();
+  if ((choice == 2 || choice == 3) && may_nest) {
     if (const std::string text = call(Helper::Kind::collective); !text.empty()) {
       return line(fmt::format(random_.pick({"h = {};", "h += {} * 3u;", "if ({} & 4u) h = ~h;"}), text));
     }
   }
   if (choice < 5) return share();
-  if (choice == 5 && is_kernel_ && features_.pointers) return pass_between_tiles();
+  if (choice == 5 && may_nest && is_kernel_ && features_.pointers) return pass_between_tiles();
   if (choice == 6 && !scope_.exits.empty()) return line("if ($c) " + random_.pick(scope_.exits));
   if (choice == 7) {
     diverge([&] { loop(); });

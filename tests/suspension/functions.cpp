@@ -125,12 +125,14 @@ std::string Writer::write_kernel(const Subject& subject) {
   loop();
   while (lines_left_ > 0) statement();
   if (features_.barriers) {
+    if (const std::string text = call(Helper::Kind::collective); !text.empty()) line("h = " + text + ";");
     share();
     if (features_.atomics) line("h = MIX(h, tally); barrier(CLK_LOCAL_MEM_FENCE);");
   }
   diverge(
       [&] {
-        // No helper is to go unused for want of luck.
+        // Or many helpers would never be called.
+        if (const std::string text = call(Helper::Kind::procedure); !text.empty()) line(text + ";");
         for (const Helper::Kind kind : {Helper::Kind::pure, Helper::Kind::effectful}) {
           if (const std::string text = call(kind); !text.empty()) line("h = MIX(h, " + text + ");");
         }

@@ -19,7 +19,7 @@ constexpr unsigned most_n = 5;
 /// Valid shapes that some driver gets wrong without clslice. Each is allowed in only a part of the programs, and such a
 /// driver passes over those, so that a seed stands for one program everywhere.
 struct Hazards {
-  /// Barriers under a condition, or in a loop that has jumps. PoCL 3.1 miscompiles them, or never ends.
+  /// Barriers under a condition, in nested loops, or in a loop with jumps. PoCL 3.1 miscompiles them, or hangs.
   bool branches_around_barriers = false;
   /// Assignments that ignore the old value. Where items leave a loop at different times, llvmpipe 22.3 goes on
   /// computing such a variable for those that have left.

@@ -27,8 +27,8 @@ Trial::Trial(const testing::Rig& rig, const Subject& subject, bool is_linked)
       table_(rig.upload(noise(~subject.m, most_n + region_cells))) {
   if (!subject.has_image) return;
   std::vector<cl_uint> pixels = noise(1, std::size_t{image_side} * image_side * 4);
-  image_ = cl::Image2D(rig.context, CL_MEM_READ_ONLY, {CL_RGBA, CL_UNSIGNED_INT32}, image_side, image_side);
-  rig.queue.enqueueWriteImage(image_, CL_TRUE, {0, 0, 0}, {image_side, image_side, 1}, 0, 0, pixels.data());
+  image_ = cl::Image2D(rig.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, {CL_RGBA, CL_UNSIGNED_INT32}, image_side,
+                       image_side, 0, pixels.data());
   sampler_ = cl::Sampler(rig.context, CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST);
 }
 
