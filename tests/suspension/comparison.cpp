@@ -42,7 +42,7 @@ std::optional<std::uint32_t> reference_digest(std::uint64_t seed) {
 }
 
 bool mishandles(const testing::Rig& rig, const Hazards& hazards) {
-  if (rig.is_on("Portable")) return hazards.branches_around_barriers;
+  if (rig.is_on("Portable")) return hazards.branches_around_barriers || hazards.switches;
   return rig.is_on("rusticl") && (hazards.overwrites || hazards.changes_record_parameters || hazards.passes_images);
 }
 

@@ -67,7 +67,7 @@ void Writer::simple_statement() {
 
 void Writer::compound_statement() {
   const unsigned choice = random_.below(10);
-  if (choice < 2 && features_.switches) return switch_statement();
+  if (choice < 2 && features_.hazards.switches) return switch_statement();
   if (choice == 2 && features_.gotos) {
     // The jump leaves a block, so it passes no declaration that is still in scope at the label.
     const std::string label = new_name("skip");

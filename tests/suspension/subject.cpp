@@ -33,7 +33,7 @@ Features choose_features(Random& random) {
   features.barriers = random.one_in(2);
   features.image = random.one_in(6);
   for (bool* rare : {&features.floats, &features.atomics, &features.macros}) *rare = random.one_in(3);
-  for (bool* even : {&features.aggregates, &features.gotos, &features.switches}) *even = random.one_in(2);
+  for (bool* even : {&features.aggregates, &features.gotos, &features.hazards.switches}) *even = random.one_in(2);
   for (bool* common : {&features.pointers, &features.jumps, &features.side_effects}) *common = !random.one_in(3);
   features.hazards.branches_around_barriers = features.barriers && !random.one_in(3);
   features.hazards.overwrites = random.one_in(2);

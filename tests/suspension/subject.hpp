@@ -21,6 +21,8 @@ constexpr unsigned most_n = 5;
 struct Hazards {
   /// Barriers under a condition, in nested loops, or in a loop with jumps. PoCL 3.1 miscompiles them, or hangs.
   bool branches_around_barriers = false;
+  /// PoCL 3.1 miscompiles some switches in or after a loop that items leave at different times, even without barriers.
+  bool switches = false;
   /// Assignments that ignore the old value. Where items leave a loop at different times, llvmpipe 22.3 goes on
   /// computing such a variable for those that have left.
   bool overwrites = false;

@@ -24,7 +24,7 @@ namespace clslice::suspension {
 
 /// What one program may use. Leaving some out makes the others meet more often.
 struct Features {
-  bool barriers, pointers, aggregates, floats, jumps, gotos, switches, macros, atomics, image, side_effects;
+  bool barriers, pointers, aggregates, floats, jumps, gotos, macros, atomics, image, side_effects;
   Hazards hazards;
 };
 
