@@ -14,7 +14,7 @@ target_include_directories(clslice_bench PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(clslice_bench
   PUBLIC clslice::clslice clslice_clhpp clslice_probe clslice_fmt Threads::Threads
   PRIVATE clblast nlohmann_json::nlohmann_json)
-foreach(kernel arithmetic digest filter matmult probe)
+foreach(kernel arithmetic digest filter long_groups matmult probe)
   clslice_embed(clslice_bench "${PROJECT_SOURCE_DIR}/cl/${kernel}.cl" ${kernel}_source)
 endforeach()
 foreach(kernel chain mandelbrot)

@@ -1,5 +1,6 @@
 #include "bench/targets.hpp"
 
+#include "bench/long_groups.hpp"
 #include "bench/loops.hpp"
 
 namespace clslice::bench {
@@ -28,7 +29,7 @@ std::vector<Case> all_cases() {
       {"matmult", Duration(4), matmult_task, gpu, cpu},
       {"arithmetic", Duration(4), arithmetic_task, gpu, cpu},
       {"arithmetic-1ms", Duration(1), arithmetic_task, {3}, {}},
-      {"long-wave", Duration(4), long_wave_task, {}, {}, true},
+      {"long-wave", Duration(4), long_wave_task, {}, {}, true, Suspend::off},
       {"sgemm", Duration(4), sgemm_task, {3, 1.25}, {8, 2}},
       {"stream", Duration(4), stream_task, {5, 1.25}, {10, 2}},
       {"tiny", Duration(4), burst_task(false), tiny_on_gpu, tiny_on_cpu},
@@ -38,6 +39,7 @@ std::vector<Case> all_cases() {
       {"matmult-2048", Duration(4), matmult_stream_task(2048, 100), {{}, 1.25}, {{}, 2}},
   };
   for (Case& next : loop_cases()) cases.push_back(std::move(next));
+  for (Case& next : long_group_cases()) cases.push_back(std::move(next));
   return cases;
 }
 

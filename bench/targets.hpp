@@ -26,6 +26,7 @@ struct Case {
   Targets on_gpu;
   Targets on_cpu;
   bool expects_warning = false;
+  std::optional<Suspend> suspend{};  ///< Only for a case that goes through the library.
 };
 
 std::vector<Case> all_cases();

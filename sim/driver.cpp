@@ -116,7 +116,8 @@ void add_programs(DriverTable& table) {
       kernel->name = name;
       kernel->code = sim.kernels[name];
       const bool is_rewritten = contains(kernel->program->text, "uint16 geometry");
-      kernel->arguments.resize(1 + kernel->code.scalars + (is_resuming(*kernel) ? 3 : is_rewritten ? 1 : 0));
+      const unsigned for_resuming = kernel->code.is_marked ? 3 : 4;
+      kernel->arguments.resize(1 + kernel->code.scalars + (is_resuming(*kernel) ? for_resuming : is_rewritten ? 1 : 0));
       return kernel;
     });
   };
@@ -165,8 +166,8 @@ std::shared_ptr<Dispatch> capture(Driver& sim, cl_kernel raw, const Geometry& ra
       Dispatch{kernel, arguments, sim.objects.find<Buffer>(from_bytes<cl_mem>(arguments[0])), range, std::nullopt});
   if (const auto& macros = kernel->program->macros) dispatch->fields = macros->evaluate(range.offset);
   if (is_resuming(*kernel)) {
-    dispatch->report = sim.objects.find<Buffer>(from_bytes<cl_mem>(arguments.end()[-3]));
-    dispatch->slots = sim.objects.find<Buffer>(from_bytes<cl_mem>(arguments.end()[-2]));
+    dispatch->report = sim.objects.find<Buffer>(from_bytes<cl_mem>(arguments[1 + kernel->code.scalars]));
+    dispatch->slots = sim.objects.find<Buffer>(from_bytes<cl_mem>(arguments[2 + kernel->code.scalars]));
   }
   return dispatch;
 }

@@ -53,6 +53,11 @@ KernelCode marked_loop(Duration iteration, Count iterations) {
   return marked_loop(iteration, [=](const Group&) { return iterations; });
 }
 
+KernelCode unmarked(KernelCode loop) {
+  loop.is_marked = false;
+  return loop;
+}
+
 Machine::Machine(const Setup& setup) : driver(setup.hardware), noise_(setup.hardware.seed + 1) {
   cl_device_id device = Driver::device();
   context_ = ContextHandle::create("creating a context", clslice::driver().clCreateContext, nullptr, 1U, &device,
@@ -105,7 +110,10 @@ cl_command_queue Machine::add_queue(cl_command_queue_properties properties) {
 }
 
 cl_kernel Machine::add_kernel(const std::string& name, KernelCode code) {
-  const std::string parameters = code.iterations ? "(global uint* runs CLSLICE_RESUMABLE);" : "(global uint* runs);";
+  if (code.iterations && !code.is_marked) {
+    facts.kernels[name].suspension = {"kernel void " + name + "(global uint* runs CLSLICE_SUSPENDING);", {}, 1, {}};
+  }
+  const std::string parameters = code.iterations && code.is_marked ? "(global uint* runs CLSLICE_RESUMABLE);" : "(global uint* runs);";
   driver.kernels[name] = std::move(code);
   const ProgramHandle program = program_from_source(context(), "kernel void " + name + parameters);
   check(clslice::driver().clBuildProgram(program.get(), 0, nullptr, "-cl-std=CL2.0", nullptr, nullptr), "a build");
@@ -135,7 +143,8 @@ Launched Machine::stream(cl_kernel kernel, const Geometry& range) {
   const Constraints constraints = device.scheduler.constraints();
   known->traits();
   const LaunchShape shape = shape_of(*known, range, true, PlainArguments(known->info), constraints.budget);
-  const auto cost = known->costs.cost_as_one_slice(shape.signature, shape.longest, constraints, now());
+  known->costs.count_launch(now());
+  const auto cost = known->wants_suspension(shape, constraints) ? std::nullopt : known->costs.cost_as_one_slice(shape.signature, shape.longest, constraints, now());
   Launched sent;
   const auto send = [&] {
     EventHandle event;

@@ -43,6 +43,9 @@ KernelCode uniform(Duration time);
 KernelCode marked_loop(Duration iteration, const std::function<Count(const Group&)>& iterations);
 KernelCode marked_loop(Duration iteration, Count iterations);
 
+/// The same loop with no marks, which the compiler has rewritten. An iteration is one operation and one unit of fuel.
+KernelCode unmarked(KernelCode loop);
+
 /// A program that uses clslice, on a simulated driver: the real Runtime, with its thread replaced by the agenda.
 /// What it returns holds handles of the driver, so must not outlive it.
 class Machine {

@@ -28,6 +28,9 @@ struct KernelCode {
 
   /// If set, the kernel is a marked loop of so many iterations, which share the group's cost equally.
   std::function<Count(const Group&)> iterations{};
+
+  /// Whether that loop has marks. If not, only a suspending twin can stop in it.
+  bool is_marked = true;
 };
 
 /// How often each group has run to its end, by the global id of its first item.

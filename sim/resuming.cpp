@@ -17,7 +17,7 @@ constexpr Duration prefix_time = std::chrono::microseconds(1);  // Of what runs 
 struct GroupPass {
   GroupPass(const Dispatch& dispatch, Count index)
       : all_iterations(dispatch.kernel->code.iterations(dispatch.group(index))) {
-    const auto numbers = from_bytes<cl_uint8>(dispatch.arguments.back());
+    const auto numbers = from_bytes<cl_uint8>(dispatch.arguments.at(1 + dispatch.kernel->code.scalars + 2));
     const Count place = place_in_slice(*dispatch.fields, dispatch.range, index);
     items = numbers.s[5];
     bytes = 4 + (4 + kept_bytes_per_item) * items;

@@ -5,7 +5,7 @@
 
 namespace clslice::sim {
 
-/// Whether it is a twin's kernel with a marked loop, and so has three more arguments.
+/// Whether it is a twin's kernel that can stop in its loop. It has three more arguments, or with no marks four.
 bool is_resuming(const Kernel& kernel);
 
 /// For how long the group with `index` in a slice of such a kernel runs.

@@ -1,7 +1,7 @@
 # Everything, with internal symbols in reach. The shared library is made of it, and the tests link it directly.
 add_library(clslice_objects OBJECT)
 clslice_add_folders(clslice_objects api arbiter command core driver facts intake layer platform policy program reading
-  report scheduler sizing slicing)
+  report scheduler sizing slicing verify)
 target_include_directories(clslice_objects PUBLIC "${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(clslice_objects PUBLIC OpenCL::OpenCL clslice_fmt Threads::Threads ${CMAKE_DL_LIBS})
 # The newest declarations, to know every entry point. Which of them are called is decided per device.

@@ -24,6 +24,7 @@ int run_cases(const std::vector<Case>& cases, const std::string& device, Duratio
   for (const Case& next : cases) {
     Plan plan;
     plan.options.budget = next.budget;
+    if (next.suspend) plan.options.suspend = SuspendRules{*next.suspend};
     plan.repeats = repeats;
     plan.on_progress = progress_bar();
     const Task task = next.make_task({rig, plan.options, run_time});

@@ -7,6 +7,7 @@
 
 #include "bench/command_line.hpp"
 #include "bench/layer_launcher.hpp"
+#include "bench/long_groups.hpp"
 #include "bench/measurement.hpp"
 #include "bench/tasks.hpp"
 #include "bench/tradeoff/device/known_methods.hpp"
@@ -37,6 +38,11 @@ struct TradeoffRequest {
       {"jump", "an argument raises the cost 100 times", jump_task, true},
       {"mandelbrot", "the whole Mandelbrot set", mandelbrot_task, true},
       {"halves", "a cheap half, then one 100 times dearer", halves_task, true},
+      {"hash-chain", "one long loop", hash_chain_task()},
+      {"n-body", "long loops over tiles in local memory", n_body_task()},
+      {"grid-stride", "a long grid-stride loop", grid_stride_task()},
+      {"path-tracer", "long loops that end at random", path_tracer_task(), true},
+      {"sparse-product", "a sparse product with one huge row", sparse_product_task(), true},
   };
   SweepPlan plan;
   Duration run_time{400};

@@ -81,6 +81,9 @@ struct CLSLICE_SECOND_LAYOUT Options {
   /// A cap on the loop iterations of a work-item in one slice of a suspended launch, for tests.
   std::optional<std::uint64_t> max_fuel{};
 
+  /// Whether to try the first launches of each kernel whole and sliced, on copies, and tell on_warning if they agree.
+  std::optional<bool> verify{};
+
   /// Sets an option from text as a flag or variable gives it: set("budget", "4 ms"). Throws Error.
   CLSLICE_API void set(std::string_view name, std::string_view text);
 };

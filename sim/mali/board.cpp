@@ -57,4 +57,11 @@ Workload resumable_long_group() {
   return {"the same, resumable", groups(1), long_group().group_time, 1, 1, 40'000'000};
 }
 
+Workload unmarked_long_group() {
+  Workload workload = resumable_long_group();
+  workload.name = "the same, unmarked";
+  workload.is_marked = false;
+  return workload;
+}
+
 }  // namespace clslice::sim

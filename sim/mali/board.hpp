@@ -19,7 +19,8 @@ struct Workload {
   Duration group_time{};
   unsigned launches = 1;
   unsigned launches_per_wait = 1;
-  Count marked_iterations = 0;  ///< Of each group, if its loop is marked as resumable.
+  Count iterations = 0;  ///< Of each group, if it is a loop that can be suspended.
+  bool is_marked = true;
 };
 
 /// cl/matmult.cl with its small tiling, running at `gflops`. It is repeated to make the work of four at size 2048.
@@ -33,5 +34,8 @@ Workload long_group();
 
 /// The same, as a marked loop of 40 million iterations.
 Workload resumable_long_group();
+
+/// The same loop with no marks, which the compiler has rewritten.
+Workload unmarked_long_group();
 
 }  // namespace clslice::sim

@@ -15,10 +15,11 @@ void swing_clock(Driver& sim, bool is_low) {
 }
 
 std::vector<Launched> run_workload(Machine& machine, const Workload& workload, Method method) {
-  const Count iterations = workload.marked_iterations;
-  cl_kernel kernel = machine.add_kernel(
-      "work", iterations == 0 ? uniform(workload.group_time)
-                              : marked_loop(workload.group_time / static_cast<double>(iterations), iterations));
+  const Count iterations = workload.iterations;
+  KernelCode code = iterations == 0 ? uniform(workload.group_time)
+                                    : marked_loop(workload.group_time / static_cast<double>(iterations), iterations);
+  code.is_marked = workload.is_marked;
+  cl_kernel kernel = machine.add_kernel("work", code);
   const Geometry& range = workload.range;
   std::vector<Launched> launches;
   for (unsigned count = 1; count <= workload.launches; ++count) {
@@ -92,8 +93,10 @@ std::vector<Scenario> mali_scenarios() {
       for (const bool is_silent : {false, true})
         scenarios.push_back({kernel_driver, long_group(), method, false, is_silent});
     }
-    scenarios.push_back({kernel_driver, resumable_long_group(), Method::library});
-    scenarios.push_back({kernel_driver, resumable_long_group(), Method::layer, true});
+    for (const Workload& workload : {resumable_long_group(), unmarked_long_group()}) {
+      scenarios.push_back({kernel_driver, workload, Method::library});
+      scenarios.push_back({kernel_driver, workload, Method::layer, true});
+    }
   }
   return scenarios;
 }

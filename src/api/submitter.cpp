@@ -10,6 +10,7 @@
 #include "intake/queue_record.hpp"
 #include "intake/range_check.hpp"
 #include "intake/transfer_check.hpp"
+#include "verify/verification.hpp"
 
 namespace clslice {
 namespace {
@@ -133,6 +134,7 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel ke
   } catch (const Error& error) {
     throw Error(error.kind(), fmt::format("kernel '{}' cannot run: {}", info.name, error.what()), error.code());
   }
+  const Geometry given = geometry;
   const Constraints constraints = device.scheduler.constraints();
   if (const KernelTraits* traits = launch.kernel->traits(); traits != nullptr) {
     const LaunchShape shape = shape_of(launch, geometry, constraints.budget);
@@ -141,7 +143,7 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, cl_kernel ke
     if (runtime_.is_threadless()) build_twin_now(*launch.kernel, shape, constraints);
   }
 
-  return hold(queue_info, launch_request(std::move(launch)), geometry, event_list(wait_list), rank);
+  return hold(queue_info, verified_request(std::move(launch), given, device), geometry, event_list(wait_list), rank);
 }
 
 std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, const Transfer& transfer, const WaitList& wait_list,

@@ -31,6 +31,10 @@ void Command::options(Options& options, const std::vector<std::string>& only, st
       options.set(spec.name, text);
       if (as_variables != nullptr) as_variables->push_back(spec.variable() + '=' + text);
     };
+    if (spec.value_name.empty()) {
+      app_.add_flag_callback(spec.flag(), [store] { store("on"); }, std::string(spec.help));
+      continue;
+    }
     app_.add_option_function<std::string>(spec.flag(), store, std::string(spec.help))
         ->type_name(std::string(spec.value_name))
         ->take_last();

@@ -32,6 +32,8 @@ class Kernel {
   /// Bounds the local sizes that clslice chooses. It falls when a twin takes fewer, or a group proves too long.
   std::atomic<Count> most_chosen_items{info.group_limits.items};
 
+  std::atomic<unsigned> verified_launches{0};
+
   /// Null until its program has been read, which then wakes the scheduler.
   const KernelTraits* traits();
 

@@ -12,7 +12,7 @@ RangeWork::RangeWork(const Launch& launch, JobState& job, const Constraints& con
       job_(job),
       budget_(constraints.budget),
       shape_(shape_of(launch, job.geometry(), constraints.budget)),
-      is_plainly_small_(!model_.is_measured() &&
+      is_plainly_small_(!model_.is_measured() && total_ <= kernel_.info.max_groups &&
                         kernel_.costs.is_plainly_small(signature(), shape_.longest, constraints.limits)) {
   if (is_cautious_) model_ = kernel_.costs.cold_model();
   Sampling& sampling = shape_.geometry.sampling;
@@ -37,6 +37,7 @@ void RangeWork::stop_sampling() {
 SlicePlan RangeWork::size(const Constraints& constraints) const {
   if (is_plainly_small_ && !is_cut()) return {total_, SlicePlan::Purpose::leftover};
   Limits limits = constraints.limits;
+  limits.max_groups = std::min(limits.max_groups, kernel_.info.max_groups);
   if (is_cut_in_boxes()) {
     limits.row_groups = std::max<Count>(geometry().full_groups(0), 1);
     limits.plane_groups = limits.row_groups * std::max<Count>(geometry().full_groups(1), 1);

@@ -101,6 +101,8 @@ const std::vector<OptionSpec>& option_table() {
           "suspend", "auto|off|always", "When to end slices inside a kernel's loops. KERNEL=always sets it for one"),
       declare<&Options::max_fuel, parse_count>("max_fuel", "COUNT",
                                                "Suspend after at most this many loop iterations, for tests"),
+      declare<&Options::verify, parse_switch>(
+          "verify", "", "Also run each kernel's first launches whole, on copies, and say if the results differ"),
       declare<&Options::exempt, parse_names>("exempt", "KERNELS", "Kernels that always run whole, comma-separated"),
       declare<&Options::offset_safe, parse_names>("offset_safe", "KERNELS",
                                                   "Kernels that may be sliced by global offset, without source"),

@@ -12,7 +12,7 @@ namespace clslice {
 
 struct OptionSpec {
   std::string_view name;        ///< As in Options and in profiles.
-  std::string_view value_name;  ///< For help texts.
+  std::string_view value_name;  ///< For help texts. Empty if its flag takes no value, and stands for "on".
   std::string_view help;
   void (*parse)(Options&, std::string_view text);
   void (*inherit)(Options&, const Options& fallback);

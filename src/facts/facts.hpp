@@ -39,6 +39,7 @@ struct Suspension {
 struct KernelFacts {
   Finding place;  ///< Its name and where it is defined.
   std::vector<std::string> argument_names;
+  std::vector<unsigned> memory_arguments;  ///< The indexes of its images, pipes and pointers, other than local ones.
 
   /// Calls whose results a global offset changes, such as get_group_id. With none, the kernel needs no twin.
   std::vector<Finding> range_queries;

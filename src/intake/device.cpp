@@ -20,6 +20,12 @@ DeviceSetup resolved(DeviceSetup setup) {
   return setup;
 }
 
+DeviceSetup silenced(DeviceSetup setup) {
+  setup.options.on_warning = nullptr;
+  setup.observers.clear();
+  return setup;
+}
+
 Arbiter::Surroundings chosen_surroundings(Arbiter::Surroundings surroundings, const Options& options) {
   surroundings.is_shared = surroundings.is_shared && options.arbiter.value_or(true);
   return surroundings;
@@ -29,6 +35,7 @@ Arbiter::Surroundings chosen_surroundings(Arbiter::Surroundings surroundings, co
 
 Device::Device(DeviceSetup given, Services services)
     : setup(resolved(std::move(given))),
+      silent_setup(silenced(setup)),
       toolchain(setup.info, setup.profile, services.toolchain),
       scheduler(setup, services.wakeup, chosen_surroundings(services.surroundings, setup.options)),
       watch(services.watch),

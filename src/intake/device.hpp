@@ -32,9 +32,11 @@ class Device {
   Device(DeviceSetup given, Services services);
 
   const DeviceSetup setup;
+  const DeviceSetup silent_setup;  ///< The same with nobody to warn or tell, for launches that are not the program's.
   Toolchain toolchain;
   Scheduler scheduler;
   DirectWatch& watch;
+  std::atomic<bool> has_warned_of_verification{false};
 
   void reconfigure(const Options& given);
 

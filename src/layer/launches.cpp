@@ -11,6 +11,7 @@
 #include "layer/queues.hpp"
 #include "layer/routes.hpp"
 #include "layer/suggested_sizes.hpp"
+#include "verify/verification.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -38,7 +39,7 @@ std::optional<cl_int> send_launch_if_short(const LaunchCall& given, QueueRecord&
   if (kernel->traits() == nullptr) return std::nullopt;
   const Time now = std::chrono::steady_clock::now();
   if (kernel->traits()->may_suspend) kernel->costs.count_launch(now);
-  if (must_hold_every_launch(device)) return std::nullopt;
+  if (must_hold_every_launch(device) || is_due_for_verification(*kernel)) return std::nullopt;
   const Constraints constraints = device.scheduler.constraints();
   PlainArguments arguments(kernel->info);
   record.for_each_argument([&](const Arguments::Entry& argument) { arguments.add(argument); });
@@ -85,7 +86,7 @@ cl_int route_launch(const LaunchCall& given, QueueRecord& queue, KernelRecord& r
   launch.arguments.shrink_to_fit();
   check_local_memory(device.setup.info, given.kernel, launch.arguments);
   launch.pins = Pins(launch.arguments);
-  return hold_in_place(given.call, given.type, queue, launch_request(std::move(launch)), geometry);
+  return hold_in_place(given.call, given.type, queue, verified_request(std::move(launch), geometry, device), geometry);
 }
 
 /// Whatever we cannot vouch for goes to the driver, which then returns its own error, or runs the launch whole.

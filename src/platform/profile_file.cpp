@@ -70,9 +70,9 @@ const std::vector<ProfileKey>& profile_keys() {
   return keys;
 }
 
-/// These are settled before any device is known.
+/// These are settled before any device is known, or are for one run only.
 bool is_for_process(std::string_view option) {
-  return option == "profile" || option == "cache" || option == "driver_suffix";
+  return option == "profile" || option == "cache" || option == "driver_suffix" || option == "verify";
 }
 
 std::string option_text(const Value& value) {

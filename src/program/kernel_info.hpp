@@ -32,6 +32,7 @@ struct KernelInfo {
   bool is_any_order;
 
   Suspend suspend;
+  Count max_groups = most_groups;  ///< In a slice. Only a trial of the verify option lowers it.
 
   /// A smaller group would end no sooner, or leave a GPU part empty.
   Count least_group_items() const { return is_on_gpu ? 2 * group_limits.multiple : 1; }

@@ -39,7 +39,7 @@ class OverrunWarner final : public Observer {
                       expected.count() > 0 ? fmt::format(", where {} was expected", to_text(expected)) : "",
                       submission.kind == Submission::Kind::transfer
                           ? ""
-                          : ". Only the driver can stop a running work-group; a resumable loop can be cancelled"));
+                          : ". Only the driver can stop a running work-group; a kernel that is suspended can be cancelled"));
   }
 
  private:

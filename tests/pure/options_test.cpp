@@ -28,6 +28,14 @@ TEST(Options, TakeNamesAndValuesAsPeopleTypeThem) {
   EXPECT_EQ(options.cache, "/my cache/\xFF");
 }
 
+TEST(Options, SuspendTakesAModeAndExceptions) {
+  Options options;
+  options.set("suspend", " Search = ALWAYS; Off,tiny=auto,\r\n");
+  EXPECT_EQ(options.suspend->others, Suspend::off);
+  EXPECT_EQ(options.suspend->kernels,
+            (std::map<std::string, Suspend>{{"Search", Suspend::always}, {"tiny", Suspend::automatic}}));
+}
+
 TEST(Options, AnUnknownNameListsTheKnownOnes) {
   const std::string message = refusal_of([] { Options().set("bugdet", "4"); });
   EXPECT_CONTAINS(message, "'bugdet'");
@@ -40,7 +48,7 @@ TEST(Options, ABadValueIsNamedAndChangesNothing) {
   options.share = 0.5;
   const std::vector<std::pair<std::string, std::string>> bad = {
       {"budget", "0"}, {"budget", "-4ms"}, {"budget", "61s"},   {"budget", "soon"},
-      {"share", "0"},  {"share", "101%"},  {"max_groups", "0"}, {"exempt", std::string(100'000, 'k')}};
+      {"share", "0"},  {"share", "101%"},  {"max_groups", "0"}, {"max_fuel", "0"}, {"suspend", "on"}, {"suspend", ""}, {"suspend", "k"}, {"suspend", "=off"}, {"suspend", "k=off,k=always"}, {"suspend", "off,always"}, {"exempt", std::string(100'000, 'k')}};
   for (const auto& entry : bad) {
     EXPECT_CONTAINS(refusal_of([&] { options.set(entry.first, entry.second); }), entry.first + ": ");
   }

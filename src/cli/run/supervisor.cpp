@@ -78,7 +78,7 @@ bool Supervisor::is_still_stuck() const {
 }
 
 Ending Supervisor::end_hung(const Watch::Running& hung) {
-  print_error(fmt::format("a slice has not returned within {}: {}. Ending the program", to_text(*hang_timeout_),
+  print_error(fmt::format("a work-group has not ended within {}: {}. Ending the program", to_text(*hang_timeout_),
                           Watch::describe(hung)));
   if (!end_all(SIGTERM, time_to_end)) {
     print_warning("the program did not end when asked, so it is being killed");

@@ -25,6 +25,11 @@ std::map<std::string, KernelFacts> analyse(const std::vector<clang::ASTContext*>
     facts.place = finding_at(name, kernel->getLocation(), kernel->getASTContext());
     for (const clang::ParmVarDecl* parameter : kernel->parameters()) {
       facts.argument_names.push_back(parameter->getNameAsString());
+      const clang::QualType type = parameter->getType();
+      if (type->isImageType() || type->isPipeType() ||
+          (type->isPointerType() && type->getPointeeType().getAddressSpace() != clang::LangAS::opencl_local)) {
+        facts.memory_arguments.push_back(parameter->getFunctionScopeIndex());
+      }
     }
     uses.find(*kernel, facts);
     work.find(*kernel, facts);

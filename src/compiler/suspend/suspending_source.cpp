@@ -69,14 +69,20 @@ std::string fence_of(const Plan& plan, const Outline& outline) {
 /// The rewritten kernel stands last, where a pragma that came after one of its functions would reach that too.
 void refuse_late_pragmas(const Outline& outline, const Plan& plan) {
   const auto stops = [&](const Outline::Item& item) { return item.definition != nullptr && plan.stops(*item.definition); };
-  const std::vector<Outline::Item>& items = outline.items();
-  const auto first = llvm::find_if(items, stops);
-  for (auto item = first; item != items.end(); ++item) {
-    const std::size_t end = item + 1 != items.end() ? item[1].begin : outline.text().size();
-    for (const std::string& line : split(outline.text().substr(item->end, end - item->end), "\n")) {
-      const bool is_harmless = contains(line, "EXTENSION") && !contains(line, "disable");
+  const Outline::Item& first = *llvm::find_if(outline.items(), stops);
+  const std::string_view text = outline.text();
+  const std::size_t contraction = text.rfind("\n#pragma OPENCL FP_CONTRACT", first.begin);
+  const bool is_at_file_scope = llvm::none_of(
+      outline.items(), [&](const Outline::Item& item) { return item.begin <= contraction && contraction < item.end; });
+  const std::string_view in_force = contraction != std::string_view::npos && is_at_file_scope
+                                        ? text.substr(contraction + 1, text.find('\n', contraction + 1) - contraction - 1)
+                                        : "";
+  for (const Outline::Item* item = &first; item <= &outline.items().back(); ++item) {
+    const std::size_t end = item != &outline.items().back() ? item[1].begin : text.size();
+    for (const std::string& line : split(text.substr(item->end, end - item->end), "\n")) {
+      const bool is_harmless = line == in_force || (contains(line, "EXTENSION") && !contains(line, "disable"));
       if (starts_with(line, "#undef") || (starts_with(line, "#pragma") && !is_harmless))
-        throw Refusal(line + " after a function with a long loop", first->definition->getLocation());
+        throw Refusal(line + " after a function with a long loop", first.definition->getLocation());
     }
   }
 }

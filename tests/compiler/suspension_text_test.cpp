@@ -1,0 +1,102 @@
+// Which kernels are rewritten to suspend, and what they keep. tests/suspension runs them.
+
+#include <fmt/core.h>
+
+#include "fixture.hpp"
+
+namespace clslice::testing {
+namespace {
+
+Suspension suspension_of(const std::string& body, const std::string& before = "") {
+  Answer answer = ask_compiler(question_about(before + "kernel void k(global uint* out, uint n) {\n" + body + "\n}\n"));
+  EXPECT_EQ(answer.facts.failure, "");
+  return answer.facts.kernels["k"].suspension;
+}
+
+/// The line that defines a macro.
+std::string macro_in(const Suspension& suspension, const std::string& name) {
+  const std::size_t start = suspension.source.find("#define " + name + " ");
+  return start == std::string::npos ? "" : suspension.source.substr(start, suspension.source.find('\n', start) - start);
+}
+
+TEST(SuspendingSource, IsNotWrittenForLoopsThatConstantsShowToBeShort) {
+  for (const char* body : {"out[0] = n;", "for (int i = 0; i < 64; i++) out[i] += n;", "do { ++*out; } while (0);",
+                           "for (int i = 9; i >= 0; i -= 3) barrier(CLK_LOCAL_MEM_FENCE);"}) {
+    const Suspension suspension = suspension_of(body);
+    EXPECT_EQ(suspension.source, "") << body;
+    EXPECT_FALSE(suspension.obstacle) << body;
+  }
+}
+
+TEST(SuspendingSource, IsWrittenForConstantLoopsThatAreLongOrNeverEnd) {
+  for (const char* body : {"for (int i = 0; i < 100000; i++) *out += i;", "for (uint i = 9; i >= 0; i--) ++*out;",
+                           "for (uchar i = 0; i <= 255; i++) ++*out;", "for (uint i = 9; i > 0; i -= 2) ++*out;",
+                           "for (int i = 0; i < 4; i++) i -= *out;", "again: if (--*out) goto again;"}) {
+    EXPECT_THAT(suspension_of(body).source, HasSubstr("CLSLICE_STOP(1)")) << body;
+  }
+}
+
+TEST(SuspendingSource, KeepsOnlyWhatIsLiveAndCannotBeWorkedOutAgain) {
+  const Suspension suspension = suspension_of(R"(
+    const uint id = get_global_id(0), twice = 2 * id + n;
+    uint dead = out[0], sum = dead, later, table[4] = {n};
+    for (uint i = 0; i < n; ++i) { uint inner = i * twice; sum += inner + table[i & 3]++; }
+    later = sum; out[id] = later;)");
+  EXPECT_THAT(macro_in(suspension, "CLSLICE_SAVE_1"),
+              AllOf(HasSubstr("_sum"), HasSubstr("_i;"), HasSubstr("_table["), Not(HasSubstr("_dead")),
+                    Not(HasSubstr("_later")), Not(HasSubstr("_inner")), Not(HasSubstr("_twice"))));
+  EXPECT_EQ(macro_in(suspension, "CLSLICE_ITEM_BYTES"), "#define CLSLICE_ITEM_BYTES 24u");
+}
+
+TEST(SuspendingSource, KeepsAPointerAsAnOffset) {
+  const Suspension suspension = suspension_of("global uint* p = out; while (*p) ++p; *p = n;");
+  EXPECT_THAT(macro_in(suspension, "CLSLICE_SAVE_1"), HasSubstr("CLSLICE_OFFSET_FROM(__global uchar*, clslice_argument_0"));
+}
+
+TEST(SuspendingSource, CountsTheTripsOfACountedLoopAheadAndLeavesItsArithmeticAlone) {
+  const std::string source = suspension_of(R"(
+    float x = n;
+    #pragma unroll 4
+    for (size_t i = get_global_id(0); i < n; i += get_global_size(0)) x = x * M_PI_F + 0.1f;
+    *out = x;)").source;
+  EXPECT_THAT(source, ::testing::ContainsRegex("#pragma unroll 4[^;]*for \\(; clslice_trips != 0;"));
+  EXPECT_THAT(source, ::testing::ContainsRegex("_x = clslice_[0-9]+_x \\* M_PI_F \\+ 0.1f;"));
+}
+
+TEST(SuspendingSource, NamesWhatItCannotHandleAndItsLine) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"local uint t[4]; event_t e = async_work_group_copy(t, out, 4, 0);", "a call of async_work_group_copy"},
+      {"volatile local uint t[4]; *out = t[1];", "a volatile read of local memory"},
+      {"*(global uint*)(size_t)n = 1;", "a cast of an integer to a pointer"},
+      {"uint* p = (uint[]){1, 2}; ++*p;", "a pointer to a compound literal"},
+      {"union { global uint* p; uint u; } mixed = {out}; while (*mixed.p) ++mixed.p;", "a union that holds a pointer"},
+      {"switch (n) { case 0: while (*out) { case 1: --*out; } }", "a case inside another statement"},
+      {"*out = ({ while (*out) --*out; 1; });", "an expression that is not standard C"},
+      {"*out = __func__[0];", "__func__"}};
+  for (const auto& [statement, construct] : cases) {
+    const Suspension suspension = suspension_of(statement + "\nwhile (out[1]) --out[1];");
+    EXPECT_EQ(suspension.source, "") << statement;
+    ASSERT_TRUE(suspension.obstacle) << statement;
+    EXPECT_THAT(suspension.obstacle->what, HasSubstr(construct));
+    EXPECT_EQ(suspension.obstacle->line, 2U) << statement;
+  }
+}
+
+TEST(SuspendingSource, DoesNotInlineAFunctionUnderAnotherContraction) {
+  const std::string helper = "float f(float x, uint n) { while (n--) x = x * x + 1; return x; }\n";
+  const std::string off = "#pragma OPENCL FP_CONTRACT OFF\n";
+  EXPECT_TRUE(suspension_of("*out = f(2, n);", helper + off).obstacle);
+  EXPECT_NE(suspension_of("*out = f(2, n);", off + helper + off).source, "");
+}
+
+TEST(SuspendingSource, RefusesQuicklyWhereInliningWouldExplode) {
+  std::string helpers = "uint f0(uint n) { while (n > 9) n /= 3; return n; }\n";
+  for (int level = 1; level <= 30; ++level)
+    helpers += fmt::format("uint f{0}(uint n) {{ return f{1}(n) + f{1}(n + 1); }}\n", level, level - 1);
+  const Suspension suspension = suspension_of("*out = f30(n);", helpers);
+  ASSERT_TRUE(suspension.obstacle);
+  EXPECT_THAT(suspension.obstacle->what, HasSubstr("over 512 loops"));
+}
+
+}  // namespace
+}  // namespace clslice::testing

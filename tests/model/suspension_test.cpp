@@ -1,0 +1,123 @@
+// When a kernel with no marks runs in its suspending twin.
+#include "figures.hpp"
+
+namespace clslice::sim {
+namespace {
+
+constexpr Duration iteration{0.001};
+
+class Unmarked : public testing::Test {
+ protected:
+  explicit Unmarked(const sim::Setup& setup = {}) : machine(setup) {}
+
+  void bound_by(std::int64_t operations) {
+    machine.facts.kernels["k"].item_work = Formula{{{Formula::Step::Kind::constant, 0, 0, operations}}};
+  }
+
+  static bool was_suspended(const Launched& launch) { return launch.job && launch.job->statistics().slice_iterations != 0; }
+
+  /// Returns how many were suspended.
+  int launch_and_wait(int times, Duration pause = {}) {
+    int suspended = 0;
+    for (int i = 0; i < times; ++i) {
+      const Launched launch = machine.stream(kernel, waves(1));
+      machine.finish();
+      machine.run_for(pause);
+      EXPECT_TRUE(launch.ran_once());
+      suspended += was_suspended(launch) ? 1 : 0;
+    }
+    return suspended;
+  }
+
+  Machine machine;
+  Count trips = 5;
+  cl_kernel kernel = machine.add_kernel("k", unmarked(marked_loop(iteration, [this](const Group&) { return trips; })));
+};
+
+TEST_F(Unmarked, ALoopOfUnknownLengthKeepsTheBudgetFromTheFirstLaunch) {
+  trips = 200'000;
+  EXPECT_TRUE(machine.run(kernel, waves(2)).ran_once());
+  EXPECT_LE(longest_slice(machine), 4);
+  EXPECT_LT(machine.age().count(), 1.05 * 400);
+  EXPECT_TRUE(machine.warnings.empty());
+}
+
+TEST_F(Unmarked, DataThatTurnsAShortKernelLongKeepsTheBudget) {
+  EXPECT_EQ(launch_and_wait(50), 50);
+  trips = 300'000;
+  launch_and_wait(1);
+  EXPECT_LE(longest_slice(machine), 4);
+}
+
+TEST_F(Unmarked, ARepeatedShortLaunchIsOneSliceAndMakesNoBuffers) {
+  launch_and_wait(5);
+  const std::size_t before = machine.log().size();
+  launch_and_wait(10);
+  EXPECT_LE(machine.log().size() - before, 20U);
+}
+
+TEST_F(Unmarked, ADenseStreamGoesStraightToTheDriverUntilItThinsOut) {
+  launch_and_wait(600);
+  EXPECT_EQ(launch_and_wait(500), 0);
+  launch_and_wait(60, Duration(20));
+  EXPECT_EQ(launch_and_wait(10, Duration(20)), 10);
+}
+
+TEST_F(Unmarked, ADenseStreamIsFooledOnlyOnce) {
+  for (int round = 0; round < 3; ++round) {
+    trips = 5;
+    launch_and_wait(600);
+    trips = 200'000;
+    launch_and_wait(1, Duration(10));
+  }
+  EXPECT_EQ(slices_over(5, machine), 1);
+}
+
+TEST_F(Unmarked, ALaunchThatItsArgumentsShowToBeShortPaysNothing) {
+  bound_by(5);
+  EXPECT_EQ(launch_and_wait(3), 0);
+}
+
+TEST_F(Unmarked, GroupsThatProveShortAreHandedOverWithinTheLaunch) {
+  trips = 500'000;
+  bound_by(500'000);
+  kernel = machine.add_kernel("k", unmarked(marked_loop(Duration(1e-6), trips)));
+  const Launched first = machine.run(kernel, waves(400));
+  EXPECT_TRUE(first.ran_once());
+  EXPECT_TRUE(was_suspended(first));
+  EXPECT_GT(first.job->statistics().group_latency.count(), 0.4) << "that of a whole group, and not of an iteration";
+  EXPECT_EQ(first.job->status(), JobStatus::completed);
+  EXPECT_LE(longest_slice(machine), 4);
+  EXPECT_FALSE(was_suspended(machine.run(kernel, waves(400))));
+}
+
+TEST_F(Unmarked, ADeviceThatIsSlowerThanTheBoundOvershootsOnce) {
+  bound_by(10'000);
+  kernel = machine.add_kernel("k", unmarked(marked_loop(Duration(0.005), 10'000)));
+  EXPECT_FALSE(was_suspended(machine.run(kernel, waves(1))));
+  ASSERT_EQ(machine.warnings.size(), 1U);
+  EXPECT_CONTAINS(machine.warnings[0], "next launches will be suspended");
+  const Time since = machine.now();
+  EXPECT_TRUE(machine.run(kernel, waves(1)).ran_once());
+  EXPECT_LE(longest_slice(machine, since), 4);
+}
+
+TEST_F(Unmarked, ALongGroupThatCannotBeRewrittenGetsOneWarningThatSaysWhy) {
+  machine.facts.kernels["other"].suspension.obstacle = {"a goto into a loop", "", 12};
+  cl_kernel other = machine.add_kernel("other", uniform(Duration(20)));
+  for (int launch = 0; launch < 2; ++launch) machine.run(other, waves(3));
+  ASSERT_EQ(machine.warnings.size(), 1U);
+  EXPECT_CONTAINS(machine.warnings[0], "it has a goto into a loop (line 12)");
+}
+
+TEST_F(Unmarked, ATimeLimitEndsAnEndlessKernelWithinASlice) {
+  trips = Count{1} << 50U;
+  const Launched launch = machine.submit(kernel, waves(1));
+  launch.job->set_time_limit(Duration(100));
+  machine.wait(launch);
+  EXPECT_EQ(launch.job->status(), JobStatus::failed);
+  EXPECT_LT(machine.driver.cores.busy_time().count(), 108);
+}
+
+}  // namespace
+}  // namespace clslice::sim
