@@ -38,7 +38,9 @@ class LongGroups final : public Workload {
              unsigned short_launches)
       : kernel_(std::move(kernel)),
         items_(items),
-        group_items_(rig.is_gpu() ? std::min<std::size_t>(256, kernel_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(rig.device)) : 64),
+        group_items_(rig.is_gpu()
+                         ? std::min<std::size_t>(256, kernel_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(rig.device))
+                         : 64),
         size_(size),
         short_launches_(short_launches),
         output_(rig.context, CL_MEM_READ_WRITE, items * sizeof(cl_uint)),
@@ -78,7 +80,8 @@ MakeTask long_groups_task(const char* name, MakeData make_data = any_data, unsig
     const Rig& rig = sizing.rig;
     const cl::Kernel kernel = rig.build_kernel(embedded::long_groups_source, name);
     // They fill the device once or twice, so each group takes a good part of the run.
-    const std::size_t items = make_data == one_huge_row ? data_words - 1 : rig.compute_units() * (rig.is_gpu() ? 2048 : 128);
+    const std::size_t items =
+        make_data == one_huge_row ? data_words - 1 : rig.compute_units() * (rig.is_gpu() ? 2048 : 128);
     const auto make = [&](std::size_t size) {
       return std::make_unique<LongGroups>(rig, kernel, items, make_data, static_cast<cl_uint>(size), short_launches);
     };

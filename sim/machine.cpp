@@ -113,7 +113,8 @@ cl_kernel Machine::add_kernel(const std::string& name, KernelCode code) {
   if (code.iterations && !code.is_marked) {
     facts.kernels[name].suspension = {"kernel void " + name + "(global uint* runs CLSLICE_SUSPENDING);", {}, 1, {}};
   }
-  const std::string parameters = code.iterations && code.is_marked ? "(global uint* runs CLSLICE_RESUMABLE);" : "(global uint* runs);";
+  const std::string parameters =
+      code.iterations && code.is_marked ? "(global uint* runs CLSLICE_RESUMABLE);" : "(global uint* runs);";
   driver.kernels[name] = std::move(code);
   const ProgramHandle program = program_from_source(context(), "kernel void " + name + parameters);
   check(clslice::driver().clBuildProgram(program.get(), 0, nullptr, "-cl-std=CL2.0", nullptr, nullptr), "a build");
@@ -144,7 +145,9 @@ Launched Machine::stream(cl_kernel kernel, const Geometry& range) {
   known->traits();
   const LaunchShape shape = shape_of(*known, range, true, PlainArguments(known->info), constraints.budget);
   known->costs.count_launch(now());
-  const auto cost = known->wants_suspension(shape, constraints) ? std::nullopt : known->costs.cost_as_one_slice(shape.signature, shape.longest, constraints, now());
+  const auto cost = known->wants_suspension(shape, constraints)
+                        ? std::nullopt
+                        : known->costs.cost_as_one_slice(shape.signature, shape.longest, constraints, now());
   Launched sent;
   const auto send = [&] {
     EventHandle event;

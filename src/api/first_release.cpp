@@ -36,9 +36,9 @@ namespace {
 
 template <class To, class From>
 To converted(const From& from) {
-  return {from.budget,      from.share,     from.policy,        from.priority,   from.arbiter,
-          from.max_groups,  from.exempt,    from.offset_safe,   from.ascending,  from.any_order,
-          from.cache,       from.profile,   from.driver_suffix, from.on_warning, from.on_slice};
+  return {from.budget,     from.share,   from.policy,        from.priority,   from.arbiter,
+          from.max_groups, from.exempt,  from.offset_safe,   from.ascending,  from.any_order,
+          from.cache,      from.profile, from.driver_suffix, from.on_warning, from.on_slice};
 }
 
 }  // namespace
@@ -49,8 +49,8 @@ CLSLICE_API Dispatcher* construct(Dispatcher* place, const Options& options,
 CLSLICE_API Dispatcher* construct_base(Dispatcher* place, const Options& options, Threading threading) asm(
     "_ZN7clslice10DispatcherC2ERKNS_7OptionsENS_9ThreadingE");
 CLSLICE_API void intercept(const Options& options) asm("_ZN7clslice9interceptERKNS_7OptionsE");
-CLSLICE_API void set(Options* options, std::string_view name,
-                     std::string_view text) asm("_ZN7clslice7Options3setESt17basic_string_viewIcSt11char_traitsIcEES4_");
+CLSLICE_API void set(Options* options, std::string_view name, std::string_view text) asm(
+    "_ZN7clslice7Options3setESt17basic_string_viewIcSt11char_traitsIcEES4_");
 CLSLICE_API Progress progress(const Job* job) asm("_ZNK7clslice3Job8progressEv");
 
 Dispatcher* construct(Dispatcher* place, const Options& options, Threading threading) {

@@ -32,7 +32,8 @@ void Command::options(Options& options, const std::vector<std::string>& only, st
       if (as_variables != nullptr) as_variables->push_back(spec.variable() + '=' + text);
     };
     if (spec.value_name.empty()) {
-      app_.add_flag_callback(spec.flag(), [store] { store("on"); }, std::string(spec.help));
+      app_.add_flag_callback(
+          spec.flag(), [store] { store("on"); }, std::string(spec.help));
       continue;
     }
     app_.add_option_function<std::string>(spec.flag(), store, std::string(spec.help))

@@ -128,7 +128,8 @@ int run_explain(const ExplainRequest& request) {
   Json kernels = Json::array();
   for (const std::string& name : kernels_to_explain(request, program, facts, context.get(), device.id)) {
     kernels.push_back(explanation_of(facts, name, {program.il.empty(), device.has_global_variables}));
-    if (shows_twins) kernels.back()["twin"] = request.suspended ? suspending_twin_of(facts, name) : twin_of(facts, name);
+    if (shows_twins)
+      kernels.back()["twin"] = request.suspended ? suspending_twin_of(facts, name) : twin_of(facts, name);
   }
   if (request.json) {
     print_json({{"format", 1},
@@ -142,7 +143,8 @@ int run_explain(const ExplainRequest& request) {
     print(fmt::format("{} on {}: {} kernel{}\n", *request.file, device.name, kernels.size(),
                       kernels.size() == 1 ? "" : "s"));
   }
-  for (const Json& kernel : kernels) print(shows_twins ? twin_as_text(kernel, request.suspended) : '\n' + explanation_as_text(kernel));
+  for (const Json& kernel : kernels)
+    print(shows_twins ? twin_as_text(kernel, request.suspended) : '\n' + explanation_as_text(kernel));
   return exit_success;
 }
 

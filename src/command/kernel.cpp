@@ -39,8 +39,9 @@ std::string Kernel::why_not_suspended() {
 
 std::string Kernel::remedy_for_long_groups() {
   if (traits()->may_suspend && twin_refusal_.empty()) return "Its next launches will be suspended";
-  return fmt::format("It is not suspended: {}. Raise the budget, or give each group less work",
-                     twin_refusal_.empty() ? why_not_suspended() : twin_refusal_);
+  return fmt::format(
+      "It is not suspended: {}. Raise the budget, give each group less work, or mark its long loop as resumable",
+      twin_refusal_.empty() ? why_not_suspended() : twin_refusal_);
 }
 
 void Kernel::warn_of_jump(Duration time, Duration expected) {

@@ -1,11 +1,7 @@
 #include "command/launch.hpp"
 
-#include <utility>
-
-#include "command/loop_work.hpp"
-#include "command/range_work.hpp"
+#include "command/launch_route.hpp"
 #include "core/errors.hpp"
-#include "driver/query.hpp"
 
 namespace clslice {
 namespace {
@@ -17,68 +13,13 @@ class LaunchRequest final : public Request {
   Subject subject() const override { return launch_.subject(); }
 
   Work* prepare(JobState& job, const Constraints& constraints, bool is_following) override {
-    if (loop_) return loop_.get();
     if (launch_.kernel->traits() == nullptr) return nullptr;
-    do {
-      // Only now: by this time earlier launches have taught us its cost.
-      if (!range_) range_ = std::make_unique<RangeWork>(launch_, job, constraints);
-      choose(constraints);
-      if (chosen() && !chosen()->is_settled()) return nullptr;
-    } while (must_choose_again());
-
-    const bool has_marks = launch_.kernel->traits()->may_resume && slicer_->obstacle().empty() &&
-                           range_->geometry().total_groups() != 0 && LoopWork::has_marks(launch_, *slicer_);
-    if (!suspender_ && !has_marks) {
-      range_->use(slicer_.get());
-      return range_.get();
-    }
-    if (is_following) return nullptr;
-    std::function<bool()> may_hand_over;
-    if (suspender_) range_->stop_sampling();
-    if (suspender_ && launch_.kernel->info.suspend == Suspend::automatic && handed_over_at_ == 0)
-      may_hand_over = [this] { return has_route_between_groups(); };
-    loop_ = std::make_unique<LoopWork>(launch_, *chosen(), range_->shape(), handed_over_at_, std::move(may_hand_over));
-    return loop_.get();
+    if (!route_) route_ = std::make_unique<LaunchRoute>(launch_);
+    return route_->prepare(job, constraints, is_following);
   }
 
-  bool has_more_work() override {
-    if (!loop_ || loop_->finished() == range_->geometry().total_groups()) return false;
-    loop_->remember();
-    handed_over_at_ = loop_->finished();
-    range_->skip_to(handed_over_at_);
-    loop_ = nullptr;
-    suspender_ = nullptr;
-    may_suspend_ = false;
-    return true;
-  }
-
-  // A twin may need more registers than the original, and so take fewer items in a group.
-  bool fall_back(cl_int refusal) override {
-    const std::string reason = fmt::format("the driver refuses its slices with {}", status_name(refusal));
-    if (suspender_) {
-      if (handed_over_at_ != 0) return false;
-      loop_ = nullptr;
-      give_up_suspending(reason);
-      return true;
-    }
-    // The rest of a launch cannot run whole.
-    if (handed_over_at_ != 0) {
-      suspender_ = launch_.kernel->traits()->suspender_for(range_->geometry());
-      return true;
-    }
-    if (!slicer_ || !slicer_->obstacle().empty()) return false;
-    const bool has_other_route =
-        slicer_->route() == Route::prelude && launch_.kernel->traits()->verdict.route != Route::prelude;
-    if (has_other_route && !std::exchange(avoids_prelude_, true)) {
-      range_->stop_sampling();
-      return true;
-    }
-    loop_ = nullptr;
-    is_refused_ = true;
-    slicer_ = no_slicer(reason);
-    range_->use(slicer_.get());
-    return true;
-  }
+  bool has_more_work() override { return route_->has_more_work(); }
+  bool fall_back(cl_int refusal) override { return route_->fall_back(refusal); }
 
   Error fail(const Error& cause, const Progress& progress) override {
     return failure(cause.code(), "kernel '{}' failed with {} of its {} work-groups finished: {}",
@@ -86,77 +27,12 @@ class LaunchRequest final : public Request {
   }
 
   void end() override {
-    if (range_) range_->remember();
-    if (loop_) loop_->remember();
+    if (route_) route_->end();
   }
 
  private:
-  const std::shared_ptr<Slicer>& chosen() const { return suspender_ ? suspender_ : slicer_; }
-
-  void choose(const Constraints& constraints) {
-    Kernel& kernel = *launch_.kernel;
-    if (suspender_ || handed_over_at_ != 0) return;
-    if (may_suspend_ && kernel.wants_suspension(range_->shape(), constraints)) {
-      suspender_ = kernel.traits()->suspender_for(range_->geometry());
-    } else if (!is_refused_ && (slicer_ || kernel.traits()->may_resume || !range_->fits_one_slice(constraints))) {
-      slicer_ = choose_slicer();
-    }
-  }
-
-  std::shared_ptr<Slicer> choose_slicer() const {
-    return launch_.kernel->traits()->slicer_for(range_->geometry(), range_->shape().loses_by_rows && !avoids_prelude_);
-  }
-
-  /// The most items in a group of the slicer's twin, if the launch has more.
-  std::optional<Count> lower_item_limit(Slicer& slicer) const {
-    if (slicer.twin() == nullptr) return std::nullopt;
-    const Kernel& kernel = *launch_.kernel;
-    const Count most_items =
-        query<std::size_t>(driver().clGetKernelWorkGroupInfo, slicer.kernel(kernel.info.name, launch_.original.get()),
-                           kernel.device.info.id, CL_KERNEL_WORK_GROUP_SIZE);
-    return most_items != 0 && items_in(range_->geometry().local) > most_items ? std::optional(most_items) : std::nullopt;
-  }
-
-  /// A slicer may have been refused since it was picked, and its twin may not take the local size that we chose.
-  bool must_choose_again() {
-    if (!chosen() || is_refused_ || handed_over_at_ != 0) return false;
-    if (suspender_ && !suspender_->obstacle().empty()) {
-      give_up_suspending(suspender_->obstacle());
-      return true;
-    }
-    if (!chosen()->obstacle().empty()) {
-      const std::shared_ptr<Slicer> next = choose_slicer();
-      return !next->is_settled() || next->obstacle().empty();
-    }
-    const std::optional<Count> most_items = launch_.has_local_size ? std::nullopt : lower_item_limit(*chosen());
-    if (!most_items) return false;
-    launch_.kernel->most_chosen_items = *most_items;
-    range_ = nullptr;
-    suspender_ = nullptr;
-    return true;
-  }
-
-  void give_up_suspending(const std::string& reason) {
-    launch_.kernel->warn_not_suspended(reason);
-    may_suspend_ = false;
-    suspender_ = nullptr;
-  }
-
-  /// Starts to prepare that route, and says whether it is ready.
-  bool has_route_between_groups() {
-    slicer_ = choose_slicer();
-    return slicer_->is_settled() && slicer_->obstacle().empty() && !lower_item_limit(*slicer_);
-  }
-
   Launch launch_;
-  std::shared_ptr<Slicer> slicer_;     // Null for as long as the launch seems to fit one slice.
-  std::shared_ptr<Slicer> suspender_;  // Set while the launch is to run in its suspending twin.
-  bool is_refused_ = false;            // By the driver, so it runs whole.
-  bool avoids_prelude_ = false;        // The driver has refused it, and there is another route.
-  bool may_suspend_ = true;
-  Count handed_over_at_ = 0;  // The groups before this position ran suspended, and proved short.
-  std::unique_ptr<RangeWork> range_;
-  std::unique_ptr<LoopWork> loop_;
+  std::unique_ptr<LaunchRoute> route_;
 };
 
 }  // namespace

@@ -44,13 +44,16 @@ LaunchShape unsampled(LaunchShape shape) {
 bool LoopWork::has_marks(const Launch& launch, Slicer& slicer) {
   const KernelInfo& kernel = launch.kernel->info;
   cl_kernel code = slicer.kernel(kernel.name, launch.original.get());
-  return query<cl_uint>(driver().clGetKernelInfo, code, CL_KERNEL_NUM_ARGS) == kernel.argument_count + arguments_of_marks;
+  return query<cl_uint>(driver().clGetKernelInfo, code, CL_KERNEL_NUM_ARGS) ==
+         kernel.argument_count + arguments_of_marks;
 }
 
-// A rewritten kernel's fuel covers all of its loops, so its cost does not depend on the arguments as a marked loop's may.
+// A rewritten kernel's fuel covers all of its loops, so its cost does not depend on the arguments as a marked loop's
+// may.
 std::optional<LoopCosts> LoopWork::recall() const {
   std::optional<LoopCosts> last = kernel_.costs.last_loop();
-  const bool holds = last && (is_rewritten() ? last->form == form_ : shape_.signature.lies_in(last->launch, last->launch));
+  const bool holds =
+      last && (is_rewritten() ? last->form == form_ : shape_.signature.lies_in(last->launch, last->launch));
   return holds ? last : std::nullopt;
 }
 
@@ -91,7 +94,7 @@ bool LoopWork::try_finish() {
 
 void LoopWork::remember() {
   if (is_rewritten() && slices_ != 0)
-    kernel_.costs.note_suspended(slices_, window_.longest_time(), operation_time(), target_);
+    kernel_.costs.note_suspended(slices_, window_.longest_time(), operation_time_, target_);
 }
 
 PlannedSlice LoopWork::plan(const Constraints& constraints) const {
@@ -165,20 +168,24 @@ SliceResult LoopWork::collect(const PlannedSlice& slice, const Outcome& outcome,
                                        model_.latency().cost() * static_cast<double>(ran.iterations));
   const Count suspended = window_.record(slice.first, ran.end, {ran.iterations, group_time}, words + 1);
   if (is_timed && ran.groups != 0) model_.observe(ran, suspended, outcome.time, target_);
+  if (is_timed && is_rewritten()) note_operation_time(ran, suspended, outcome.time);
   consider_handing_over();
   return result_after(slice, outcome, constraints.budget);
 }
 
-std::optional<Duration> LoopWork::operation_time() const {
-  if (model_.proven_iterations() < least_timed_iterations || !model_.latency().is_confirmed()) return std::nullopt;
-  return model_.latency().cost() / static_cast<double>(kernel_.traits()->facts->suspension.fuel_work);
+// Only a slice in which most items used all their fuel shows how long that takes.
+void LoopWork::note_operation_time(const LoopSlice& ran, Count suspended, Duration time) {
+  if (ran.iterations < least_timed_iterations || 2 * suspended <= ran.groups * group_items_) return;
+  const Duration each = time / static_cast<double>(ran.iterations * kernel_.traits()->facts->suspension.fuel_work);
+  operation_time_ = std::min(operation_time_.value_or(each), each);
 }
 
 // The other route may need a build, which is not worth it for the last few groups.
 void LoopWork::consider_handing_over() {
   if (!may_hand_over_ || !shape_.groups.item_work || 2 * window_.end() > geometry().total_groups()) return;
-  const std::optional<Duration> time = operation_time();
-  if (!time || SuspensionChoice::is_long(*time * *shape_.groups.item_work, target_) || !may_hand_over_()) return;
+  if (!operation_time_ || SuspensionChoice::is_long(*operation_time_ * *shape_.groups.item_work, target_) ||
+      !may_hand_over_())
+    return;
   window_.start_no_more();
   may_hand_over_ = nullptr;
 }

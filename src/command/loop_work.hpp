@@ -51,7 +51,7 @@ class LoopWork final : public Work {
   void set_arguments(const PlannedSlice& slice) const;
   void make_slots(Count bytes_needed);
   Count slot_count() const;
-  std::optional<Duration> operation_time() const;
+  void note_operation_time(const LoopSlice& ran, Count suspended, Duration time);
   void consider_handing_over();
   SliceResult result_after(const PlannedSlice& slice, const Outcome& outcome, Duration budget);
 
@@ -71,9 +71,10 @@ class LoopWork final : public Work {
   std::unique_ptr<LoopMemory> memory_;
   Count slot_bytes_ = 0;  // Zero until a group has said how much it keeps.
 
-  Count started_ = window_.first();  // Groups. Unlike the window's end, it never goes back.
-  Count slices_ = 0;                 // Collected.
-  Duration target_{};                // Of the last one.
+  Count started_ = window_.first();         // Groups. Unlike the window's end, it never goes back.
+  Count slices_ = 0;                        // Collected.
+  Duration target_{};                       // Of the last one.
+  std::optional<Duration> operation_time_;  // Within a group, with all of a slice's other costs counted in.
   SliceResult result_;
 };
 

@@ -7,7 +7,16 @@
 
 namespace clslice {
 
-enum class Warning { runs_whole, exceeds_budget, outlasts_watchdog, jumps, not_suspended, verified, not_verified, differs };
+enum class Warning {
+  runs_whole,
+  exceeds_budget,
+  outlasts_watchdog,
+  jumps,
+  not_suspended,
+  verified,
+  not_verified,
+  differs
+};
 
 /// Lets through one warning of each kind about a kernel, or about a kind of transfer. Thread-safe.
 class WarningFilter {

@@ -50,7 +50,8 @@ SuspendRules parse_suspend(std::string_view text) {
     const std::string name(sign == std::string::npos ? "*" : trim(std::string_view(rule).substr(0, sign)));
     const Suspend mode = parse_suspend_mode(sign == std::string::npos ? rule : rule.substr(sign + 1));
     if (parse_names(name).size() != 1) throw bad_input("'{}' needs one kernel's name before the '='", trim(rule));
-    if (rules.emplace(name, mode).first->second != mode) throw bad_input("'{}' contradicts an earlier rule", trim(rule));
+    if (rules.emplace(name, mode).first->second != mode)
+      throw bad_input("'{}' contradicts an earlier rule", trim(rule));
   }
   const auto others = rules.extract("*");
   return {others ? others.mapped() : Suspend::automatic, std::move(rules)};

@@ -13,10 +13,13 @@ constexpr DriverTable link_table() {
   table.clCreateBuffer = clCreateBuffer;
   table.clCreateCommandQueue = clCreateCommandQueue;
   table.clCreateContext = clCreateContext;
+  table.clCreateImage2D = clCreateImage2D;
+  table.clCreateImage3D = clCreateImage3D;
   table.clCreateKernel = clCreateKernel;
   table.clCreateKernelsInProgram = clCreateKernelsInProgram;
   table.clCreateProgramWithBinary = clCreateProgramWithBinary;
   table.clCreateProgramWithSource = clCreateProgramWithSource;
+  table.clCreateSubBuffer = clCreateSubBuffer;
   table.clCreateUserEvent = clCreateUserEvent;
   table.clEnqueueBarrierWithWaitList = clEnqueueBarrierWithWaitList;
   table.clEnqueueCopyBuffer = clEnqueueCopyBuffer;

@@ -45,7 +45,9 @@ std::optional<cl_int> send_launch_if_short(const LaunchCall& given, QueueRecord&
   record.for_each_argument([&](const Arguments::Entry& argument) { arguments.add(argument); });
   const LaunchShape shape = shape_of(*kernel, geometry, has_local_size, arguments, constraints.budget);
   const std::optional<Duration> cost =
-      kernel->wants_suspension(shape, constraints) ? std::nullopt : kernel->costs.cost_as_one_slice(shape.signature, shape.longest, constraints, now);
+      kernel->wants_suspension(shape, constraints)
+          ? std::nullopt
+          : kernel->costs.cost_as_one_slice(shape.signature, shape.longest, constraints, now);
   if (!Caution::may_jump(shape.longest, constraints.budget))
     return send_if_short(given.call, queue, kernel->info.name, cost, now);
 

@@ -35,11 +35,12 @@ class OverrunWarner final : public Observer {
 
   void overran(const DeviceInfo& /*device*/, const Submission& submission, Duration running,
                Duration expected) override {
-    warn_(fmt::format("{} for {}{}{}", what_is_running(submission), to_text(running),
-                      expected.count() > 0 ? fmt::format(", where {} was expected", to_text(expected)) : "",
-                      submission.kind == Submission::Kind::transfer
-                          ? ""
-                          : ". Only the driver can stop a running work-group; a kernel that is suspended can be cancelled"));
+    warn_(fmt::format(
+        "{} for {}{}{}", what_is_running(submission), to_text(running),
+        expected.count() > 0 ? fmt::format(", where {} was expected", to_text(expected)) : "",
+        submission.kind == Submission::Kind::transfer
+            ? ""
+            : ". Only the driver can stop a running work-group; a kernel that is suspended can be cancelled"));
   }
 
  private:

@@ -16,11 +16,13 @@ T ask_memory(cl_mem memory, cl_mem_info which) {
 
 }  // namespace
 
-MemoryCopies::MemoryCopies(cl_context context, const Arguments& originals, const std::vector<unsigned>& memory_arguments)
+MemoryCopies::MemoryCopies(cl_context context, const Arguments& originals,
+                           const std::vector<unsigned>& memory_arguments)
     : context_(context) {
   using Kind = Arguments::Kind;
   originals.for_each([&](const Arguments::Entry& argument) {
-    if (argument.kind == Kind::svm || argument.kind == Kind::exec_info) throw failure(0, "it uses shared virtual memory");
+    if (argument.kind == Kind::svm || argument.kind == Kind::exec_info)
+      throw failure(0, "it uses shared virtual memory");
     const bool is_memory = std::count(memory_arguments.begin(), memory_arguments.end(), argument.index) != 0 &&
                            argument.kind != Kind::size_only && argument.bytes.size() == sizeof(cl_mem);
     cl_mem memory = is_memory ? from_bytes<cl_mem>(argument.bytes) : nullptr;
@@ -39,7 +41,8 @@ cl_mem MemoryCopies::stand_in_for(cl_mem original, unsigned argument) {
   const auto bytes = ask_memory<std::size_t>(original, CL_MEM_SIZE);
   if (parent == nullptr && (ask_memory<cl_mem_flags>(original, CL_MEM_FLAGS) & CL_MEM_READ_ONLY) != 0) return original;
   if (type == CL_MEM_OBJECT_BUFFER && parent == nullptr)
-    return copies_.emplace_back(Copy{argument, original, make_buffer(context_, bytes), false, {bytes, 1, 1}, 1}).memory.get();
+    return copies_.emplace_back(Copy{argument, original, make_buffer(context_, bytes), false, {bytes, 1, 1}, 1})
+        .memory.get();
   if (type == CL_MEM_OBJECT_BUFFER) {
     const cl_buffer_region region{ask_memory<std::size_t>(original, CL_MEM_OFFSET), bytes};
     return sub_buffers_
@@ -59,7 +62,8 @@ MemoryCopies::Copy MemoryCopies::copy_of_image(cl_mem original, unsigned argumen
   const std::size_t width = size(CL_IMAGE_WIDTH);
   const std::size_t height = size(CL_IMAGE_HEIGHT);
   const std::size_t depth = std::max<std::size_t>(size(CL_IMAGE_DEPTH), 1);
-  const cl_mem_flags access = ask_memory<cl_mem_flags>(original, CL_MEM_FLAGS) & (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY);
+  const cl_mem_flags access =
+      ask_memory<cl_mem_flags>(original, CL_MEM_FLAGS) & (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY);
   const std::size_t packed = 0;
   MemoryHandle image = ask_memory<cl_mem_object_type>(original, CL_MEM_TYPE) == CL_MEM_OBJECT_IMAGE2D
                            ? MemoryHandle::create("creating an image", driver().clCreateImage2D, context_, access,
@@ -74,7 +78,8 @@ EventHandle MemoryCopies::fill_from_originals(cl_command_queue queue) const {
   for (const Copy& copy : copies_) {
     const cl_command_type type = copy.is_image ? CL_COMMAND_COPY_IMAGE : CL_COMMAND_COPY_BUFFER;
     event = {};
-    check(Transfer{type, {copy.original}, {copy.memory.get()}, copy.region}.enqueue(queue, event), "copying an argument");
+    check(Transfer{type, {copy.original}, {copy.memory.get()}, copy.region}.enqueue(queue, event),
+          "copying an argument");
   }
   check(driver().clFlush(queue), "flushing a copy");
   return event;

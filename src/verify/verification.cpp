@@ -19,7 +19,8 @@ constexpr Duration least_time_limit{5000};
 
 enum class Trial { whole, whole_again, sliced, suspended };
 
-/// Runs the trials one after another, as commands of their own. For the dispatch thread, which it never blocks for long.
+/// Runs the trials one after another, as commands of their own. For the dispatch thread, which it never blocks for
+/// long.
 class Verification {
  public:
   Verification(const Launch& launch, const Geometry& geometry, Device& device)
@@ -69,13 +70,16 @@ class Verification {
     const KernelTraits& traits = *kernel.traits();
     if (traits.facts == nullptr || traits.verdict.route == Route::whole) throw failure(0, "{}", traits.verdict.reason);
     if (!kernel.info.program->origin().has_source()) throw failure(0, "its program has no source");
-    if (!traits.facts->program_variables.empty()) throw failure(0, "it uses a program-scope variable, which has no copy");
+    if (!traits.facts->program_variables.empty())
+      throw failure(0, "it uses a program-scope variable, which has no copy");
     return *traits.facts;
   }
 
   bool is_whole() const { return trials_.front() < Trial::sliced; }
   const char* manner() const {
-    return trials_.front() == Trial::suspended ? "suspended" : facts_.has_marked_loop ? "resumed by its marks" : "sliced";
+    return trials_.front() == Trial::suspended ? "suspended"
+           : facts_.has_marked_loop            ? "resumed by its marks"
+                                               : "sliced";
   }
 
   // A new Kernel knows no costs, so its loops start with one iteration in a slice, and are suspended several times.
@@ -110,8 +114,10 @@ class Verification {
       const std::string where =
           fmt::format("byte {} of argument {} ('{}')", place->byte, place->argument,
                       place->argument < facts_.argument_names.size() ? facts_.argument_names[place->argument] : "");
-      if (trial == Trial::whole_again) throw failure(0, "it differs from itself when run whole twice, first at {}", where);
-      return fmt::format("DIFFERS when it is {}, first at {}, though two whole runs agree. {}", manner(), where, advice());
+      if (trial == Trial::whole_again)
+        throw failure(0, "it differs from itself when run whole twice, first at {}", where);
+      return fmt::format("DIFFERS when it is {}, first at {}, though two whole runs agree. {}", manner(), where,
+                         advice());
     }
     trials_.pop_front();
     is_reading_ = false;
@@ -198,7 +204,8 @@ bool is_due_for_verification(const Kernel& kernel) {
 }
 
 std::unique_ptr<Request> verified_request(Launch launch, const Geometry& geometry, Device& device) {
-  if (!is_due_for_verification(*launch.kernel) || geometry.total_groups() == 0) return launch_request(std::move(launch));
+  if (!is_due_for_verification(*launch.kernel) || geometry.total_groups() == 0)
+    return launch_request(std::move(launch));
   ++launch.kernel->verified_launches;
   if (!device.has_warned_of_verification.exchange(true)) {
     device.setup.warn(fmt::format(

@@ -50,7 +50,8 @@ TEST(SuspendingSource, KeepsOnlyWhatIsLiveAndCannotBeWorkedOutAgain) {
 
 TEST(SuspendingSource, KeepsAPointerAsAnOffset) {
   const Suspension suspension = suspension_of("global uint* p = out; while (*p) ++p; *p = n;");
-  EXPECT_THAT(macro_in(suspension, "CLSLICE_SAVE_1"), HasSubstr("CLSLICE_OFFSET_FROM(__global uchar*, clslice_argument_0"));
+  EXPECT_THAT(macro_in(suspension, "CLSLICE_SAVE_1"),
+              HasSubstr("CLSLICE_OFFSET_FROM(__global uchar*, clslice_argument_0"));
 }
 
 TEST(SuspendingSource, CountsTheTripsOfACountedLoopAheadAndLeavesItsArithmeticAlone) {
@@ -58,7 +59,8 @@ TEST(SuspendingSource, CountsTheTripsOfACountedLoopAheadAndLeavesItsArithmeticAl
     float x = n;
     #pragma unroll 4
     for (size_t i = get_global_id(0); i < n; i += get_global_size(0)) x = x * M_PI_F + 0.1f;
-    *out = x;)").source;
+    *out = x;)")
+                                 .source;
   EXPECT_THAT(source, ::testing::ContainsRegex("#pragma unroll 4[^;]*for \\(; clslice_trips != 0;"));
   EXPECT_THAT(source, ::testing::ContainsRegex("_x = clslice_[0-9]+_x \\* M_PI_F \\+ 0.1f;"));
 }

@@ -186,6 +186,7 @@ TEST_F(Jobs, AreSlicedFromAColdStartWithoutACap) {
   Options options = forcing_options();
   options.max_groups.reset();
   options.budget = std::chrono::microseconds(1);
+  options.set("suspend", "off");
   restart(options);
   for (int launch = 0; launch < 2; ++launch) {
     // More groups than any device runs at once.

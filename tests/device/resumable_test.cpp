@@ -189,6 +189,7 @@ TEST_F(Runaway, AnEndlessKernelHangsNeitherAWaitNorTheDestructor) {
   const auto run_away = [&] {
     Options options = forcing_options();
     options.budget = 4ms;
+    options.set("suspend", "off");
     options.on_warning = [](const std::string& text) { std::fprintf(stderr, "%s\n", text.c_str()); };
     restart(options);
     const cl::Kernel kernel(compile("kernel void stuck(volatile global uint* flag) { while (*flag == 0) {} }"),

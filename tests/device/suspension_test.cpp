@@ -176,7 +176,8 @@ TEST_F(Suspension, VerifyTellsAKernelThatDiffersFromItself) {
   REQUIRE_COMPILER();
   configure("auto", 50, true);
   // Memory that is declared read-only has no copy, so what one trial writes there is seen by the next.
-  const cl::Program program = compile("kernel void k(global uint* out, global uint* runs) { *out = atomic_inc(runs); }");
+  const cl::Program program =
+      compile("kernel void k(global uint* out, global uint* runs) { *out = atomic_inc(runs); }");
   cl_uint zero = 0;
   const cl::Buffer runs(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, sizeof zero, &zero);
   if (!is_on("Portable")) GTEST_SKIP() << "other drivers may refuse the write";

@@ -125,6 +125,7 @@ Answer sample_answer() {
   kernel.range_queries = {{"get_group_id", "a.h", 3}};
   using Kind = Formula::Step::Kind;
   kernel.item_work = {{{Kind::signed_argument, 0, 4}, {Kind::constant, 0, 0, 7}, {Kind::divide_up, 0, 1}}};
+  kernel.suspension = {"kernel void k();", Finding{"a goto", "", 2}, 12, {1, 3}};
   kernel.loops.emplace_back().trips = kernel.item_work;
   return answer;
 }

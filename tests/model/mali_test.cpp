@@ -82,8 +82,8 @@ TEST(Mali, TheLongGroupFinishesWithMarksOrRewritten) {
   EXPECT_EQ(observe({MaliDriver::kbase, resumable_long_group(), Method::unsliced}).hard_stops, 1U);
   for (const Scenario& scenario : {Scenario{MaliDriver::kbase, resumable_long_group(), Method::library},
                                    Scenario{MaliDriver::panfrost, resumable_long_group(), Method::layer, true},
- Scenario{MaliDriver::kbase, unmarked_long_group(), Method::layer, true},
- Scenario{MaliDriver::panfrost, unmarked_long_group(), Method::library}}) {
+                                   Scenario{MaliDriver::kbase, unmarked_long_group(), Method::layer, true},
+                                   Scenario{MaliDriver::panfrost, unmarked_long_group(), Method::library}}) {
     const Observation seen = observe(scenario);
     expect_usable_desktop(seen);
     EXPECT_EQ(seen.messages, std::vector<std::string>{});

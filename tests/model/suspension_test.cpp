@@ -14,7 +14,9 @@ class Unmarked : public testing::Test {
     machine.facts.kernels["k"].item_work = Formula{{{Formula::Step::Kind::constant, 0, 0, operations}}};
   }
 
-  static bool was_suspended(const Launched& launch) { return launch.job && launch.job->statistics().slice_iterations != 0; }
+  static bool was_suspended(const Launched& launch) {
+    return launch.job && launch.job->statistics().slice_iterations != 0;
+  }
 
   /// Returns how many were suspended.
   int launch_and_wait(int times, Duration pause = {}) {
@@ -49,7 +51,7 @@ TEST_F(Unmarked, DataThatTurnsAShortKernelLongKeepsTheBudget) {
   EXPECT_LE(longest_slice(machine), 4);
 }
 
-TEST_F(Unmarked, ARepeatedShortLaunchIsOneSliceAndMakesNoBuffers) {
+TEST_F(Unmarked, ARepeatedShortLaunchNeedsNoEmptySlices) {
   launch_and_wait(5);
   const std::size_t before = machine.log().size();
   launch_and_wait(10);
@@ -94,7 +96,7 @@ TEST_F(Unmarked, GroupsThatProveShortAreHandedOverWithinTheLaunch) {
 TEST_F(Unmarked, ADeviceThatIsSlowerThanTheBoundOvershootsOnce) {
   bound_by(10'000);
   kernel = machine.add_kernel("k", unmarked(marked_loop(Duration(0.005), 10'000)));
-  EXPECT_FALSE(was_suspended(machine.run(kernel, waves(1))));
+  EXPECT_FALSE(was_suspended(machine.run(kernel, waves(3))));
   ASSERT_EQ(machine.warnings.size(), 1U);
   EXPECT_CONTAINS(machine.warnings[0], "next launches will be suspended");
   const Time since = machine.now();

@@ -46,9 +46,21 @@ TEST(Options, ABadValueIsNamedAndChangesNothing) {
   Options options;
   options.budget = Duration(3);
   options.share = 0.5;
-  const std::vector<std::pair<std::string, std::string>> bad = {
-      {"budget", "0"}, {"budget", "-4ms"}, {"budget", "61s"},   {"budget", "soon"},
-      {"share", "0"},  {"share", "101%"},  {"max_groups", "0"}, {"max_fuel", "0"}, {"suspend", "on"}, {"suspend", ""}, {"suspend", "k"}, {"suspend", "=off"}, {"suspend", "k=off,k=always"}, {"suspend", "off,always"}, {"exempt", std::string(100'000, 'k')}};
+  const std::vector<std::pair<std::string, std::string>> bad = {{"budget", "0"},
+                                                                {"budget", "-4ms"},
+                                                                {"budget", "61s"},
+                                                                {"budget", "soon"},
+                                                                {"share", "0"},
+                                                                {"share", "101%"},
+                                                                {"max_groups", "0"},
+                                                                {"max_fuel", "0"},
+                                                                {"suspend", "on"},
+                                                                {"suspend", ""},
+                                                                {"suspend", "k"},
+                                                                {"suspend", "=off"},
+                                                                {"suspend", "k=off,k=always"},
+                                                                {"suspend", "off,always"},
+                                                                {"exempt", std::string(100'000, 'k')}};
   for (const auto& entry : bad) {
     EXPECT_CONTAINS(refusal_of([&] { options.set(entry.first, entry.second); }), entry.first + ": ");
   }

@@ -8,6 +8,7 @@
 #include "fixture.hpp"
 #include "platform/descriptor.hpp"
 #include "platform/files.hpp"
+#include "support/has_compiler.hpp"
 
 namespace clslice::testing {
 namespace {
@@ -54,7 +55,10 @@ class Hangs : public Shell {
  protected:
   /// PoCL compiles a kernel during its first slice, which a short timeout would take for a hang. In this order the
   /// subject's loops end at once, so this leaves all its kernels in PoCL's cache.
-  void SetUp() override { shell("timeout 100 clslice run subject polls ids spin task"); }
+  void SetUp() override {
+    for (const std::string mode : {"auto", "off"})
+      shell("timeout 100 clslice run --suspend " + mode + " subject polls ids spin task");
+  }
 
   /// Returns the subject's id.
   pid_t wait_until_spinning() const {
@@ -76,15 +80,25 @@ constexpr const char* stuck_slice = "kernel 'spin', work-group(s 4 to 5|s 5 to 6
 TEST_F(Hangs, TheTimeoutNamesTheSliceAndEndsEveryProcess) {
   // cat ends only once the subject, which is not run's own child, has.
   const Result result = shell(R"(
-    { clslice run --hang-timeout 500ms --report report.json sh -c 'subject spin; echo went on'; echo $?; } | cat)");
+    { clslice run --suspend off --hang-timeout 500ms --report report.json sh -c 'subject spin; echo went on'; echo $?; } | cat)");
   EXPECT_EQ(result.out, "124\n");
   EXPECT_THAT(result.err, ::testing::ContainsRegex(stuck_slice));
   EXPECT_THAT(result.err, Not(HasSubstr("killed")));
   EXPECT_EQ(reported("spin")["sliced_launches"], 1);
 }
 
+TEST_F(Hangs, TheTimeoutCountsASuspendedGroupOverAllItsSlices) {
+  if (!has_compiler()) GTEST_SKIP() << "only the compiler suspends a kernel";
+  const Result result = shell("timeout 60 clslice run --hang-timeout 500ms --report report.json subject spin");
+  EXPECT_EQ(result.status, 124);
+  EXPECT_THAT(result.err, HasSubstr("kernel 'spin'"));
+  EXPECT_EQ(reported("spin")["route"], "suspended");
+  EXPECT_GT(reported("spin")["slices"], 20);
+}
+
 TEST_F(Hangs, AProgramThatWillNotEndIsKilled) {
-  const Result result = shell("{ CLSLICE_HANG_TIMEOUT=0.5s clslice run subject stubborn spin; echo $?; } | cat");
+  const Result result =
+      shell("{ CLSLICE_HANG_TIMEOUT=0.5s clslice run --suspend off subject stubborn spin; echo $?; } | cat");
   EXPECT_EQ(result.out, "124\n");
   EXPECT_THAT(result.err, HasSubstr("being killed"));
 }
@@ -101,7 +115,7 @@ TEST_F(Hangs, LongWorkIsNoHang) {
 }
 
 TEST_F(Hangs, TimeForWhichTheProgramIsStoppedDoesNotCount) {
-  Terminal terminal(script("exec clslice run --hang-timeout 1s subject spin"));
+  Terminal terminal(script("exec clslice run --hang-timeout 1s --suspend off subject spin"));
   const pid_t subject = wait_until_spinning();
   kill(subject, SIGSTOP);
   sleep(2);
@@ -130,7 +144,7 @@ TEST_F(Hangs, ControlCReachesTheProgramOnceEachTime) {
 }
 
 TEST_F(Hangs, ControlCNamesAStuckKernelEvenAsItEndsTheProgram) {
-  Terminal terminal(script("exec clslice run subject spin"));
+  Terminal terminal(script("exec clslice run --suspend off subject spin"));
   wait_until_spinning();
   sleep(2);
   terminal.press_control_c();
@@ -139,7 +153,7 @@ TEST_F(Hangs, ControlCNamesAStuckKernelEvenAsItEndsTheProgram) {
 }
 
 TEST_F(Hangs, ControlCNamesAStuckKernelAndASecondReturnsThePrompt) {
-  Terminal terminal(script("exec clslice run subject stubborn spin"));
+  Terminal terminal(script("exec clslice run --suspend off subject stubborn spin"));
   wait_until_spinning();
   terminal.press_control_c();
   ASSERT_TRUE(terminal.wait_for("Ctrl-C again"));

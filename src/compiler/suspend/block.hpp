@@ -9,8 +9,8 @@ namespace clslice::suspend {
 
 /// A compound statement of the rewritten kernel, while it is being written.
 ///
-/// Stops are numbered from 1 in the order of the text. `clslice_at` is zero while a work-item runs, and is the number of
-/// a stop while the item skips ahead to that stop. A block is entered only if the stop is inside it.
+/// Stops are numbered from 1 in the order of the text. `clslice_at` is zero while a work-item runs, and is the number
+/// of a stop while the item skips ahead to that stop. A block is entered only if the stop is inside it.
 class Block {
  public:
   std::string declarations;

@@ -48,7 +48,7 @@ class FunctionText {
   const Outline::Item& item_;
   std::map<std::size_t, const clang::NamedDecl*> names_;
   std::set<std::size_t> other_names_;
-  std::vector<Scoped> variables_;  // In the order of their declarations.
+  std::vector<Scoped> variables_;                  // In the order of their declarations.
   std::map<std::size_t, std::size_t> semicolons_;  // The end of each, by the end of the token in front of it.
 };
 

@@ -24,8 +24,8 @@ std::string Instance::render(Span span, llvm::function_ref<void(Variable&)> use)
   for (std::size_t at = span.begin; at < span.end;) {
     const auto edit = edits_.lower_bound(at);
     const auto name = text.names().lower_bound(at);
-    const std::size_t next = std::min({span.end, edit != edits_.end() ? edit->first : span.end,
-                                       name != text.names().end() ? name->first : span.end});
+    const std::size_t next = std::min(
+        {span.end, edit != edits_.end() ? edit->first : span.end, name != text.names().end() ? name->first : span.end});
     result_text += text.text({at, next});
     if ((at = next) == span.end) break;
 
@@ -39,9 +39,9 @@ std::string Instance::render(Span span, llvm::function_ref<void(Variable&)> use)
       const clang::NamedDecl& named = *name->second;
       const auto variable = variables.find(llvm::dyn_cast<clang::VarDecl>(&named));
       if (variable != variables.end()) use(*variable->second);
-      result_text += variable != variables.end()           ? variable->second->name
+      result_text += variable != variables.end()          ? variable->second->name
                      : llvm::isa<clang::LabelDecl>(named) ? label_for(named)
-                                                           : named.getNameAsString();
+                                                          : named.getNameAsString();
       at += named.getName().size();
     } else {
       result_text += text.text({at, at + 1});

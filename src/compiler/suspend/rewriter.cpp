@@ -71,8 +71,10 @@ std::string Rewriter::render(Span span) {
 
 Instance& Rewriter::new_instance(const clang::FunctionDecl& definition, const clang::CallExpr* call) {
   const auto text = texts_.find(&definition);
-  if (text == texts_.end() || definition.isVariadic() || (call != nullptr && call->getNumArgs() != definition.getNumParams()))
-    throw Refusal("a call of " + definition.getNameAsString(), call != nullptr ? call->getBeginLoc() : definition.getLocation());
+  if (text == texts_.end() || definition.isVariadic() ||
+      (call != nullptr && call->getNumArgs() != definition.getNumParams()))
+    throw Refusal("a call of " + definition.getNameAsString(),
+                  call != nullptr ? call->getBeginLoc() : definition.getLocation());
   return instances_.emplace_back(instances_.size(), text->second, plan_.usage_of(definition), instance_, call);
 }
 

@@ -49,7 +49,8 @@ void Rewriter::lift(const clang::Expr& expression) {
   const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&expression);
   // With vectors, ?:, && and || evaluate all of their operands.
   if (call != nullptr && plan_.is_barrier(*call)) {
-    if (call->getArg(0)->HasSideEffects(unit_)) throw Refusal("a barrier whose flags have an effect", call->getBeginLoc());
+    if (call->getArg(0)->HasSideEffects(unit_))
+      throw Refusal("a barrier whose flags have an effect", call->getBeginLoc());
     add_stopping(new_stop("CLSLICE_BARRIER", call->getBeginLoc()));
     replace(expression, nullptr);
   } else if (call != nullptr && plan_.stops(*call->getDirectCallee())) {
@@ -85,8 +86,8 @@ void Rewriter::lift_choice(const clang::ConditionalOperator& choice) {
     lift(value);
     block().add(fmt::format("{} = ({});", result->name, render(value)));
   };
-  write_branches(*choice.getCond(), [&] { write_branch(*choice.getTrueExpr()); },
-                 [&] { write_branch(*choice.getFalseExpr()); });
+  write_branches(
+      *choice.getCond(), [&] { write_branch(*choice.getTrueExpr()); }, [&] { write_branch(*choice.getFalseExpr()); });
   replace(choice, result);
 }
 
@@ -98,7 +99,8 @@ void Rewriter::lift_logical(const clang::BinaryOperator& operation) {
     block().add(left == is_and ? fmt::format("{} = (bool)({});", result.name, render(*operation.getRHS()))
                                : fmt::format("{} = {:d};", result.name, left));
   };
-  write_branches(*operation.getLHS(), [&] { write_branch(true); }, [&] { write_branch(false); });
+  write_branches(
+      *operation.getLHS(), [&] { write_branch(true); }, [&] { write_branch(false); });
   replace(operation, &result);
 }
 

@@ -30,10 +30,11 @@ void Rewriter::write_loop(const Loop& loop, const std::string& hint) {
     const std::size_t stops_before = stops_.size();
     const Tick begin = ++now_;
     const std::string code = "for (;;) " + in_block([&] {
-      if (!is_innermost || !plan_.is_metered(*loop.whole)) return write_outer_loop(loop);
-      const std::optional<CountedLoop> counted = counted_loop_of(loop, instance_->usage, unit_);
-      counted ? write_counted_loop(loop, *counted, hint) : write_innermost_loop(loop, hint);
-    });
+                               if (!is_innermost || !plan_.is_metered(*loop.whole)) return write_outer_loop(loop);
+                               const std::optional<CountedLoop> counted =
+                                   counted_loop_of(loop, instance_->usage, unit_);
+                               counted ? write_counted_loop(loop, *counted, hint) : write_innermost_loop(loop, hint);
+                             });
     extend_over_loop(begin);
     stops_.size() == stops_before ? block().add(code) : add_stopping(code);
     block().add_label(end);

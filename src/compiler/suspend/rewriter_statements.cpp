@@ -24,9 +24,11 @@ void Rewriter::write(const clang::Stmt* statement) {
   if (const auto* hinted = llvm::dyn_cast<clang::AttributedStmt>(statement)) {
     const std::optional<Loop> loop = loop_of(*hinted->getSubStmt());
     if (!loop) return write(hinted->getSubStmt());
-    write_loop(*loop, render(Span{instance_->text.span_of(*hinted).begin, instance_->text.span_of(*loop->whole).begin}));
+    write_loop(*loop,
+               render(Span{instance_->text.span_of(*hinted).begin, instance_->text.span_of(*loop->whole).begin}));
   } else if (const auto* branch = llvm::dyn_cast<clang::IfStmt>(statement)) {
-    write_branches(*branch->getCond(), [&] { write(branch->getThen()); }, [&] { write(branch->getElse()); });
+    write_branches(
+        *branch->getCond(), [&] { write(branch->getThen()); }, [&] { write(branch->getElse()); });
   } else if (const auto* exit = llvm::dyn_cast<clang::ReturnStmt>(statement)) {
     lift(*exit->getRetValue());
     write_plain(*exit);
@@ -72,7 +74,8 @@ void Rewriter::write_declarations(const clang::DeclStmt& statement) {
     } else if (const auto* type = llvm::dyn_cast<clang::TypeDecl>(declaration)) {
       define_type(*type);
     } else {
-      throw Refusal("a declaration of a function or an external variable inside a function", declaration->getLocation());
+      throw Refusal("a declaration of a function or an external variable inside a function",
+                    declaration->getLocation());
     }
   }
 }
@@ -108,8 +111,9 @@ void Rewriter::write_switch(const clang::SwitchStmt& statement) {
         return child == entry;
       });
       if (!is_direct) throw Refusal("a case inside another statement", entry->getKeywordLoc());
-      jumps += fmt::format("{} goto {};\n", render(instance_->text.span_of({entry->getKeywordLoc(), entry->getColonLoc()})),
-                           case_labels_[entry] = new_name("case"));
+      jumps +=
+          fmt::format("{} goto {};\n", render(instance_->text.span_of({entry->getKeywordLoc(), entry->getColonLoc()})),
+                      case_labels_[entry] = new_name("case"));
     }
     block().add(fmt::format("switch ({}) {{\n{}}}\ngoto {};", render(*statement.getCond()), jumps, end));
     for (const clang::Stmt* child : body->body()) write(child);

@@ -13,7 +13,13 @@ namespace {
 /// These cannot be assigned, and may be declared only in a kernel's outermost block.
 bool is_shared(const clang::VarDecl& variable) {
   return !variable.hasLocalStorage() || variable.getType()->isSamplerT() ||
-         variable.getASTContext().getBaseElementType(variable.getType()).getAddressSpace() == clang::LangAS::opencl_local;
+         variable.getASTContext().getBaseElementType(variable.getType()).getAddressSpace() ==
+             clang::LangAS::opencl_local;
+}
+
+bool is_constant_integer(const clang::VarDecl& variable) {
+  return variable.getType().isConstQualified() && variable.hasInit() &&
+         variable.getInit()->isIntegerConstantExpr(variable.getASTContext());
 }
 
 }  // namespace
@@ -71,7 +77,10 @@ Variable& Rewriter::new_temporary(const clang::Expr& value) {
 
 void Rewriter::declare(const Variable& variable, const std::string& initialiser) {
   const clang::VarDecl* declaration = variable.declaration;
-  const bool is_at_top = declares_all_at_top_ || (declaration != nullptr && is_shared(*declaration));
+  // A type, which is moved to the top, may have a constant for the length of an array.
+  const bool is_at_top =
+      declares_all_at_top_ ||
+      (declaration != nullptr && (is_shared(*declaration) || (variable.is_fixed && is_constant_integer(*declaration))));
   std::string text;
   try {
     text = types_.declare(variable.type, variable.name);
@@ -81,7 +90,8 @@ void Rewriter::declare(const Variable& variable, const std::string& initialiser)
   }
   if (declaration != nullptr && declaration->hasAttr<clang::AlignedAttr>())
     text += fmt::format(" __attribute__((__aligned__({})))", declaration->getMaxAlignment() / unit_.getCharWidth());
-  (is_at_top ? blocks_.front() : block()).declarations += text + (initialiser.empty() ? "" : " = " + initialiser) + ";\n";
+  (is_at_top ? blocks_.front() : block()).declarations +=
+      text + (initialiser.empty() ? "" : " = " + initialiser) + ";\n";
 }
 
 void Rewriter::define(const clang::VarDecl& declaration, Instance& owner, const clang::Expr* value) {
@@ -152,8 +162,9 @@ void Rewriter::define_argument(const clang::ParmVarDecl& parameter) {
 void Rewriter::define_type(const clang::TypeDecl& type) {
   bool is_new = true;
   const auto claim = [&](const clang::NamedDecl& named) {
-    const std::string key = named.getIdentifier() == nullptr ? std::to_string(outline_.offset_of(named.getLocation()))
-                            : (llvm::isa<clang::TagDecl>(named) ? "tag " : "") + named.getNameAsString();
+    const std::string key = named.getIdentifier() == nullptr
+                                ? std::to_string(outline_.offset_of(named.getLocation()))
+                                : (llvm::isa<clang::TagDecl>(named) ? "tag " : "") + named.getNameAsString();
     const auto [entry, is_first] = moved_type_names_.emplace(key, named.getCanonicalDecl());
     is_new &= is_first;
     if (entry->second != named.getCanonicalDecl() ||

@@ -106,7 +106,8 @@ class StateWriter {
       refuse("a generic pointer whose target is not known");
     const auto is_candidate = [&](clang::QualType object) {
       const clang::LangAS its_space = unit_.getBaseElementType(object).getAddressSpace();
-      return targets.is_unknown && (its_space == clang::LangAS::Default ? clang::LangAS::opencl_private : its_space) == space;
+      return targets.is_unknown &&
+             (its_space == clang::LangAS::Default ? clang::LangAS::opencl_private : its_space) == space;
     };
     std::vector<std::string> bases;
     for (unsigned index = 0; index < memory_.kernel.getNumParams(); ++index) {
@@ -115,14 +116,16 @@ class StateWriter {
         bases.push_back(argument_name(index));
     }
     for (const Variable& variable : memory_.variables) {
-      const bool is_addressed = variable.declaration != nullptr && variable.instance->usage.escapes(*variable.declaration);
+      const bool is_addressed =
+          variable.declaration != nullptr && variable.instance->usage.escapes(*variable.declaration);
       if ((targets.variables.count(&variable) != 0 || (is_addressed && is_candidate(variable.type))) &&
           llvm::any_of(stops_, [&](Tick stop) { return variable.is_in_scope_at(stop); })) {
         bases.push_back("&" + variable.name);
       }
     }
     for (const clang::VarDecl* constant : memory_.constants) {
-      if (targets.constants.count(constant) != 0 || (!constant->getType()->isSamplerT() && is_candidate(constant->getType())))
+      if (targets.constants.count(constant) != 0 ||
+          (!constant->getType()->isSamplerT() && is_candidate(constant->getType())))
         bases.push_back("&" + constant->getNameAsString());
     }
     return bases;
@@ -143,7 +146,8 @@ class StateWriter {
     const std::string offset = new_cell(unit_.getSizeType(), part);
     if (bases.size() == 1 && !targets.may_be_null && !targets.is_unknown) {
       state_.save += fmt::format("{} = CLSLICE_OFFSET_FROM({}, {}, {}); ", offset, bytes, bases.front(), part.lvalue);
-      state_.load += fmt::format("{} = ({})(({}){} + (ptrdiff_t){}); ", part.lvalue, type, bytes, bases.front(), offset);
+      state_.load +=
+          fmt::format("{} = ({})(({}){} + (ptrdiff_t){}); ", part.lvalue, type, bytes, bases.front(), offset);
       return;
     }
     const std::string choice = new_cell(unit_.UnsignedIntTy, part);
@@ -155,7 +159,8 @@ class StateWriter {
       state_.load += fmt::format("if ({} == {}u) {} = ({})(({}){} + (ptrdiff_t){}); ", choice, index + 1, part.lvalue,
                                  type, bytes, bases[index], offset);
     }
-    state_.save += fmt::format("{} = {} != 0 ? clslice_base : 0u; {} = clslice_offset; }} ", choice, part.lvalue, offset);
+    state_.save +=
+        fmt::format("{} = {} != 0 ? clslice_base : 0u; {} = clslice_offset; }} ", choice, part.lvalue, offset);
   }
 
   const std::vector<Tick>& stops_;

@@ -28,8 +28,9 @@ bool has_local_memory(const clang::FunctionDecl& kernel) {
   return llvm::any_of(kernel.decls(), [&](const clang::Decl* declaration) {
     const auto* parameter = llvm::dyn_cast<clang::ParmVarDecl>(declaration);
     const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-    return parameter != nullptr ? is_local_pointer(*parameter)
-                                : variable != nullptr && is_in_local_memory(variable->getType(), kernel.getASTContext());
+    return parameter != nullptr
+               ? is_local_pointer(*parameter)
+               : variable != nullptr && is_in_local_memory(variable->getType(), kernel.getASTContext());
   });
 }
 
@@ -68,15 +69,18 @@ std::string fence_of(const Plan& plan, const Outline& outline) {
 
 /// The rewritten kernel stands last, where a pragma that came after one of its functions would reach that too.
 void refuse_late_pragmas(const Outline& outline, const Plan& plan) {
-  const auto stops = [&](const Outline::Item& item) { return item.definition != nullptr && plan.stops(*item.definition); };
+  const auto stops = [&](const Outline::Item& item) {
+    return item.definition != nullptr && plan.stops(*item.definition);
+  };
   const Outline::Item& first = *llvm::find_if(outline.items(), stops);
   const std::string_view text = outline.text();
   const std::size_t contraction = text.rfind("\n#pragma OPENCL FP_CONTRACT", first.begin);
   const bool is_at_file_scope = llvm::none_of(
       outline.items(), [&](const Outline::Item& item) { return item.begin <= contraction && contraction < item.end; });
-  const std::string_view in_force = contraction != std::string_view::npos && is_at_file_scope
-                                        ? text.substr(contraction + 1, text.find('\n', contraction + 1) - contraction - 1)
-                                        : "";
+  const std::string_view in_force =
+      contraction != std::string_view::npos && is_at_file_scope
+          ? text.substr(contraction + 1, text.find('\n', contraction + 1) - contraction - 1)
+          : "";
   for (const Outline::Item* item = &first; item <= &outline.items().back(); ++item) {
     const std::size_t end = item != &outline.items().back() ? item[1].begin : text.size();
     for (const std::string& line : split(text.substr(item->end, end - item->end), "\n")) {
@@ -134,8 +138,8 @@ std::string write_source(const Outline& outline, const clang::FunctionDecl& kern
                     "{1}#define CLSLICE_EACH_LOCAL(action) {2}\n"
                     "#define CLSLICE_STOP CLSLICE_{0}_STOP\n"
                     "{3} CLSLICE_SUSPENDING) {{\n{4}CLSLICE_{0}_BEGIN\n{5}\nCLSLICE_{0}_END\n}}\n",
-                    is_by_group ? "GROUP" : "ITEM", columns.definitions(), local_memory_of(memory), body.header, body.declarations,
-                    body.code);
+                    is_by_group ? "GROUP" : "ITEM", columns.definitions(), local_memory_of(memory), body.header,
+                    body.declarations, body.code);
 }
 
 }  // namespace
@@ -151,7 +155,8 @@ Suspension suspension_of(const Outline& outline, const clang::FunctionDecl& kern
     suspension.source = suspend::write_source(outline, kernel, plan);
     suspension.fuel_work = static_cast<std::uint64_t>(plan.fuel_work());
     for (const clang::ParmVarDecl* parameter : kernel.parameters()) {
-      if (suspend::is_local_pointer(*parameter)) suspension.local_arguments.push_back(parameter->getFunctionScopeIndex());
+      if (suspend::is_local_pointer(*parameter))
+        suspension.local_arguments.push_back(parameter->getFunctionScopeIndex());
     }
   } catch (const suspend::Refusal& refusal) {
     suspension.obstacle = finding_at(refusal.construct, refusal.place.isValid() ? refusal.place : kernel.getLocation(),

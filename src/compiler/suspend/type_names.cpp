@@ -10,9 +10,9 @@ namespace {
 const char* scalar_name(clang::QualType type) {
   using Kind = clang::BuiltinType;
   static const std::map<Kind::Kind, const char*> names = {
-      {Kind::Void, "void"},   {Kind::Bool, "bool"},   {Kind::Char_S, "char"},   {Kind::SChar, "signed char"},
-      {Kind::UChar, "uchar"}, {Kind::Short, "short"}, {Kind::UShort, "ushort"}, {Kind::Int, "int"},
-      {Kind::UInt, "uint"},   {Kind::Long, "long"},   {Kind::ULong, "ulong"},   {Kind::Half, "half"},
+      {Kind::Void, "void"},   {Kind::Bool, "bool"},    {Kind::Char_S, "char"},   {Kind::SChar, "signed char"},
+      {Kind::UChar, "uchar"}, {Kind::Short, "short"},  {Kind::UShort, "ushort"}, {Kind::Int, "int"},
+      {Kind::UInt, "uint"},   {Kind::Long, "long"},    {Kind::ULong, "ulong"},   {Kind::Half, "half"},
       {Kind::Float, "float"}, {Kind::Double, "double"}};
   const auto* builtin = type->getAs<clang::BuiltinType>();
   const auto found = builtin != nullptr ? names.find(builtin->getKind()) : names.end();

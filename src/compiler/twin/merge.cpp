@@ -8,15 +8,29 @@
 namespace clslice {
 namespace {
 
-/// Whether a directive could reach from its unit into the next.
-bool has_far_reaching_directive(std::string_view text) {
-  const std::vector<std::string> lines = split(text, "\n");
-  return std::any_of(lines.begin(), lines.end(), [](const std::string& line) {
+/// The directives that could reach from a unit into the next.
+std::vector<std::string> far_reaching_directives(std::string_view text) {
+  std::vector<std::string> lines = split(text, "\n");
+  llvm::erase_if(lines, [](const std::string& line) {
     const bool is_harmless = starts_with(line, "#line") || starts_with(line, "#pragma unroll") ||
                              starts_with(line, "#pragma nounroll") || starts_with(line, "#pragma clang loop") ||
                              (starts_with(line, "#pragma OPENCL EXTENSION") && contains(line, ": enable"));
-    return line.front() == '#' && !is_harmless;
+    return line.front() != '#' || is_harmless;
   });
+  return lines;
+}
+
+/// Such a directive changes nothing if it only sets the contraction, and every unit starts with it.
+bool agree_on_directives(const std::vector<Outline>& units) {
+  const std::vector<std::string> common = far_reaching_directives(units.front().text());
+  const auto starts_with_common = [&](const Outline& unit) {
+    const std::string_view head =
+        unit.text().substr(0, unit.items().empty() ? unit.text().size() : unit.items()[0].begin);
+    return far_reaching_directives(head) == common && far_reaching_directives(unit.text()) == common;
+  };
+  return llvm::all_of(common,
+                      [](const std::string& line) { return starts_with(line, "#pragma OPENCL FP_CONTRACT"); }) &&
+         llvm::all_of(units, starts_with_common);
 }
 
 /// The same wherever a header was included from.
@@ -46,11 +60,11 @@ bool sees_new_overloads(const Outline& unit, const std::set<std::string>& own_te
 }  // namespace
 
 std::optional<FlatSource> merge_units(const std::vector<Outline>& units) {
+  if (!agree_on_directives(units)) return std::nullopt;
   FlatSource merged;
   std::set<std::string> earlier_texts;
   TextsByName earlier_functions;
   for (const Outline& unit : units) {
-    if (has_far_reaching_directive(unit.text())) return std::nullopt;
     std::set<std::string> own_texts;
     TextsByName own_functions;
     Outline::Selection fresh;
