@@ -99,7 +99,9 @@ void LoopWork::remember() {
 
 PlannedSlice LoopWork::plan(const Constraints& constraints) const {
   const Count first = window_.next();
-  const Geometry range = slicer_.slice(geometry(), first, plan_loop_span(model_, window_, constraints.limits));
+  Limits limits = constraints.limits;
+  if (is_timing_groups()) limits.max_groups = std::min(limits.max_groups, model_.units());
+  const Geometry range = slicer_.slice(geometry(), first, plan_loop_span(model_, window_, limits));
   const Count end = first + range.total_groups();
   PlannedSlice slice{{range.total_groups()}, range, first, geometry().total_groups(), end - std::min(end, started_)};
   slice.loop = {window_.unfinished_in(first, end), 1, end};
@@ -180,12 +182,21 @@ void LoopWork::note_operation_time(const LoopSlice& ran, Count suspended, Durati
   operation_time_ = std::min(operation_time_.value_or(each), each);
 }
 
+bool LoopWork::has_proved_short() const {
+  return operation_time_ && shape_.groups.item_work &&
+         !SuspensionChoice::is_long(*operation_time_ * *shape_.groups.item_work, target_);
+}
+
+// A slice of several waves does not show how long one group takes. So until that is known to be short or long, which
+// takes about a budget, each compute unit gets one group.
+bool LoopWork::is_timing_groups() const {
+  return may_hand_over_ && !known_ && shape_.groups.item_work && window_.first() == 0 && !has_proved_short() &&
+         !SuspensionChoice::is_long(window_.longest_time(), target_);
+}
+
 // The other route may need a build, which is not worth it for the last few groups.
 void LoopWork::consider_handing_over() {
-  if (!may_hand_over_ || !shape_.groups.item_work || 2 * window_.end() > geometry().total_groups()) return;
-  if (!operation_time_ || SuspensionChoice::is_long(*operation_time_ * *shape_.groups.item_work, target_) ||
-      !may_hand_over_())
-    return;
+  if (!may_hand_over_ || 2 * window_.end() > geometry().total_groups() || !has_proved_short() || !may_hand_over_()) return;
   window_.start_no_more();
   may_hand_over_ = nullptr;
 }

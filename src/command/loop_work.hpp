@@ -52,6 +52,8 @@ class LoopWork final : public Work {
   void make_slots(Count bytes_needed);
   Count slot_count() const;
   void note_operation_time(const LoopSlice& ran, Count suspended, Duration time);
+  bool has_proved_short() const;
+  bool is_timing_groups() const;
   void consider_handing_over();
   SliceResult result_after(const PlannedSlice& slice, const Outcome& outcome, Duration budget);
 

@@ -98,6 +98,10 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void*
   return created(memory_objects, LOADER(clCreateBuffer)(context, flags, size, host, status));
 }
 
+cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type, const void* region, cl_int* status) {
+  return created(memory_objects, LOADER(clCreateSubBuffer)(buffer, flags, type, region, status));
+}
+
 cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format* format, const cl_image_desc* shape,
                      void* host, cl_int* status) {
   return created(memory_objects, LOADER(clCreateImage)(context, flags, format, shape, host, status));

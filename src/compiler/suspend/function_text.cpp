@@ -107,14 +107,15 @@ void FunctionText::scan_tokens() {
     if (offset >= item_.end) break;
     if (token.isAtStartOfLine()) is_in_directive = token.is(clang::tok::hash);
     if (token.is(clang::tok::semi)) semicolons_[code_end] = offset + 1;
+    if (!is_in_directive && token.is(clang::tok::raw_identifier)) words_.insert(token.getRawIdentifier());
     if (!is_in_directive) code_end = offset + token.getLength();
     if (token.is(clang::tok::hash)) {
-      // Any other would reach the functions that are inlined after it, or be lost.
+      // Any other pragma would reach the functions that are inlined after it, or be lost.
       const std::string_view line = text({offset, outline_.text().find('\n', offset)});
-      if (!starts_with(line, "#line") && !contains(line, "unroll") && !starts_with(line, "#pragma clang loop"))
+      if (starts_with(line, "#pragma") && !contains(line, "unroll") && !starts_with(line, "#pragma clang loop"))
         throw Refusal(std::string(line) + " inside a function", token.getLocation());
     }
-    if (token.is(clang::tok::raw_identifier) && !matches_any(before, ". -> # pragma struct union enum"))
+    if (token.is(clang::tok::raw_identifier) && !matches_any(before, ". -> # pragma undef struct union enum"))
       resolve_by_scope(token.getRawIdentifier(), offset);
     before = text({offset, offset + token.getLength()});
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/StringSet.h>
+
 #include <map>
 
 #include "compiler/twin/outline.hpp"
@@ -30,6 +32,8 @@ class FunctionText {
   Span with_semicolon(Span span) const;
   Span semicolon_of(const clang::ReturnStmt& statement) const;
 
+  bool has_word(llvm::StringRef word) const { return words_.contains(word); }
+
   /// Each place where one of the function's variables or labels is named, by its offset.
   const std::map<std::size_t, const clang::NamedDecl*>& names() const { return names_; }
 
@@ -48,6 +52,7 @@ class FunctionText {
   const Outline::Item& item_;
   std::map<std::size_t, const clang::NamedDecl*> names_;
   std::set<std::size_t> other_names_;
+  llvm::StringSet<> words_;
   std::vector<Scoped> variables_;                  // In the order of their declarations.
   std::map<std::size_t, std::size_t> semicolons_;  // The end of each, by the end of the token in front of it.
 };

@@ -31,6 +31,7 @@ class Rewriter {
   /// Stop n is at stops()[n - 1].
   const std::vector<Tick>& stops() const { return stops_; }
   const std::deque<Variable>& variables() const { return variables_; }
+  const std::map<const clang::FunctionDecl*, FunctionText>& texts() const { return texts_; }
   const TypeNames& types() const { return types_; }
 
  private:

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "compiler/analysis/builtins.hpp"
 #include "compiler/suspend/refusal.hpp"
 #include "compiler/suspend/rewriter.hpp"
 #include "compiler/suspend/state.hpp"
@@ -85,9 +86,22 @@ void refuse_late_pragmas(const Outline& outline, const Plan& plan) {
     const std::size_t end = item != &outline.items().back() ? item[1].begin : text.size();
     for (const std::string& line : split(text.substr(item->end, end - item->end), "\n")) {
       const bool is_harmless = line == in_force || (contains(line, "EXTENSION") && !contains(line, "disable"));
-      if (starts_with(line, "#undef") || (starts_with(line, "#pragma") && !is_harmless))
+      if (starts_with(line, "#pragma") && !is_harmless)
         throw Refusal(line + " after a function with a long loop", first.definition->getLocation());
     }
+  }
+}
+
+/// The same goes for an #undef, though most are of the program's own macros, which have been expanded.
+void refuse_undefs(const Outline& outline, const Rewriter& rewriter, const clang::FunctionDecl& kernel) {
+  constexpr std::string_view directive = "\n#undef ";
+  const std::string_view text = outline.text();
+  for (std::size_t at = text.find(directive); at != std::string_view::npos; at = text.find(directive, at + 1)) {
+    const std::size_t begin = at + directive.size();
+    const std::string name(trim(text.substr(begin, text.find('\n', begin) - begin)));
+    const auto is_changed = [&](const auto& entry) { return entry.second.item().begin < at && entry.second.has_word(name); };
+    if (work_item_function(name) || starts_with(lower_case(name), "clslice_") || llvm::any_of(rewriter.texts(), is_changed))
+      throw Refusal("#undef " + name, kernel.getLocation());
   }
 }
 
@@ -107,9 +121,7 @@ std::string other_items(const Outline& outline, const clang::FunctionDecl& kerne
       if (variable != nullptr && variable->hasInit()) constants.push_back(variable);
     }
   }
-  std::string text = Excerpt(outline, kept).text();
-  if (contains(text, "#undef get_")) throw Refusal("an #undef of a work-item function", kernel.getLocation());
-  return text;
+  return Excerpt(outline, kept).text();
 }
 
 std::string write_source(const Outline& outline, const clang::FunctionDecl& kernel, const Plan& plan) {
@@ -119,6 +131,7 @@ std::string write_source(const Outline& outline, const clang::FunctionDecl& kern
 
   const bool is_by_group = !plan.barriers().empty() || has_local_memory(kernel);
   Rewriter rewriter(outline, plan, is_by_group);
+  refuse_undefs(outline, rewriter, kernel);
   const Rewriter::Body body = rewriter.rewrite(kernel);
   const Memory memory{kernel, rewriter.variables(), constants};
 
