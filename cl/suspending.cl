@@ -40,7 +40,26 @@
     return;                                                                                      \
   }
 
-// With no barrier and no local memory, each item stops by itself, and saves only what is live at that stop.
+#define CLSLICE_COPY_LOCAL(type, to, from, bytes)                                                             \
+  for (uint clslice_i = clslice_item; clslice_i < (bytes) / (uint)sizeof(type); clslice_i += clslice_items)   \
+    (to)[clslice_i] = (from)[clslice_i];
+#define CLSLICE_MOVE_LOCAL(type, bytes, to_space, to, from_space, from)                                        \
+  CLSLICE_COPY_LOCAL(type, (to_space type*)(to), (from_space type*)(from), bytes)                              \
+  CLSLICE_COPY_LOCAL(uchar, (to_space uchar*)(to) + (bytes) - (bytes) % (uint)sizeof(type),                    \
+                     (from_space uchar*)(from) + (bytes) - (bytes) % (uint)sizeof(type), (bytes) % (uint)sizeof(type)) \
+  clslice_stored += CLSLICE_ROUND_UP(bytes);
+#define CLSLICE_LOAD_LOCAL(type, memory, bytes) CLSLICE_MOVE_LOCAL(type, bytes, __local, memory, __global, clslice_stored)
+#define CLSLICE_SAVE_LOCAL(type, memory, bytes) CLSLICE_MOVE_LOCAL(type, bytes, __global, clslice_stored, __local, memory)
+
+#define CLSLICE_FOR_ALL_LOCAL(action)                                                               \
+  {                                                                                                 \
+    const uint clslice_items = (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2));   \
+    __global uchar* clslice_stored = clslice_slot + CLSLICE_LOCAL_AT;                               \
+    CLSLICE_EACH_LOCAL(action)                                                                      \
+  }
+
+// There are three frames. With no barrier and no local memory, each item stops by itself, and saves only what is live
+// at that stop.
 
 #define CLSLICE_ITEM_BEGIN               \
   CLSLICE_BEGIN                          \
@@ -62,43 +81,50 @@
   *clslice_word_of_item = clslice_at;  \
   if (clslice_at != 0) atomic_inc(clslice_report + 1 + clslice_slot_index);
 
+// Where all of a group's items go through the same iterations, they stop together, and the barriers stay as they are.
+
+#define CLSLICE_UNIFORM_BEGIN                 \
+  CLSLICE_BEGIN                               \
+  if (!CLSLICE_STARTING) {                    \
+    clslice_at = *clslice_word_of_item;       \
+    if (clslice_at == 0) return;              \
+    CLSLICE_FOR_ALL_LOCAL(CLSLICE_LOAD_LOCAL) \
+  }                                           \
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+#define CLSLICE_UNIFORM_STOP CLSLICE_ITEM_STOP
+
+#define CLSLICE_UNIFORM_END                   \
+  CLSLICE_ITEM_END                            \
+  if (clslice_at != 0) {                      \
+    barrier(CLK_LOCAL_MEM_FENCE);             \
+    CLSLICE_FOR_ALL_LOCAL(CLSLICE_SAVE_LOCAL) \
+  }
+
 // Otherwise the group goes in rounds. In a round, each item runs until it ends, is out of fuel or comes to a barrier.
 // Then all meet at the one real barrier, and vote. If any is out of fuel the group is saved, and else those that wait
 // go on. So no item passes a barrier alone, whatever the control flow around it.
 #define CLSLICE_WAITS 0x80000000u
 
-#define CLSLICE_COPY_LOCAL(type, to, from, bytes)                                                             \
-  for (uint clslice_i = clslice_item; clslice_i < (bytes) / (uint)sizeof(type); clslice_i += clslice_items)   \
-    (to)[clslice_i] = (from)[clslice_i];
-#define CLSLICE_MOVE_LOCAL(type, bytes, to_space, to, from_space, from)                                        \
-  CLSLICE_COPY_LOCAL(type, (to_space type*)(to), (from_space type*)(from), bytes)                              \
-  CLSLICE_COPY_LOCAL(uchar, (to_space uchar*)(to) + (bytes) - (bytes) % (uint)sizeof(type),                    \
-                     (from_space uchar*)(from) + (bytes) - (bytes) % (uint)sizeof(type), (bytes) % (uint)sizeof(type)) \
-  clslice_stored += CLSLICE_ROUND_UP(bytes);
-#define CLSLICE_LOAD_LOCAL(type, memory, bytes) CLSLICE_MOVE_LOCAL(type, bytes, __local, memory, __global, clslice_stored)
-#define CLSLICE_SAVE_LOCAL(type, memory, bytes) CLSLICE_MOVE_LOCAL(type, bytes, __global, clslice_stored, __local, memory)
-
 // A vote is the number of its round, so none has to be cleared. Odd and even rounds use different words, because one
 // item may vote again while another still reads.
-#define CLSLICE_GROUP_BEGIN                                                                            \
+#define CLSLICE_VOTING_BEGIN                                                                            \
   __local uint clslice_votes[4];                                                                       \
   CLSLICE_BEGIN                                                                                        \
-  const uint clslice_items = (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2));        \
   uint clslice_round = 0;                                                                              \
   bool clslice_runs = true;                                                                            \
   if (!CLSLICE_STARTING) {                                                                             \
-    __global uchar* clslice_stored = clslice_slot + CLSLICE_LOCAL_AT;                                  \
     clslice_at = *clslice_word_of_item;                                                                \
     clslice_runs = clslice_at - 1u < CLSLICE_WAITS - 1u;                                               \
     CLSLICE_LOAD_ALL                                                                                   \
-    CLSLICE_EACH_LOCAL(CLSLICE_LOAD_LOCAL)                                                             \
+    CLSLICE_FOR_ALL_LOCAL(CLSLICE_LOAD_LOCAL)                                                          \
   }                                                                                                    \
   if (clslice_item == 0) clslice_votes[0] = clslice_votes[1] = clslice_votes[2] = clslice_votes[3] = 0; \
   barrier(CLK_LOCAL_MEM_FENCE);                                                                        \
   for (;;) {                                                                                           \
     if (clslice_runs)
 
-#define CLSLICE_GROUP_STOP(number)  \
+#define CLSLICE_VOTING_STOP(number)  \
   if (clslice_at != 0) {            \
     clslice_at = 0;                 \
   } else if (clslice_fuel <= 0) {   \
@@ -115,7 +141,7 @@
   }
 
 #define CLSLICE_VOTE(waits) clslice_votes[(clslice_round & 1u) * 2u + (waits)]
-#define CLSLICE_GROUP_END                                                                   \
+#define CLSLICE_VOTING_END                                                                   \
     clslice_leave:                                                                          \
     ++clslice_round;                                                                        \
     if (clslice_at != 0) CLSLICE_VOTE(clslice_at >> 31) = clslice_round;                    \
@@ -126,8 +152,7 @@
   }                                                                                         \
   *clslice_word_of_item = clslice_at;                                                       \
   if (CLSLICE_VOTE(0) == clslice_round) {                                                   \
-    __global uchar* clslice_stored = clslice_slot + CLSLICE_LOCAL_AT;                       \
     CLSLICE_SAVE_ALL                                                                        \
-    CLSLICE_EACH_LOCAL(CLSLICE_SAVE_LOCAL)                                                  \
+    CLSLICE_FOR_ALL_LOCAL(CLSLICE_SAVE_LOCAL)                                               \
     if (clslice_at != 0) atomic_inc(clslice_report + 1 + clslice_slot_index);               \
   }

@@ -97,6 +97,13 @@ void LoopWork::remember() {
     kernel_.costs.note_suspended(slices_, window_.longest_time(), operation_time_, target_);
 }
 
+// On a GPU an item that runs keeps all the lanes of its sub-group busy.
+LoopSlice LoopWork::loop_slice(Count first, Count end, Count iterations) const {
+  const Count lanes = kernel_.info.is_on_gpu ? kernel_.info.group_limits.multiple : 1;
+  return {window_.unfinished_in(first, end), iterations, end,
+          window_.running_in(first, end, static_cast<double>(lanes) / static_cast<double>(group_items_))};
+}
+
 PlannedSlice LoopWork::plan(const Constraints& constraints) const {
   const Count first = window_.next();
   Limits limits = constraints.limits;
@@ -104,9 +111,9 @@ PlannedSlice LoopWork::plan(const Constraints& constraints) const {
   const Geometry range = slicer_.slice(geometry(), first, plan_loop_span(model_, window_, limits));
   const Count end = first + range.total_groups();
   PlannedSlice slice{{range.total_groups()}, range, first, geometry().total_groups(), end - std::min(end, started_)};
-  slice.loop = {window_.unfinished_in(first, end), 1, end};
+  slice.loop = loop_slice(first, end, 1);
   if (slot_bytes_ != 0) {
-    slice.loop.iterations = std::min(plan_iterations(model_, slice.loop.groups, constraints.limits),
+    slice.loop.iterations = std::min(plan_iterations(model_, slice.loop, constraints.limits),
                                      kernel_.device.options.max_fuel.value_or(LoopModel::most_iterations));
     slice.planned_time = model_.predict(slice.loop);
   }
@@ -163,8 +170,7 @@ SliceResult LoopWork::collect(const PlannedSlice& slice, const Outcome& outcome,
   }
 
   ++slices_;
-  LoopSlice ran = slice.loop;
-  ran.groups = window_.unfinished_in(slice.first, ran.end);
+  const LoopSlice ran = loop_slice(slice.first, slice.loop.end, slice.loop.iterations);
   // A slice of several waves takes longer than any one of its groups.
   const Duration group_time = std::min(is_timed ? outcome.time_without_stops : Duration{},
                                        model_.latency().cost() * static_cast<double>(ran.iterations));

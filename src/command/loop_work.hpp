@@ -48,6 +48,7 @@ class LoopWork final : public Work {
   const Geometry& geometry() const { return shape_.geometry; }
   bool is_rewritten() const { return slicer_.route() == Route::suspended; }
   std::optional<LoopCosts> recall() const;
+  LoopSlice loop_slice(Count first, Count end, Count iterations) const;
   void set_arguments(const PlannedSlice& slice) const;
   void make_slots(Count bytes_needed);
   Count slot_count() const;

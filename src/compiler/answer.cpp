@@ -52,8 +52,9 @@ Answer answer(const Question& question) {
   std::vector<clang::ASTContext*> trees;
   trees.reserve(units.size());
   for (const ParsedUnit& unit : units) trees.push_back(&unit.tree());
-  result.facts.kernels = analyse(trees);
-  add_twins(question, units, result.facts);
+  Analysis analysis = analyse(trees);
+  result.facts.kernels = std::move(analysis.kernels);
+  add_twins(question, units, analysis, result.facts);
   return result;
 }
 

@@ -32,7 +32,7 @@ constexpr std::size_t most_elements = 2'000'000;
 CLSLICE_FIELDS(Recipe::Unit, source, options, headers)
 CLSLICE_FIELDS(Recipe, units, link_options)
 CLSLICE_FIELDS(DriverMacro, is_defined, value)
-CLSLICE_FIELDS(Question, recipe, working_folder, address_bits, macros, il)
+CLSLICE_FIELDS(Question, recipe, working_folder, address_bits, macros, il, may_keep_barriers)
 CLSLICE_FIELDS(Formula::Step, kind, left, right, value)
 CLSLICE_FIELDS(Formula, steps)
 CLSLICE_FIELDS(Finding, what, file, line)

@@ -30,6 +30,9 @@ struct Question {
 
   /// A SPIR-V module, for a program that was made from one. The recipe then has no units.
   std::string il;
+
+  /// Whether a suspending twin may have barriers under conditions of its own, which PoCL can compile wrongly.
+  bool may_keep_barriers = true;
 };
 
 /// A path that the preprocessor looked at.

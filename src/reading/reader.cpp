@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "core/fields.hpp"
+#include "core/text.hpp"
 #include "platform/files.hpp"
 #include "program/environment_options.hpp"
 
@@ -60,6 +61,7 @@ Question Reader::question_about(const BuiltProgram& program) const {
   question.working_folder = program.working_folder;
   question.address_bits = device_.address_bits;
   question.il = program.il;
+  question.may_keep_barriers = !contains(device_.platform_name, "Portable Computing Language");
   return question;
 }
 

@@ -19,14 +19,14 @@ LoopModel::LoopModel(Count compute_units, Count most_groups_per_unit, Count grou
     : units_(compute_units), full_depth_(std::max(most_groups_per_unit, least_full_depth)), group_items_(group_items) {}
 
 // A part wave may take as long as a whole one. A small one is put down to noise only at a width that has been timed.
-Duration LoopModel::iteration_bound(Count groups) const {
+Duration LoopModel::iteration_bound(const LoopSlice& slice) const {
   if (!group_cost_.is_measured()) return {};
-  const double waves = group_cost_.cost() * static_cast<double>(groups) / latency_.cost();
-  return latency_.cost() * std::max({1.0, waves, std::ceil(groups <= timed_groups_ ? waves - (same_time - 1) : waves)});
+  const double waves = group_cost_.cost() * static_cast<double>(slice.groups) * slice.running / latency_.cost();
+  return latency_.cost() * std::max({1.0, waves, std::ceil(slice.groups <= timed_groups_ ? waves - (same_time - 1) : waves)});
 }
 
 Duration LoopModel::predict(const LoopSlice& slice) const {
-  return fixed_cost() + iteration_bound(slice.groups) * use_ * static_cast<double>(slice.iterations);
+  return fixed_cost() + iteration_bound(slice) * use_ * static_cast<double>(slice.iterations);
 }
 
 bool LoopModel::knows_fixed_cost() const { return empty_slices_ == least_empty_slices; }
@@ -62,7 +62,7 @@ void LoopModel::observe(const LoopSlice& slice, Count suspended, Duration time, 
   has_filled_device_ |= iteration > latency_.cost() * same_time * same_time;
   if (suspended != 0) proven_iterations_ = slice.iterations;
   depth_ = std::max(depth_, divide_up(slice.groups, units_));
-  use_ = std::min(iteration / iteration_bound(slice.groups), 1.0);
+  use_ = std::min(iteration / iteration_bound(slice), 1.0);
 
   const Count items = slice.groups * group_items_;
   const bool is_short = 2 * looping < target - fixed_cost();
@@ -80,7 +80,7 @@ void LoopModel::learn_costs(const LoopSlice& slice, Count suspended, Duration it
   Duration latency = iteration;
   Duration group_cost = iteration;
   if (group_cost_.is_measured()) {
-    const double rise = std::max(iteration / iteration_bound(slice.groups), 1.0);
+    const double rise = std::max(iteration / iteration_bound(slice), 1.0);
     latency = latency_.cost() * rise;
     group_cost = group_cost_.cost() * rise;
   }

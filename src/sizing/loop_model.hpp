@@ -6,7 +6,7 @@
 
 namespace clslice {
 
-/// Learns what an iteration of a marked loop costs.
+/// Learns what an iteration of a suspended loop costs.
 ///
 /// Work-items may leave the loop at any time, so a short slice proves nothing about the next. The costs are therefore
 /// bounds for a slice in which every item uses all its iterations, and are lowered only by the items known to have.
@@ -31,8 +31,8 @@ class LoopModel {
   /// The likely time, which may be well under the bound.
   Duration predict(const LoopSlice& slice) const;
 
-  /// The most that one iteration of so many groups should take.
-  Duration iteration_bound(Count groups) const;
+  /// The most that one iteration of a slice should take.
+  Duration iteration_bound(const LoopSlice& slice) const;
 
   /// Of a slice. The other costs leave it out.
   Duration fixed_cost() const { return knows_fixed_cost() ? shortest_times_[1] : Duration{}; }

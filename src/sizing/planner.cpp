@@ -20,7 +20,7 @@ constexpr double least_paired = 0.75;
 // Among so many waves, a part one costs little.
 constexpr Count least_waves_to_round = 32;
 
-// The next slice of a marked loop waits for the report of this one, which others must wait for too.
+// The next slice of a suspended launch waits for the report of this one, which others must wait for too.
 constexpr double least_loop_margin = 0.1;
 
 constexpr double jitters_in_slice = 3;
@@ -168,10 +168,10 @@ Count plan_loop_span(const LoopModel& model, const LoopWindow& window, const Lim
   return std::min(window.span_with(model.units() * plan_loop_depth(model, limits)), limits.max_groups);
 }
 
-Count plan_iterations(const LoopModel& model, Count groups, const Limits& limits) {
+Count plan_iterations(const LoopModel& model, const LoopSlice& slice, const Limits& limits) {
   if (model.proven_iterations() == 0) return 1;
   const Count cap = std::min(model.proven_iterations() * growth_for(model.group_cost()), LoopModel::most_iterations);
-  const double affordable = looping_time(model, limits) / model.iteration_bound(groups);
+  const double affordable = looping_time(model, limits) / model.iteration_bound(slice);
   return static_cast<Count>(std::clamp(affordable, 1.0, static_cast<double>(cap)));
 }
 

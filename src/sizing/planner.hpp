@@ -19,6 +19,6 @@ SlicePlan plan_sampled_slice(const CostModel& model, Count remaining, const Limi
 Count plan_loop_span(const LoopModel& model, const LoopWindow& window, const Limits& limits);
 
 /// The iterations for a slice of so many unfinished groups.
-Count plan_iterations(const LoopModel& model, Count groups, const Limits& limits);
+Count plan_iterations(const LoopModel& model, const LoopSlice& slice, const Limits& limits);
 
 }  // namespace clslice

@@ -52,6 +52,7 @@ struct LoopSlice {
   Count groups = 0;      ///< Those in it that have not finished.
   Count iterations = 1;  ///< The most that each of their work-items may run.
   Count end = 0;         ///< The position after its last group.
+  double running = 1;    ///< The part of those groups that is still running, as opposed to items that have ended.
 };
 
 }  // namespace clslice

@@ -42,6 +42,13 @@ Count LoopWindow::unfinished_in(Count from, Count to) const {
   return unfinished;
 }
 
+double LoopWindow::running_in(Count from, Count to, double item_part) const {
+  double running = 0;
+  for (Count position = std::max(from, first_); position < to; ++position)
+    running += position < end() ? std::min(member(position).suspended_items * item_part, 1.0) : 1;
+  return running / static_cast<double>(std::max<Count>(unfinished_in(from, to), 1));
+}
+
 void LoopWindow::start_until(Count position) {
   last_slice_end_ = position;
   if (position > end()) groups_.resize(static_cast<std::size_t>(position - first_));
@@ -55,6 +62,7 @@ Count LoopWindow::record(Count from, Count to, Share share, const std::uint32_t*
     const std::uint32_t suspended = counters[slot] - std::exchange(counters_[slot], counters[slot]);
     Member& group = groups_[static_cast<std::size_t>(position - first_)];
     group.has_finished = suspended == 0;
+    group.suspended_items = suspended;
     if (!group.has_finished) group.had = {group.had.iterations + share.iterations, group.had.time + share.time};
     longest_time_ = std::max(longest_time_, group.had.time);
     all_suspended += suspended;

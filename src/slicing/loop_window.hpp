@@ -54,6 +54,9 @@ class LoopWindow {
 
   Count unfinished_in(Count from, Count to) const;
 
+  /// The part of those groups that is still running, where one item keeps `item_part` of its group busy.
+  double running_in(Count from, Count to, double item_part) const;
+
   /// Takes the start of a slice that ends before `position`.
   void start_until(Count position);
 
@@ -71,6 +74,7 @@ class LoopWindow {
   struct Member {
     Share had;
     bool has_finished = false;
+    std::uint32_t suspended_items = UINT32_MAX;  // Until its first report, any number.
   };
 
   const Member& member(Count position) const { return groups_[static_cast<std::size_t>(position - first_)]; }

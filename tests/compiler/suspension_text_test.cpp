@@ -65,6 +65,34 @@ TEST(SuspendingSource, CountsTheTripsOfACountedLoopAheadAndLeavesItsArithmeticAl
   EXPECT_THAT(source, ::testing::ContainsRegex("_x = clslice_[0-9]+_x \\* M_PI_F \\+ 0.1f;"));
 }
 
+TEST(SuspendingSource, FollowsConstantBoundsThroughCalls) {
+  const std::string helper = "uint f(uint x, int n) { int i = 0; while (i < n) { ++i; x *= 3; } return x; }\n";
+  EXPECT_EQ(suspension_of("*out = f(n, 5) + f(n, 7);", helper).source, "");
+  EXPECT_NE(suspension_of("*out = f(n, 5) + f(7, n);", helper).source, "");
+}
+
+TEST(SuspendingSource, KeepsBarriersOnlyWhereAllItemsSurelyStopTogether) {
+  const auto frame_of = [](const std::string& code) {
+    return macro_in(suspension_of("local uint t[4]; uint id = get_local_id(0), end = n;" + code,
+                                  "uint twice(uint x) { return 2 * x; } void halve(uint* x) { *x /= 2; }\n"
+                                  "void wait(uint n) { while (n--) barrier(CLK_LOCAL_MEM_FENCE); }\n"),
+                    "CLSLICE_STOP");
+  };
+  for (const char* code : {"wait(twice(n) + get_group_id(0)); if (id) return; t[0] = 1;",
+                           "for (uint i = 0; i < n; ++i) { if (id == i) t[0] = i; wait(1); if (i == 77) break; }"}) {
+    EXPECT_THAT(frame_of(code), HasSubstr("UNIFORM")) << code;
+  }
+  for (const char* code :
+       {"wait(id);", "wait(*out);", "wait(t[0]);", "wait(twice(id));", "if (id) end = 3; wait(end);",
+        "id && ++end; wait(end);", "halve(&end); wait(end);", "if (id) wait(n);", "if (id) return; wait(n);",
+        "while (end--) { if (id == 9) break; }", "while (end--) { t[0] = 1; if (id == 9) return; }",
+        "for (int i = 0; i < 2; ++i) { wait(end); end = id; }", "uint a[2] = {n}; a[id & 1] = 2; wait(a[0]);",
+        "for (int i = 0; i < 2; ++i) { switch (id) { case 1: continue; } ++end; } wait(end);",
+        "if (id) goto past; end = 1; past: wait(end);", "wait(atomic_inc(out));"}) {
+    EXPECT_THAT(frame_of(code), HasSubstr("VOTING")) << code;
+  }
+}
+
 TEST(SuspendingSource, NamesWhatItCannotHandleAndItsLine) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"local uint t[4]; event_t e = async_work_group_copy(t, out, 4, 0);", "a call of async_work_group_copy"},

@@ -59,7 +59,7 @@ DrawnRun draw_loop_run() {
     for (; !model.knows_fixed_cost(); ++i) model.observe_empty(freak.reading(i, times.emplace_back(fixed_cost)));
     for (; i < slices_in_a_run; ++i) {
       const Count span = plan_loop_span(model, window, four_milliseconds);
-      const LoopSlice slice{span, plan_iterations(model, span, four_milliseconds), span};
+      const LoopSlice slice{span, plan_iterations(model, {span}, four_milliseconds), span};
       times.push_back(fixed_cost + iteration.time(span) * static_cast<double>(slice.iterations));
       model.observe(slice, span * items, freak.reading(i, times.back()), four_milliseconds.target);
     }

@@ -7,14 +7,14 @@
 
 namespace clslice {
 
-std::map<std::string, KernelFacts> analyse(const std::vector<clang::ASTContext*>& units) {
+Analysis analyse(const std::vector<clang::ASTContext*>& units) {
   const CallGraph graph(units);
   Uses uses(graph);
   WorkFinder work(graph);
-  std::map<std::string, KernelFacts> kernels;
+  Analysis analysis;
   for (const clang::FunctionDecl* kernel : graph.kernels()) {
     const std::string name = kernel->getNameAsString();
-    const auto [entry, is_new] = kernels.try_emplace(name);
+    const auto [entry, is_new] = analysis.kernels.try_emplace(name);
     KernelFacts& facts = entry->second;
     if (!is_new) {
       const Finding second = finding_at("a second kernel of this name", kernel->getLocation(), kernel->getASTContext());
@@ -32,9 +32,9 @@ std::map<std::string, KernelFacts> analyse(const std::vector<clang::ASTContext*>
       }
     }
     uses.find(*kernel, facts);
-    work.find(*kernel, facts);
+    analysis.trip_bounds[name] = work.find(*kernel, facts);
   }
-  return kernels;
+  return analysis;
 }
 
 }  // namespace clslice

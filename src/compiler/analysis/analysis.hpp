@@ -9,17 +9,26 @@
 
 namespace clang {
 class ASTContext;
+class Stmt;
 }
 
 namespace clslice {
 
-/// The facts of each kernel that the units of one link define, all but `twin_source` and `has_marked_loop`.
+/// The most trips that each loop can make in one kernel, whatever its arguments. It lacks those with no such bound.
+using TripBounds = std::map<const clang::Stmt*, double>;
+
+struct Analysis {
+  std::map<std::string, KernelFacts> kernels;
+  std::map<std::string, TripBounds> trip_bounds;  ///< For each kernel.
+};
+
+/// The facts of each kernel that the units of one link define, all but their sources and `has_marked_loop`.
 ///
 /// The units must have parsed without errors, and must follow these rules:
 /// - Built-in functions are declared by Clang itself or in system headers. Any other without a body is an obstacle.
 /// - The program's own macros are expanded already. Those that remain are taken for the language's or the driver's.
 /// - Places are presumed locations. The program's own source is presumed to be in the file `own_source_name`.
-std::map<std::string, KernelFacts> analyse(const std::vector<clang::ASTContext*>& units);
+Analysis analyse(const std::vector<clang::ASTContext*>& units);
 
 /// It becomes an empty Finding::file, as an empty name also does.
 inline constexpr const char* own_source_name = "<source>";

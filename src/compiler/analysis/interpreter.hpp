@@ -27,6 +27,7 @@ class Interpreter {
       : shared_(shared), effects_(shared.effects_), facts_(facts), most_effort_(most_effort) {}
 
   void run_kernel(const clang::FunctionDecl& kernel);
+  TripBounds trip_bounds() const;
 
   std::size_t effort() const { return effort_ + bounds_.effort(); }
 

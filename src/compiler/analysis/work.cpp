@@ -19,11 +19,13 @@ constexpr double light_loop_work = 128;
 
 }  // namespace
 
-void WorkFinder::find(const clang::FunctionDecl& kernel, KernelFacts& facts) {
+TripBounds WorkFinder::find(const clang::FunctionDecl& kernel, KernelFacts& facts) {
   const std::size_t left = most_effort_of_program - std::min(effort_, most_effort_of_program);
   Interpreter interpreter(*this, facts, std::min(left, most_effort_of_kernel));
+  TripBounds bounds;
   try {
     interpreter.run_kernel(kernel);
+    bounds = interpreter.trip_bounds();
   } catch (const Interpreter::TooLarge&) {
     const Finding finding =
         finding_at("more code than the analysis follows", kernel.getLocation(), kernel.getASTContext());
@@ -31,6 +33,7 @@ void WorkFinder::find(const clang::FunctionDecl& kernel, KernelFacts& facts) {
     facts.uneven_work = facts.data_dependent_work = {finding};
   }
   effort_ += interpreter.effort();
+  return bounds;
 }
 
 void Interpreter::spend(std::size_t effort) {
@@ -49,6 +52,14 @@ void Interpreter::run_kernel(const clang::FunctionDecl& kernel) {
   work_.fixed = 1;
   run_function(kernel, arguments);
   write_facts(kernel);
+}
+
+TripBounds Interpreter::trip_bounds() const {
+  TripBounds bounds;
+  for (const auto& [loop, index] : loop_indexes_) {
+    if (const std::optional<Term>& trips = loops_[index].trips) bounds[loop] = terms_.most(*trips);
+  }
+  return bounds;
 }
 
 void Interpreter::write_facts(const clang::FunctionDecl& kernel) {

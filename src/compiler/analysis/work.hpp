@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "compiler/analysis/analysis.hpp"
 #include "compiler/analysis/effects.hpp"
 #include "facts/facts.hpp"
 
@@ -13,7 +14,7 @@ class WorkFinder {
   explicit WorkFinder(const CallGraph& graph) : graph_(graph), effects_(graph) {}
 
   /// Sets `loops`, `item_work`, `uneven_work`, `data_dependent_work` and `steering_arguments`.
-  void find(const clang::FunctionDecl& kernel, KernelFacts& facts);
+  TripBounds find(const clang::FunctionDecl& kernel, KernelFacts& facts);
 
  private:
   friend class Interpreter;

@@ -56,7 +56,8 @@ Plan::Cost& Plan::Cost::operator+=(const Cost& other) {
   return *this;
 }
 
-Plan::Plan(const clang::FunctionDecl& kernel) : unit_(kernel.getASTContext()) {
+Plan::Plan(const clang::FunctionDecl& kernel, const TripBounds& bounds, Barriers barriers)
+    : unit_(kernel.getASTContext()), bounds_(bounds), votes_(barriers == Barriers::voted) {
   measure_function(kernel, {});
   if (has_metered_code() && first_obstacle_) throw Refusal(first_obstacle_->first, first_obstacle_->second);
 }
@@ -64,14 +65,6 @@ Plan::Plan(const clang::FunctionDecl& kernel) : unit_(kernel.getASTContext()) {
 bool Plan::stops(const clang::Stmt* code) const {
   const auto found = costs_.find(code);
   return found != costs_.end() && found->second.stops;
-}
-
-std::vector<const clang::FunctionDecl*> Plan::stopping_functions() const {
-  std::vector<const clang::FunctionDecl*> functions;
-  for (const auto& [function, usage] : usages_) {
-    if (stops(*function)) functions.push_back(function);
-  }
-  return functions;
 }
 
 unsigned Plan::fuel_of(const clang::Stmt& metered) const {
@@ -119,9 +112,11 @@ Plan::Cost Plan::measure(const clang::Stmt* code, const Usage& usage) {
 Plan::Cost Plan::measure_loop(const Loop& loop, const Usage& usage) {
   Cost iteration{2};
   for (const clang::Stmt* part : loop.repeated_parts()) iteration += measure(part, usage);
-  const std::optional<double> trips = constant_trips(loop, usage, unit_);
+  // The analysis follows bounds through calls, but gives up on a kernel that is large or has a goto.
+  const auto bound = bounds_.find(loop.whole);
+  const std::optional<double> trips = bound != bounds_.end() ? bound->second : constant_trips(loop, usage, unit_);
   const bool is_short = trips && (*trips <= 1 || *trips * iteration.work <= most_unmetered_work ||
-                                  (unrolled_.count(loop.whole) != 0 && *trips <= most_unrolled_trips));
+                                  (unrolled_.count(loop.whole) != 0 && *trips <= most_unrolled_trips && constant_trips(loop, usage, unit_)));
   if (!is_short) meter(*loop.whole, iteration);
   Cost cost = measure(loop.start, usage);
   return cost += is_short ? Cost{*trips * iteration.work, iteration.stops, iteration.is_metered} : Cost{1, true, true};
@@ -135,14 +130,13 @@ Plan::Cost Plan::measure_call(const clang::CallExpr& call) {
 
   const Builtin builtin = builtin_of(*callee);
   const std::string name = callee->getNameAsString();
-  if ((name == "barrier" || name == "work_group_barrier") && call.getNumArgs() == 1) {
+  if (votes_ && (name == "barrier" || name == "work_group_barrier") && call.getNumArgs() == 1) {
     barriers_.push_back(&call);
     return {builtin.cost, true};
   }
-  // These need items to be at one place together, or hold something that cannot be saved.
-  const bool is_collective = builtin.kind == Builtin::Kind::group || builtin.kind == Builtin::Kind::group_copy;
-  if (is_collective || builtin.kind == Builtin::Kind::unknown || contains(name, "_pipe"))
-    refuse("a call of " + name, call);
+  if (builtin.kind == Builtin::Kind::group || builtin.kind == Builtin::Kind::group_copy)
+    note_collective("a call of " + name, call);
+  if (builtin.kind == Builtin::Kind::unknown || contains(name, "_pipe")) refuse("a call of " + name, call);
   return {builtin.cost * lanes_of(call.getType())};
 }
 
@@ -161,7 +155,7 @@ void Plan::check(const clang::Stmt& code) {
     const clang::Expr* lvalue = loaded_by(*cast);
     if (lvalue != nullptr && lvalue->getType().isVolatileQualified() &&
         lvalue->getType().getAddressSpace() == clang::LangAS::opencl_local) {
-      refuse("a volatile read of local memory, which may rely on work-items running in step", code);
+      note_collective("a volatile read of local memory, which may rely on work-items running in step", code);
     }
   }
 }
@@ -171,6 +165,11 @@ void Plan::check_addressed(const clang::Expr& lvalue) {
   const clang::Expr* object = lvalue.IgnoreParens();
   while (const auto* member = llvm::dyn_cast<clang::MemberExpr>(object)) object = member->getBase()->IgnoreParens();
   if (llvm::isa<clang::CompoundLiteralExpr>(object)) refuse("a pointer to a compound literal", lvalue);
+}
+
+void Plan::note_collective(std::string construct, const clang::Stmt& code) {
+  is_collective_ = true;
+  if (votes_) refuse(std::move(construct), code);
 }
 
 void Plan::refuse(std::string construct, const clang::Stmt& code) {

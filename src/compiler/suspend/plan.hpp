@@ -1,23 +1,25 @@
 #pragma once
 
+#include "compiler/analysis/analysis.hpp"
 #include "compiler/suspend/usage.hpp"
 
 namespace clslice::suspend {
 
 /// Decides where a kernel may stop, and what each iteration costs in fuel.
 ///
-/// A loop is *metered* unless constants show it to be short, and so is a label that a goto jumps back to. A piece of
-/// code *stops* if it holds or calls something metered, or a barrier. Only such code is rewritten.
+/// A loop is *metered* unless it is short whatever the arguments, and so is a label that a goto jumps back to. A piece
+/// of code *stops* if it holds or calls something metered, or a barrier that becomes a vote. Only such code is rewritten.
 class Plan {
  public:
+  enum class Barriers { kept, voted };
+
   /// Throws Refusal if the kernel has something metered, and also something that cannot be suspended.
-  explicit Plan(const clang::FunctionDecl& kernel);
+  Plan(const clang::FunctionDecl& kernel, const TripBounds& bounds, Barriers barriers);
 
   bool has_metered_code() const { return !metered_work_.empty(); }
 
   bool stops(const clang::Stmt* code) const;
   bool stops(const clang::FunctionDecl& function) const { return stops(function.getBody()); }
-  std::vector<const clang::FunctionDecl*> stopping_functions() const;
 
   bool is_metered(const clang::Stmt& loop_or_label) const { return metered_work_.count(&loop_or_label) != 0; }
 
@@ -27,6 +29,10 @@ class Plan {
 
   const Usage& usage_of(const clang::FunctionDecl& function) const { return usages_.at(function.getDefinition()); }
 
+  /// Whether it has a barrier, or anything else that needs the items of a group to be at one place together.
+  bool is_collective() const { return is_collective_; }
+
+  /// Those that become votes.
   const std::vector<const clang::CallExpr*>& barriers() const { return barriers_; }
   bool is_barrier(const clang::CallExpr& call) const { return llvm::is_contained(barriers_, &call); }
 
@@ -46,9 +52,13 @@ class Plan {
   void meter(const clang::Stmt& code, const Cost& iteration);
   void check(const clang::Stmt& code);
   void check_addressed(const clang::Expr& lvalue);
+  void note_collective(std::string construct, const clang::Stmt& code);
   void refuse(std::string construct, const clang::Stmt& code);
 
   const clang::ASTContext& unit_;
+  const TripBounds& bounds_;
+  const bool votes_;
+  bool is_collective_ = false;
   std::map<const clang::FunctionDecl*, Usage> usages_;
   std::map<const clang::Stmt*, Cost> costs_;
   std::map<const clang::Stmt*, double> metered_work_;

@@ -4,10 +4,13 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "compiler/analysis/builtins.hpp"
 #include "compiler/suspend/refusal.hpp"
 #include "compiler/suspend/rewriter.hpp"
 #include "compiler/suspend/state.hpp"
+#include "compiler/suspend/uniformity.hpp"
 #include "compiler/twin/excerpt.hpp"
 #include "core/text.hpp"
 
@@ -15,6 +18,9 @@ namespace clslice::suspend {
 namespace {
 
 constexpr unsigned most_local_arguments = 16;  // The lanes of a uint16.
+
+/// cl/suspending.cl describes them.
+enum class Frame { item, uniform, voting };
 
 bool is_in_local_memory(clang::QualType type, const clang::ASTContext& unit) {
   return unit.getBaseElementType(type).getAddressSpace() == clang::LangAS::opencl_local;
@@ -124,12 +130,12 @@ std::string other_items(const Outline& outline, const clang::FunctionDecl& kerne
   return Excerpt(outline, kept).text();
 }
 
-std::string write_source(const Outline& outline, const clang::FunctionDecl& kernel, const Plan& plan) {
+std::string write_source(const Outline& outline, const clang::FunctionDecl& kernel, const Plan& plan, Frame frame) {
   refuse_late_pragmas(outline, plan);
   std::vector<const clang::VarDecl*> constants;
   std::string text = other_items(outline, kernel, plan, constants);
 
-  const bool is_by_group = !plan.barriers().empty() || has_local_memory(kernel);
+  const bool is_by_group = frame == Frame::voting;
   Rewriter rewriter(outline, plan, is_by_group);
   refuse_undefs(outline, rewriter, kernel);
   const Rewriter::Body body = rewriter.rewrite(kernel);
@@ -151,8 +157,24 @@ std::string write_source(const Outline& outline, const clang::FunctionDecl& kern
                     "{1}#define CLSLICE_EACH_LOCAL(action) {2}\n"
                     "#define CLSLICE_STOP CLSLICE_{0}_STOP\n"
                     "{3} CLSLICE_SUSPENDING) {{\n{4}CLSLICE_{0}_BEGIN\n{5}\nCLSLICE_{0}_END\n}}\n",
-                    is_by_group ? "GROUP" : "ITEM", columns.definitions(), local_memory_of(memory), body.header,
+                    std::array{"ITEM", "UNIFORM", "VOTING"}.at(static_cast<std::size_t>(frame)), columns.definitions(), local_memory_of(memory), body.header,
                     body.declarations, body.code);
+}
+
+Suspension rewritten(const Outline& outline, const clang::FunctionDecl& kernel, const TripBounds& bounds,
+                     bool may_keep_barriers) {
+  std::optional<Plan> plan(std::in_place, kernel, bounds, Plan::Barriers::kept);
+  if (!plan->has_metered_code()) return {};
+  Frame frame = Frame::item;
+  if (plan->is_collective() || has_local_memory(kernel))
+    frame = may_keep_barriers && stops_together(kernel, *plan) ? Frame::uniform : Frame::voting;
+  if (frame == Frame::voting) plan.emplace(kernel, bounds, Plan::Barriers::voted);
+
+  Suspension suspension{write_source(outline, kernel, *plan, frame), {}, static_cast<std::uint64_t>(plan->fuel_work()), {}};
+  for (const clang::ParmVarDecl* parameter : kernel.parameters()) {
+    if (is_local_pointer(*parameter)) suspension.local_arguments.push_back(parameter->getFunctionScopeIndex());
+  }
+  return suspension;
 }
 
 }  // namespace
@@ -160,22 +182,14 @@ std::string write_source(const Outline& outline, const clang::FunctionDecl& kern
 
 namespace clslice {
 
-Suspension suspension_of(const Outline& outline, const clang::FunctionDecl& kernel) {
-  Suspension suspension;
+Suspension suspension_of(const Outline& outline, const clang::FunctionDecl& kernel, const TripBounds& bounds,
+                         bool may_keep_barriers) {
   try {
-    const suspend::Plan plan(kernel);
-    if (!plan.has_metered_code()) return suspension;
-    suspension.source = suspend::write_source(outline, kernel, plan);
-    suspension.fuel_work = static_cast<std::uint64_t>(plan.fuel_work());
-    for (const clang::ParmVarDecl* parameter : kernel.parameters()) {
-      if (suspend::is_local_pointer(*parameter))
-        suspension.local_arguments.push_back(parameter->getFunctionScopeIndex());
-    }
+    return suspend::rewritten(outline, kernel, bounds, may_keep_barriers);
   } catch (const suspend::Refusal& refusal) {
-    suspension.obstacle = finding_at(refusal.construct, refusal.place.isValid() ? refusal.place : kernel.getLocation(),
-                                     kernel.getASTContext());
+    const clang::SourceLocation place = refusal.place.isValid() ? refusal.place : kernel.getLocation();
+    return {"", finding_at(refusal.construct, place, kernel.getASTContext()), 0, {}};
   }
-  return suspension;
 }
 
 }  // namespace clslice

@@ -5,30 +5,11 @@
 namespace clslice::suspend {
 namespace {
 
-/// The lvalue that a statement assigns, increments or decrements.
-const clang::Expr* written_by(const clang::Stmt& statement) {
-  if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&statement))
-    return binary->isAssignmentOp() ? binary->getLHS() : nullptr;
-  const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&statement);
-  return unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr() : nullptr;
-}
-
 const clang::Expr* addressed_by(const clang::Stmt& statement) {
   if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&statement))
     return cast->getCastKind() == clang::CK_ArrayToPointerDecay ? cast->getSubExpr() : nullptr;
   const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&statement);
   return unary != nullptr && unary->getOpcode() == clang::UO_AddrOf ? unary->getSubExpr() : nullptr;
-}
-
-bool is_pure(const clang::CallExpr& call) {
-  const clang::FunctionDecl* callee = call.getDirectCallee();
-  if (callee == nullptr || callee->hasBody() || callee->isVariadic()) return false;
-  const Builtin::Kind kind = builtin_of(*callee).kind;
-  const auto is_number = [](const clang::Expr* argument) {
-    return argument->getType()->isArithmeticType() || argument->getType()->isVectorType();
-  };
-  return (kind == Builtin::Kind::plain || kind == Builtin::Kind::work_item) &&
-         llvm::all_of(call.arguments(), is_number);
 }
 
 bool may_trap(const clang::BinaryOperator& operation, const clang::ASTContext& unit) {
@@ -84,6 +65,24 @@ void Usage::add(const clang::Stmt* code) {
       gotos.push_back(jump);
     }
   });
+}
+
+const clang::Expr* written_by(const clang::Stmt& statement) {
+  if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&statement))
+    return binary->isAssignmentOp() ? binary->getLHS() : nullptr;
+  const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&statement);
+  return unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr() : nullptr;
+}
+
+bool is_pure(const clang::CallExpr& call) {
+  const clang::FunctionDecl* callee = call.getDirectCallee();
+  if (callee == nullptr || callee->hasBody() || callee->isVariadic()) return false;
+  const Builtin::Kind kind = builtin_of(*callee).kind;
+  const auto is_number = [](const clang::Expr* argument) {
+    return argument->getType()->isArithmeticType() || argument->getType()->isVectorType();
+  };
+  return (kind == Builtin::Kind::plain || kind == Builtin::Kind::work_item) &&
+         llvm::all_of(call.arguments(), is_number);
 }
 
 const clang::Expr* loaded_by(const clang::Expr& expression) {

@@ -32,6 +32,12 @@ struct Usage {
   std::vector<const clang::GotoStmt*> gotos;
 };
 
+/// The lvalue that a statement assigns, increments or decrements.
+const clang::Expr* written_by(const clang::Stmt& statement);
+
+/// Whether it calls a built-in function that has no effect and reads no memory.
+bool is_pure(const clang::CallExpr& call);
+
 /// The lvalue that `expression` reads, if that is all it does.
 const clang::Expr* loaded_by(const clang::Expr& expression);
 

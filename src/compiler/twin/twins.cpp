@@ -46,13 +46,13 @@ std::optional<Finding> obstacle_to_any_twin(const KernelFacts& kernel) {
   return finding;
 }
 
-void write_sources(const Outline& outline, ProgramFacts& facts) {
+void write_sources(const Question& question, const Outline& outline, const Analysis& analysis, ProgramFacts& facts) {
   std::size_t bytes = 0;
   for (auto& [name, kernel] : facts.kernels) {
     const auto definition = outline.kernels().find(name);
     const bool can_have_twin = kernel.obstacles.empty() && kernel.program_variables.empty() && !kernel.has_marked_loop;
     if (definition == outline.kernels().end() || !can_have_twin || bytes > most_twin_bytes) continue;
-    kernel.suspension = suspension_of(outline, *definition->second);
+    kernel.suspension = suspension_of(outline, *definition->second, analysis.trip_bounds.at(name), question.may_keep_barriers);
     bytes += kernel.suspension.source.size();
     if (kernel.range_queries.empty() && kernel.uneven_work.empty()) continue;
 
@@ -69,7 +69,7 @@ void write_sources(const Outline& outline, ProgramFacts& facts) {
 
 }  // namespace
 
-void add_twins(const Question& question, const std::vector<ParsedUnit>& units, ProgramFacts& facts) {
+void add_twins(const Question& question, const std::vector<ParsedUnit>& units, const Analysis& analysis, ProgramFacts& facts) {
   const std::vector<Outline> outlines(units.begin(), units.end());
   for (auto& [name, kernel] : facts.kernels) kernel.suspension.obstacle = obstacle_to_any_twin(kernel);
   for (const Outline& outline : outlines) find_marked_loops(outline, facts);
@@ -78,11 +78,11 @@ void add_twins(const Question& question, const std::vector<ParsedUnit>& units, P
   if (!options || !std::all_of(units.begin(), units.end(), std::mem_fn(&ParsedUnit::is_faithful))) return;
   facts.twin_options = options->remaining;
   if (units.size() == 1) {
-    write_sources(outlines.front(), facts);
+    write_sources(question, outlines.front(), analysis, facts);
   } else if (std::optional<FlatSource> merged = merge_units(outlines)) {
     try {
       const ParsedUnit whole(std::move(*merged), *options, question);
-      write_sources(Outline(whole), facts);
+      write_sources(question, Outline(whole), analyse({&whole.tree()}), facts);
     } catch (const Error&) {
       // The units use one name for different things, so the prelude must serve.
     }
