@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
 # Usage: first_run.sh BUILD_FOLDER [PROGRAM...]
 # Times the first run of darktable, hashcat and pyopencl on PoCL, plain and under clslice, each with every cache empty.
-# REPEATS is the number of runs of each. Use an idle machine: the CPU time is the whole machine's, since clslice's
-# compiler is no child of the program.
+# REPEATS is the number of runs of each. Use an idle machine, or else go by the CPU time.
 
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/../../tools/common.sh"
@@ -47,19 +46,15 @@ run_hashcat() {
 
 run_pyopencl() { "$@" /usr/bin/python3 "$here/algorithms.py" sort; }
 
-busy_milliseconds() {
-  awk -v tick="$(getconf CLK_TCK)" '$1 == "cpu" { printf "%.0f", ($2 + $3 + $4) * 1000 / tick }' /proc/stat
-}
-
-# first_run PROGRAM OUTPUT [WRAPPER...]: prints the milliseconds, as JSON.
+# first_run PROGRAM OUTPUT [WRAPPER...]: prints its times in seconds, as JSON.
 first_run() (
   home=$(mktemp -d -p "$work")
   cd "$home"
   export HOME=$home XDG_CACHE_HOME=$home/cache XDG_DATA_HOME=$home/data XDG_CONFIG_HOME=$home/config
   export POCL_CACHE_DIR=$home/pocl
-  busy=$(busy_milliseconds) start=${EPOCHREALTIME//[.,]/}
-  "run_$1" "${@:3}" >"$2" || exit
-  echo "{\"wall\": $(((${EPOCHREALTIME//[.,]/} - start) / 1000)), \"cpu\": $(($(busy_milliseconds) - busy))}"
+  TIMEFORMAT='{"wall": %3R, "user": %3U, "system": %3S}'
+  { time "run_$1" "${@:3}" >"$2" 2>&3; } 3>&2 2>times.json || exit
+  sed -E 's/([0-9]),([0-9])/\1.\2/g' times.json # The locale may have a decimal comma.
 )
 
 for program in "$@"; do
@@ -71,10 +66,11 @@ for program in "$@"; do
     sliced=$(first_run "$program" "$work/sliced" "$build/bin/clslice" run --report "$work/report.json" --)
     cmp "$work/plain" "$work/sliced"
     jq -er --arg program "$program" --argjson plain "$plain" --argjson sliced "$sliced" '
+      def cpu: .user + .system;
       def added(f): "\(100 * ($sliced | f) / ($plain | f) - 100 | round)% added";
       select(.kernels != []) |
-      "\($program): \($plain.wall) ms plain, \($sliced.wall) ms under clslice, \(added(.wall)) (target 15%); " +
-      "CPU: \($plain.cpu) ms plain, \(added(.cpu)); " +
+      "\($program): \($plain.wall) s plain, \($sliced.wall) s under clslice, \(added(.wall)) (target 15%); " +
+      "CPU: \($plain | cpu * 1000 | round / 1000) s plain, \(added(cpu)); " +
       "kernels: \(.kernels | group_by(.route) | map("\(length) \(.[0].route // "uncut")") | join(", "))"' \
       "$work/report.json"
   done
