@@ -6,6 +6,7 @@
 #include <set>
 
 #include "driver/query.hpp"
+#include "platform/files.hpp"
 #include "platform/process_start.hpp"
 
 namespace clslice {
@@ -20,13 +21,16 @@ std::string il_of(cl_program program) {
   }
 }
 
+/// As the library is loaded. It is never destroyed, since a program may submit while it exits.
+const std::string& first_working_folder = *new std::string(working_folder());
+
 /// Why a build that was not seen may have read other text than `files`, or null.
 const char* doubt_about(const FileSnapshot& files) {
   if (!files.is_untouched_since(process_start())) return "were written while this process ran, perhaps after the build";
-  // Drivers search there even with an absolute -I, and a chdir leaves no trace.
+  // Drivers search the working folder even with an absolute -I.
   const auto is_relative = [](const std::filesystem::path& path) { return path.is_relative(); };
-  if (std::any_of(files.paths.begin(), files.paths.end(), is_relative))
-    return "may depend on the working folder, which can have changed since the build";
+  if (std::any_of(files.paths.begin(), files.paths.end(), is_relative) && working_folder() != first_working_folder)
+    return "may depend on the working folder, which has changed since the process started";
   return nullptr;
 }
 

@@ -106,7 +106,7 @@ std::string twin_as_text(const Json& kernel, bool is_suspending) {
   const auto in_comment = [](const Json& text) {
     return fmt::format("{}", fmt::join(split(text.get<std::string>(), "\r\n"), " "));
   };
-  const Json& twin = kernel.at("twin");
+  const Json& twin = kernel.at(is_suspending ? "suspending_twin" : "twin");
   if (twin.is_null()) {
     return fmt::format("// {} has no {} twin: {}.\n", in_comment(kernel.at("name")),
                        is_suspending ? "suspending" : "rewritten",
@@ -124,12 +124,11 @@ int run_explain(const ExplainRequest& request) {
       ContextHandle::create("creating a context", driver().clCreateContext, nullptr, 1U, &device.id, nullptr, nullptr);
   const ProgramFacts facts = Reader(device, cache).read(context.get(), program);
 
-  const bool shows_twins = request.source || request.suspended;
   Json kernels = Json::array();
   for (const std::string& name : kernels_to_explain(request, program, facts, context.get(), device.id)) {
     kernels.push_back(explanation_of(facts, name, {program.il.empty(), device.has_global_variables}));
-    if (shows_twins)
-      kernels.back()["twin"] = request.suspended ? suspending_twin_of(facts, name) : twin_of(facts, name);
+    if (request.source) kernels.back()["twin"] = twin_of(facts, name);
+    if (request.suspended) kernels.back()["suspending_twin"] = suspending_twin_of(facts, name);
   }
   if (request.json) {
     print_json({{"format", 1},
@@ -139,6 +138,7 @@ int run_explain(const ExplainRequest& request) {
                 {"kernels", kernels}});
     return exit_success;
   }
+  const bool shows_twins = request.source || request.suspended;
   if (!shows_twins) {
     print(fmt::format("{} on {}: {} kernel{}\n", *request.file, device.name, kernels.size(),
                       kernels.size() == 1 ? "" : "s"));

@@ -17,7 +17,7 @@ from programs import PROGRAMS, Build
 
 LEAST_OF_DARKTABLE_WITHOUT_TWIN = 250
 COLUMNS = ["builds", "invalid", "unread", "kernels", "offsets", "rewritten", "prelude", "whole", "needless", "uneven",
-           "on data", "faults"]
+           "on data", "long loops", "suspends", "faults"]
 
 
 def judged(build: Build, kernels: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
@@ -40,16 +40,21 @@ def judged(build: Build, kernels: list[dict[str, Any]]) -> Iterator[tuple[str, s
             yield "uneven", ""
         if facts["data_dependent_work"]:
             yield "on data", ""
+        if kernel["suspends"]:
+            yield "suspends", ""
+        if kernel["suspends"] or facts["has_suspension_obstacle"]:
+            yield "long loops", "" if kernel["suspends"] else f"{name}: {kernel['suspension_obstacle']}"
 
     # The twins of one program differ little, and each takes as long to compile as the program did.
-    if twinned := [kernel for kernel in kernels if kernel["twin"]]:
-        kernel = twinned[len(build.source) % len(twinned)]
-        if kernel["name"] not in oracle.kernels_of(build._replace(**kernel["twin"])):
-            yield "faults", f"the twin of {kernel['name']} lacks it"
+    for kind in ("twin", "suspending_twin"):
+        if twinned := [kernel for kernel in kernels if kernel[kind]]:
+            kernel = twinned[len(build.source) % len(twinned)]
+            if kernel["name"] not in oracle.kernels_of(build._replace(**kernel[kind])):
+                yield "faults", f"the {kind} of {kernel['name']} lacks it"
 
 
 def examined(clslice: str, build: Build) -> list[tuple[str, str]]:
-    command = [clslice, "explain", "--json", "--source", "--cache", "off", "-", "--", build.options]
+    command = [clslice, "explain", "--json", "--source", "--suspended", "--cache", "off", "-", "--", build.options]
     run = subprocess.run(command, input=build.source, cwd=build.folder, capture_output=True, text=True, timeout=600)
     try:
         if run.returncode != 0:
@@ -85,9 +90,9 @@ def main(clslice: str, *requests: str) -> None:
         if program not in PROGRAMS or not (step or "1").isdecimal() or int(step or 1) == 0:
             sys.exit(f"'{request}' is none of {', '.join(PROGRAMS)}, with or without /N")
     table = {request: counted(clslice, request) for request in requests}
-    print(f"\n{'':<14}" + "".join(f"{column:>10}" for column in COLUMNS))
+    print(f"\n{'':<14}" + "".join(f"{column:>11}" for column in COLUMNS))
     for request, counts in table.items():
-        print(f"{request:<14}" + "".join(f"{counts[column]:>10}" for column in COLUMNS))
+        print(f"{request:<14}" + "".join(f"{counts[column]:>11}" for column in COLUMNS))
     if any(counts["faults"] or counts["unread"] or not counts["kernels"] for counts in table.values()):
         sys.exit("There are faults, programs that were not read, or no kernels.")
     if "darktable" in table and table["darktable"]["offsets"] < LEAST_OF_DARKTABLE_WITHOUT_TWIN:

@@ -17,6 +17,8 @@ class Figures(NamedTuple):
     instructions: int
     threads: int
     largest_group: int
+    registers: str  # Mesa 25 gives none for Bifrost and Valhall, where the threads halve past 32.
+    spills: int
 
 
 def only_number(pattern: str, text: str) -> int:
@@ -29,12 +31,14 @@ def only_number(pattern: str, text: str) -> int:
 def figures(build: str) -> Figures:
     largest = only_number(r"@largest (\d+)", build)
     if "SHADER STATS" not in build:
-        return Figures(only_number(r"(\d+) inst", build), only_number(r"(\d+) threads", build), largest)
+        return Figures(only_number(r"(\d+) inst", build), only_number(r"(\d+) threads", build), largest,
+                       "".join(re.findall(r"(\d+) registers", build)) or "-", only_number(r"(\d+):\d+ spills", build))
     # radeonsi gives no count, but lists each instruction with its encoding.
     instructions = len(re.findall(r"^\t\w+.*; [0-9a-f]{8}", build, re.MULTILINE))
     if instructions == 0:
         sys.exit(f"no disassembly in:\n{build[:2000]}")
-    return Figures(instructions, only_number(r"Max Waves: (\d+)", build), largest)
+    return Figures(instructions, only_number(r"Max Waves: (\d+)", build), largest,
+                   str(only_number(r"\nVGPRS: (\d+)", build)), only_number(r"Spilled VGPRs: (\d+)", build))
 
 
 def is_cheap(original: Figures, twin: Figures) -> bool:
@@ -49,16 +53,17 @@ def is_cheap(original: Figures, twin: Figures) -> bool:
 def report(log: str) -> bool:
     heading, *cases = log.split("\n@case ")
     print(f"\nCompiled for {heading.split('@device ')[1].splitlines()[0]}: with offsets, then the twin")
-    print(f"{'Kernel':<28}{'Instructions':>14}{'Threads':>14}{'Largest group':>15}")
+    print(f"{'Kernel':<30}{'Instructions':>14}{'Threads':>14}{'Largest group':>15}{'Registers':>11}{'Spills':>9}")
     passed = bool(cases)
     for case in cases:
         title = case.splitlines()[0]
         builds = [figures(build) for build in case.split("\n@build ")[1:]]
         cells = [", ".join(map(str, column)) for column in zip(*builds)]
         has_twin = len(builds) > 1
-        holds = has_twin != ("global ids" in title) and is_cheap(builds[0], builds[-1])
+        # A suspending twin has no target here: what it adds lies outside its loops.
+        holds = has_twin != ("global ids" in title) and ("suspending" in title or is_cheap(builds[0], builds[-1]))
         remark = "  MISSES THE TARGET" if not holds else "" if has_twin else "  no twin"
-        print(f"{title:<28}{cells[0]:>14}{cells[1]:>14}{cells[2]:>15}{remark}")
+        print(f"{title:<30}{cells[0]:>14}{cells[1]:>14}{cells[2]:>15}{cells[3]:>11}{cells[4]:>9}{remark}")
         passed &= holds
     return passed
 

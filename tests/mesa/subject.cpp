@@ -8,6 +8,7 @@
 #include <CL/opencl.hpp>
 #include <regex>
 
+#include "slicing/layout.hpp"
 #include "support/compiler.hpp"
 
 namespace {
@@ -61,6 +62,30 @@ void compare(const cl::Context& context, const std::string& title, Recipe::Unit 
   if (!twin.source.empty()) build(context, "twin", twin, name);
 }
 
+std::string project_file(const std::string& path) {
+  std::ifstream file(PROJECT_PATH "/" + path);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+void compare_suspending(const cl::Context& context, const std::string& title, const Recipe::Unit& unit,
+                        const std::string& name, const clslice::Layout& layout) {
+  fmt::print(stderr, "\n@case {}, suspending\n", title);
+  const clslice::ProgramFacts facts =
+      clslice::testing::ask_compiler(clslice::testing::question_about(unit.source, unit.options)).facts;
+  const clslice::KernelFacts& kernel = facts.kernels.at(name);
+  if (kernel.suspension.source.empty()) throw std::runtime_error(name + " got no suspending twin");
+  build(context, "original", facts.kernels.size() == 1 ? unit : Recipe::Unit{without_edits(kernel.twin_source), facts.twin_options, {}}, name);
+  const std::string frame = "#define CLSLICE_IN_UNIT(name) name##_0\n" + layout.definitions() + project_file("cl/resuming.cl") +
+                            project_file("cl/prelude.cl") + project_file("cl/suspending.cl");
+  build(context, "twin", {frame + kernel.suspension.source, facts.twin_options, {}}, name);
+}
+
+/// The source with every other kernel made an unused function.
+std::string with_only(const std::string& source, const std::string& name) {
+  const std::string others = std::regex_replace(source, std::regex("kernel void (?!" + name + "\\()"), "void ");
+  return name == "n_body" ? others : std::regex_replace(others, std::regex("local (float4 tile)"), "$1");
+}
+
 }  // namespace
 
 cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_id* devices, const char* options,
@@ -77,8 +102,7 @@ int main() try {
   unsetenv("LD_PRELOAD");  // Mesa's stand-in for the kernel's driver is not for the compiler, which runs natively.
   const cl::Context context(CL_DEVICE_TYPE_GPU);
   fmt::print(stderr, "\n@device {}\n", context.getInfo<CL_CONTEXT_DEVICES>().front().getInfo<CL_DEVICE_NAME>());
-  std::ifstream file(KERNELS_PATH);
-  const std::string source(std::istreambuf_iterator<char>(file), {});
+  const std::string source = project_file("tests/mesa/kernels.cl");
   for (const bool by_groups : {false, true}) {
     int dimensions = 0;
     for (const std::string name : {"saxpy", "blur", "convolution"}) {
@@ -87,6 +111,12 @@ int main() try {
     }
   }
   compare(context, "CLBlast's Xgemm", clblast_gemm(context), "Xgemm");
+
+  for (const std::string name : {"hash_chain", "n_body", "grid_stride", "path_tracer", "sparse_product"}) {
+    compare_suspending(context, name, {with_only(project_file("cl/long_groups.cl"), name), "", {}}, name,
+                       clslice::Layout::linear());
+  }
+  compare_suspending(context, "CLBlast's Xgemm", clblast_gemm(context), "Xgemm", clslice::Layout::planar());
   return 0;
 } catch (const cl::BuildError& error) {
   fmt::print(stderr, "{}\n", error.getBuildLog().front().second);

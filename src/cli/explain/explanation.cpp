@@ -94,6 +94,7 @@ Json explanation_of(const ProgramFacts& program, const std::string& kernel_name,
       {"place", finding_as_json(kernel.place)},          {"arguments", kernel.argument_names},
       {"has_marked_loop", kernel.has_marked_loop},       {"item_work", formula_as_json(kernel.item_work, kernel)},
       {"steering_arguments", kernel.steering_arguments}, {"loops", Json::array()}};
+  facts["has_suspension_obstacle"] = kernel.suspension.obstacle.has_value();
   for (const LoopFacts& loop : kernel.loops) {
     facts["loops"].push_back(finding_as_json(loop.place));
     facts["loops"].back()["trips"] = formula_as_json(loop.trips, kernel);

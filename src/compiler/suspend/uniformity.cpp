@@ -113,7 +113,7 @@ class VariationSearch {
   }
 
   bool visit_value(const clang::Expr& expression, bool operands_vary, const Place& place) {
-    if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&expression)) return visit_call(*call, operands_vary, place);
+    if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&expression)) return visit_call(*call, operands_vary);
     if (llvm::isa<clang::StmtExpr, clang::AtomicExpr>(expression)) return true;
     const clang::Expr* written = written_by(expression);
     const clang::Expr* lvalue = written != nullptr ? written : loaded_by(expression);
@@ -128,7 +128,7 @@ class VariationSearch {
            place.usage->escapes(*variable) || varying_.count(variable) != 0;
   }
 
-  bool visit_call(const clang::CallExpr& call, bool operands_vary, const Place& place) {
+  bool visit_call(const clang::CallExpr& call, bool operands_vary) {
     const clang::FunctionDecl* definition = call.getDirectCallee()->getDefinition();
     if (definition == nullptr) return operands_vary || gives_varying_result(call);
     for (unsigned index = 0; index < std::min(call.getNumArgs(), definition->getNumParams()); ++index) {
