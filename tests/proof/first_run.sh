@@ -15,30 +15,10 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export OCL_ICD_VENDORS=$build/tests/vendors/pocl POCL_AFFINITY=1 CLSLICE_RUNTIME_DIR=$work/runtime
 
-# darktable disables a CPU device unless its settings already have an entry for it. It also quotes its -I folder, and
-# PoCL 3 takes the quotes for part of the name.
-prepare_darktable() {
-  local entry
-  entry=cldevice_v4_$(POCL_CACHE_DIR=$work/pocl /usr/bin/python3 -c 'import pyopencl
-print("".join(filter(str.isalnum, pyopencl.get_platforms()[0].get_devices()[0].name.lower())))')
-  darktable_settings=(--conf opencl=TRUE --conf opencl_disable_drivers_blacklist=TRUE
-    --conf "$entry=0 1000 0 16 16 128 0 0 0 0"
-    --conf "${entry}_building=-cl-fast-relaxed-math -I/usr/share/darktable/kernels")
-  /usr/bin/python3 -c 'import numpy, sys
-sys.stdout.buffer.write(b"PF\n2000 1500\n-1.0\n" + numpy.random.default_rng(1).random(9_000_000, "f").tobytes())' \
-    >"$work/in.pfm"
-}
+# shellcheck source=tests/proof/darktable.sh
+source "$here/darktable.sh"
 
-# Each of these takes a wrapper, and prints what should be the same with any.
-
-run_darktable() {
-  "$@" darktable-cli "$work/in.pfm" out.pfm --width 1600 --hq true --core -d perf "${darktable_settings[@]}" >log
-  if ! grep -q 'processed .* on GPU' log || grep 'processed .* on CPU' log >&2; then
-    echo "darktable did not process the image with OpenCL" >&2
-    return 1
-  fi
-  md5sum <out.pfm
-}
+# Each run_ function takes a wrapper, and prints what should be the same with any.
 
 run_hashcat() {
   "$@" hashcat --quiet --force -D 1 -m 0 -a 3 -O --potfile-disable "$(printf zq7w | md5sum | cut -d' ' -f1)" '?l?l?d?l'

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: proof.sh BUILD_FOLDER PART...
 # Runs Debian's builds of real programs on PoCL with slicing forced, and shows from the report that it happened.
-# The parts are clblast, pyopencl, hashcat and piglit; "quick" is a little of the first two.
+# The parts are clblast, pyopencl, hashcat, piglit, sasmodels and darktable; "quick" is a little of the first two.
 set -euo pipefail
 
 here=$(realpath "$(dirname "$0")")
@@ -30,7 +30,8 @@ expect_sliced() {
                                     and all(.whole_reason == null and .failed_slices == 0)' report.json >/dev/null ||
     fail "$1: $(jq -c '.kernels[] | del(.slice_ms)' report.json)"
   jq -r --arg title "$1" 'def sum(f): [.kernels[] | f] | add;
-    "ok: \($title): \(sum(.sliced_launches)) of \(sum(.launches)) launches sliced, \(sum(.slices)) slices"' report.json
+    "ok: \($title): \(sum(.sliced_launches)) of \(sum(.launches)) launches sliced, \(sum(.slices)) slices, " +
+    "\(.kernels | map(select(.route == "suspended")) | length) of \(.kernels | length) kernels suspended"' report.json
 }
 
 # blas ROUTINE...
@@ -93,6 +94,23 @@ part_hashcat() {
   [[ -n $(cached_kernels) ]] || fail "hashcat filled no cache"
   crack sliced 1
   expect_sliced "hashcat finds the password, with its cache filled without clslice" '^m00000_s'
+}
+
+part_sasmodels() {
+  /usr/bin/python3 "$here/scattering.py" >whole.txt
+  sliced 3 /usr/bin/python3 "$here/scattering.py" >sliced.txt
+  cmp whole.txt sliced.txt || fail "sasmodels differs"
+  expect_sliced "sasmodels is bit-identical" _Iq
+}
+
+part_darktable() {
+  # shellcheck source=tests/proof/darktable.sh
+  source "$here/darktable.sh"
+  prepare_darktable
+  run_darktable >whole.txt
+  run_darktable sliced 64 >sliced.txt
+  cmp whole.txt sliced.txt || fail "darktable's picture differs"
+  expect_sliced "darktable's picture is bit-identical" .
 }
 
 # piglit_results [WRAPPER...]: each test's and subtest's result, and each exit status.

@@ -8,6 +8,14 @@
 #include "core/text.hpp"
 
 namespace clslice::suspend {
+namespace {
+
+/// The last is CLBlast's, for a preprocessor of its own.
+bool is_hint(std::string_view pragma) {
+  return contains(pragma, "unroll") || starts_with(pragma, "#pragma clang loop") || contains(pragma, "promote_to_registers");
+}
+
+}  // namespace
 
 FunctionText::FunctionText(const Outline& outline, const Outline::Item& item) : outline_(outline), item_(item) {
   for (const clang::ParmVarDecl* parameter : item.definition->parameters()) note_declaration(*parameter, item.end);
@@ -112,7 +120,7 @@ void FunctionText::scan_tokens() {
     if (token.is(clang::tok::hash)) {
       // Any other pragma would reach the functions that are inlined after it, or be lost.
       const std::string_view line = text({offset, outline_.text().find('\n', offset)});
-      if (starts_with(line, "#pragma") && !contains(line, "unroll") && !starts_with(line, "#pragma clang loop"))
+      if (starts_with(line, "#pragma") && !is_hint(line))
         throw Refusal(std::string(line) + " inside a function", token.getLocation());
     }
     if (token.is(clang::tok::raw_identifier) && !matches_any(before, ". -> # pragma undef struct union enum"))
