@@ -40,6 +40,7 @@
     return;                                                                                      \
   }
 
+// These are used inside CLSLICE_FOR_ALL_LOCAL, which declares what they share.
 #define CLSLICE_COPY_LOCAL(type, to, from, bytes)                                                             \
   for (uint clslice_i = clslice_item; clslice_i < (bytes) / (uint)sizeof(type); clslice_i += clslice_items)   \
     (to)[clslice_i] = (from)[clslice_i];

@@ -62,6 +62,7 @@ void add_lifetimes(DriverTable& table) {
   };
   table.clCreateBuffer = [](cl_context context, cl_mem_flags, std::size_t size, void* contents, cl_int* status) {
     return create<cl_mem>(status, [&](Driver& sim) {
+      if (size > sim.hardware.most_buffer_bytes) throw Refusal{CL_MEM_OBJECT_ALLOCATION_FAILURE};
       auto buffer = sim.objects.make<Buffer>(context);
       buffer->size = size;
       sim.largest_buffer = std::max(sim.largest_buffer, size);

@@ -47,6 +47,8 @@ struct Hardware {
   };
   Timestamps timestamps = Timestamps::exact;
 
+  std::size_t most_buffer_bytes = SIZE_MAX;
+
   double noise = 0;  ///< Each enqueue is faster or slower by up to this fraction.
   std::uint32_t seed = 1;
 

@@ -45,10 +45,9 @@ Readiness HeldCommand::advance(const Constraints& constraints) {
   const auto idle = [&] { return awaited_event() != nullptr ? Readiness::waiting : Readiness::dormant; };
   if (state_ == State::draining || job_->is_paused() || job_->is_cancelled()) return idle();
   if (state_ == State::running && slices_.empty() && work_->try_finish()) {
-    state_ = request_->has_more_work() ? State::preparing : State::draining;
-    if (state_ == State::draining) return idle();
-    work_ = nullptr;
-    slices_of_work_ = 0;
+    state_ = State::draining;
+    if (!request_->has_more_work()) return idle();
+    prepare_again();
   }
   if (state_ == State::preparing) {
     work_ = request_->prepare(*job_, constraints, place_.before != nullptr);
@@ -58,6 +57,12 @@ Readiness HeldCommand::advance(const Constraints& constraints) {
   if (state_ == State::draining || !work_->has_slice(slices_.size())) return idle();
   if (const auto limit = job_->exceeded_limit()) throw failure(0, "{}", past_limit(*limit));
   return Readiness::ready;
+}
+
+void HeldCommand::prepare_again() {
+  state_ = State::preparing;
+  work_ = nullptr;
+  slices_of_work_ = 0;
 }
 
 Readiness HeldCommand::reach_place() {
@@ -123,7 +128,8 @@ void HeldCommand::enqueue(const Constraints& constraints, std::optional<Submissi
   attempt([&] { status = work_->enqueue(queue->handle, plan, event); });
   if (!event) {
     job_->undo_start(plan.new_groups);
-    if (state_ == State::preparing && request_->fall_back(status)) work_ = nullptr;
+    const bool may_start_over = state_ == State::preparing || (state_ == State::running && work_->has_done_nothing());
+    if (may_start_over && request_->fall_back(status)) prepare_again();
     if (failure_ || work_ == nullptr) return;
     throw failure(status, "enqueueing a slice failed with {}", status_name(status));
   }

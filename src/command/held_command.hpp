@@ -61,6 +61,7 @@ class HeldCommand final : public Command {
   template <class Action>
   void attempt(const Action& action);
   Readiness advance(const Constraints& constraints);
+  void prepare_again();
   Readiness reach_place();
   bool can_be_followed() const;
   std::shared_ptr<SliceQueue> queue_for(const PlannedSlice& slice) const;

@@ -73,7 +73,7 @@ LoopWork::LoopWork(const Launch& launch, Slicer& slicer, const LaunchShape& shap
     memory_ = std::make_unique<LoopMemory>(kernel_.queues->context(), window_.slots());
   // What marks keep may depend on the arguments, so they are asked in every launch.
   if (!is_rewritten() || !known_) return;
-  make_slots(known_->slot_bytes);
+  size_slots(known_->slot_bytes);
   window_.start_again(slot_count());
 }
 
@@ -111,6 +111,7 @@ PlannedSlice LoopWork::plan(const Constraints& constraints) const {
   const Geometry range = slicer_.slice(geometry(), first, plan_loop_span(model_, window_, limits));
   const Count end = first + range.total_groups();
   PlannedSlice slice{{range.total_groups()}, range, first, geometry().total_groups(), end - std::min(end, started_)};
+  if (is_rewritten() && slot_bytes_ == 0) slice.new_groups = 0;  // They only ask for room.
   slice.loop = loop_slice(first, end, 1);
   if (slot_bytes_ != 0) {
     slice.loop.iterations = std::min(plan_iterations(model_, slice.loop, constraints.limits),
@@ -125,7 +126,12 @@ PlannedSlice LoopWork::plan(const Constraints& constraints) const {
 }
 
 cl_int LoopWork::enqueue(const QueueHandle& queue, const PlannedSlice& slice, EventHandle& event) {
-  if (slice.index == 0) memory_->clear_report(queue);
+  try {
+    if (slice.index == 0) memory_->clear_report(queue);
+    memory_->reserve_slots(window_.slots() * slot_bytes_);
+  } catch (const Error& error) {
+    return error.code();  // The program may have filled the device's memory, and the launch can then do without.
+  }
   set_arguments(slice);
   const cl_int status = enqueue_range(queue.get(), code_, slice.range, true, event);
   if (status != CL_SUCCESS) return status;
@@ -164,7 +170,7 @@ SliceResult LoopWork::collect(const PlannedSlice& slice, const Outcome& outcome,
     // The groups that asked have done nothing that lasts, so they start afresh. That times an empty slice, which is
     // worth asking again for.
     if (is_timed) model_.observe_empty(outcome.time);
-    if (model_.knows_fixed_cost()) make_slots(words[0]);
+    if (model_.knows_fixed_cost()) size_slots(words[0]);
     window_.start_again(slot_bytes_ != 0 ? slot_count() : window_.slots());
     return result_after(slice, outcome, constraints.budget);
   }
@@ -202,7 +208,8 @@ bool LoopWork::is_timing_groups() const {
 
 // The other route may need a build, which is not worth it for the last few groups.
 void LoopWork::consider_handing_over() {
-  if (!may_hand_over_ || 2 * window_.end() > geometry().total_groups() || !has_proved_short() || !may_hand_over_()) return;
+  if (!may_hand_over_ || 2 * window_.end() > geometry().total_groups() || !has_proved_short() || !may_hand_over_())
+    return;
   window_.start_no_more();
   may_hand_over_ = nullptr;
 }
@@ -231,7 +238,7 @@ SliceResult LoopWork::result_after(const PlannedSlice& slice, const Outcome& out
 
 Count LoopWork::slot_count() const { return std::clamp<Count>(most_state_bytes / slot_bytes_, 1, window_.slots()); }
 
-void LoopWork::make_slots(Count bytes_needed) {
+void LoopWork::size_slots(Count bytes_needed) {
   if (slot_bytes_ != 0) {
     throw failure(CL_OUT_OF_RESOURCES,
                   "a work-group keeps {} bytes, and an earlier one kept fewer; give CLSLICE_KEEP_LOCAL the same count "
@@ -239,7 +246,6 @@ void LoopWork::make_slots(Count bytes_needed) {
                   bytes_needed);
   }
   slot_bytes_ = divide_up(bytes_needed, slot_alignment) * slot_alignment;
-  memory_->reserve_slots(slot_count() * slot_bytes_);
 }
 
 }  // namespace clslice

@@ -35,6 +35,7 @@ class LoopWork final : public Work {
   bool try_finish() override;
   PlannedSlice plan(const Constraints& constraints) const override;
   cl_int enqueue(const QueueHandle& queue, const PlannedSlice& slice, EventHandle& event) override;
+  bool has_done_nothing() const override { return is_rewritten() && started_ == first_; }
   EventHandle read_back(const QueueHandle& queue, const PlannedSlice& slice) override;
   bool is_first_run(const PlannedSlice& slice) override {
     return slice.index == 0 && kernel_.costs.is_first_run(&slicer_, geometry().local);
@@ -50,7 +51,7 @@ class LoopWork final : public Work {
   std::optional<LoopCosts> recall() const;
   LoopSlice loop_slice(Count first, Count end, Count iterations) const;
   void set_arguments(const PlannedSlice& slice) const;
-  void make_slots(Count bytes_needed);
+  void size_slots(Count bytes_needed);
   Count slot_count() const;
   void note_operation_time(const LoopSlice& ran, Count suspended, Duration time);
   bool has_proved_short() const;
@@ -74,7 +75,8 @@ class LoopWork final : public Work {
   std::unique_ptr<LoopMemory> memory_;
   Count slot_bytes_ = 0;  // Zero until a group has said how much it keeps.
 
-  Count started_ = window_.first();         // Groups. Unlike the window's end, it never goes back.
+  const Count first_ = window_.first();
+  Count started_ = first_;                  // Groups. Unlike the window's end, it never goes back.
   Count slices_ = 0;                        // Collected.
   Duration target_{};                       // Of the last one.
   std::optional<Duration> operation_time_;  // Within a group, with all of a slice's other costs counted in.

@@ -75,6 +75,9 @@ class Work {
   /// Returns the driver's status. If that is an error, nothing has changed.
   virtual cl_int enqueue(const QueueHandle& queue, const PlannedSlice& slice, EventHandle& event) = 0;
 
+  /// Whether its slices so far have had no effect, so that other work could still take its place.
+  virtual bool has_done_nothing() const { return false; }
+
   /// Called after the slice has been flushed. Enqueues and flushes the read that collect() needs, if there is one.
   virtual EventHandle read_back(const QueueHandle& /*queue*/, const PlannedSlice& /*slice*/) { return {}; }
 
@@ -116,7 +119,7 @@ class Request {
   /// Called when its work has finished. Returns whether prepare() has other work to follow it with.
   virtual bool has_more_work() { return false; }
 
-  /// The driver refused the first slice of its work. Returns whether prepare() has another way to try.
+  /// The driver refused a slice before its work had done anything. Returns whether prepare() has another way to try.
   virtual bool fall_back(cl_int /*refusal*/) { return false; }
 
   /// Called once if the command fails. Returns the error as the user should see it.

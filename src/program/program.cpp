@@ -4,6 +4,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "driver/programs.hpp"
 #include "program/twin_source.hpp"
 
 namespace clslice {
@@ -128,8 +129,12 @@ ProgramHandle Program::build_twin(const Slicer& slicer, const KernelFacts* kerne
   if (kernel != nullptr && toolchain_.environment_options() != environment_options_)
     throw failure(0, "the driver's build options in the environment have changed since its build");
   if (slicer.route() == Route::rewritten) return toolchain_.build_rewritten(context, recipe_of(kernel->twin_source));
-  if (slicer.route() == Route::suspended)
-    return toolchain_.build_rewritten(context, recipe_of(suspending_twin(kernel->suspension.source, *slicer.layout())));
+  if (slicer.route() == Route::suspended) {
+    ProgramHandle twin =
+        toolchain_.build_rewritten(context, recipe_of(suspending_twin(kernel->suspension.source, *slicer.layout())));
+    make_kernel(twin.get(), kernel->place.what);  // Some drivers find a fault only now.
+    return twin;
+  }
   if (kernel == nullptr) return toolchain_.build_twin(context, *origin_.recipe, origin_.fingerprint, *slicer.layout());
   const Recipe own = recipe_of(kernel->own_source);
   return toolchain_.build_twin(context, own, FileSnapshot(own, toolchain_.device().platform_name).fingerprint,

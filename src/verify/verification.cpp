@@ -129,7 +129,9 @@ class Verification {
     if (facts_.has_marked_loop) return "Check that its state keeps every variable that the loop changes";
     const std::string remedy = trials_.front() == Trial::suspended ? "--suspend " + kernel_.info.name + "=off"
                                                                    : "--exempt " + kernel_.info.name;
-    return "Unless its results depend on the order of its work-items, use " + remedy + " and report this";
+    if (!facts_.waits_across_groups.empty())
+      return "It uses the result of an atomic or a volatile read, so this may only be another order of its work-items";
+    return "Unless its work-items race, this is a fault of clslice. Please report it, and use " + remedy;
   }
 
   const Launch& launch_;

@@ -48,6 +48,16 @@ TEST(SuspendingSource, KeepsOnlyWhatIsLiveAndCannotBeWorkedOutAgain) {
   EXPECT_EQ(macro_in(suspension, "CLSLICE_ITEM_BYTES"), "#define CLSLICE_ITEM_BYTES 24u");
 }
 
+TEST(SuspendingSource, KeepsWhatWasReadFromSomethingThatChanges) {
+  for (const std::string value :
+       {"as_int(*out)", "as_int(v.x)", "v.xx.y", "((global uint2*)out)->yy.x", "convert_int(v.y)", "shuffle(v, v).x",
+        "(uint4){v.x, 1, 2, 3}.x", "(0, v.x)", "(n ? v : v).x", "v[1]"}) {
+    const Suspension suspension =
+        suspension_of("uint2 v = n; v += 2; const int first = " + value + "; while (--*out) ++v; *out = first;");
+    EXPECT_THAT(macro_in(suspension, "CLSLICE_SAVE_1"), HasSubstr("_first")) << value;
+  }
+}
+
 TEST(SuspendingSource, KeepsAPointerAsAnOffset) {
   const Suspension suspension = suspension_of("global uint* p = out; while (*p) ++p; *p = n;");
   EXPECT_THAT(macro_in(suspension, "CLSLICE_SAVE_1"),
@@ -88,7 +98,8 @@ TEST(SuspendingSource, KeepsBarriersOnlyWhereAllItemsSurelyStopTogether) {
         "while (end--) { if (id == 9) break; }", "while (end--) { t[0] = 1; if (id == 9) return; }",
         "for (int i = 0; i < 2; ++i) { wait(end); end = id; }", "uint a[2] = {n}; a[id & 1] = 2; wait(a[0]);",
         "for (int i = 0; i < 2; ++i) { switch (id) { case 1: continue; } ++end; } wait(end);",
-        "if (id) goto past; end = 1; past: wait(end);", "wait(atomic_inc(out));"}) {
+        "if (id) goto past; end = 1; past: wait(end);", "wait(atomic_inc(out));", "wait(as_int(id));",
+        "uint2 v = id; wait(v.xx.y);"}) {
     EXPECT_THAT(frame_of(code), HasSubstr("VOTING")) << code;
   }
 }
@@ -99,7 +110,7 @@ TEST(SuspendingSource, NamesWhatItCannotHandleAndItsLine) {
       {"volatile local uint t[4]; *out = t[1];", "a volatile read of local memory"},
       {"*(global uint*)(size_t)n = 1;", "a cast of an integer to a pointer"},
       {"uint* p = (uint[]){1, 2}; ++*p;", "a pointer to a compound literal"},
-      {"union { global uint* p; uint u; } mixed = {out}; while (*mixed.p) ++mixed.p;", "a union that holds a pointer"},
+      {"union { global uint* p; uint u; } mixed = {out}; ++*mixed.p;", "a union that holds a pointer"},
       {"switch (n) { case 0: while (*out) { case 1: --*out; } }", "a case inside another statement"},
       {"*out = ({ while (*out) --*out; 1; });", "an expression that is not standard C"},
       {"*out = __func__[0];", "__func__"}};

@@ -41,16 +41,16 @@ def judged(build: Build, kernels: list[dict[str, Any]]) -> Iterator[tuple[str, s
         if facts["data_dependent_work"]:
             yield "on data", ""
         if kernel["suspends"]:
+            oracle.ir_of(build._replace(**kernel["suspending_twin"]), "-fsyntax-only")
             yield "suspends", ""
         if kernel["suspends"] or facts["has_suspension_obstacle"]:
             yield "long loops", "" if kernel["suspends"] else f"{name}: {kernel['suspension_obstacle']}"
 
     # The twins of one program differ little, and each takes as long to compile as the program did.
-    for kind in ("twin", "suspending_twin"):
-        if twinned := [kernel for kernel in kernels if kernel[kind]]:
-            kernel = twinned[len(build.source) % len(twinned)]
-            if kernel["name"] not in oracle.kernels_of(build._replace(**kernel[kind])):
-                yield "faults", f"the {kind} of {kernel['name']} lacks it"
+    if twinned := [kernel for kernel in kernels if kernel["twin"]]:
+        kernel = twinned[len(build.source) % len(twinned)]
+        if kernel["name"] not in oracle.kernels_of(build._replace(**kernel["twin"])):
+            yield "faults", f"the twin of {kernel['name']} lacks it"
 
 
 def examined(clslice: str, build: Build) -> list[tuple[str, str]]:

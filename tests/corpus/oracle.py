@@ -30,9 +30,9 @@ def device_options() -> list[str]:
     return ["-Xclang", f"-cl-ext={extensions}", f"-D__OPENCL_VERSION__={major}{minor}0", "-D__IMAGE_SUPPORT__"]
 
 
-def ir_of(build: Build) -> str:
+def ir_of(build: Build, *flags: str) -> str:
     command = ["clang", "-xcl", "-cl-std=CL1.2", "--target=spir64", "-O0", "-S", "-emit-llvm", "-w", "-o-", "-", "-I."]
-    command += device_options() + shlex.split(build.options)
+    command += device_options() + shlex.split(build.options) + list(flags)
     if "_half" in build.source:  # Clang 14's quick table has vload_half only with cl_khr_fp16, unlike its header.
         command += ["-cl-no-stdinc", "-Xclang", "-finclude-default-header"]
     run = subprocess.run(command, input=build.source, cwd=build.folder, capture_output=True, text=True, timeout=600)

@@ -73,6 +73,40 @@ TEST_F(Suspension, KeepsTheOrderOfOperandsAndTheMeaningOfLocalTypes) {
   EXPECT_THAT(warnings(), IsEmpty());
 }
 
+TEST_F(Suspension, KeepsPaddingAndVariablesBelowALabelAndCopiesStructsWhenClangDoes) {
+  REQUIRE_COMPILER();
+  if (quirks.crashes_on_rare_code) GTEST_SKIP() << "rusticl gets structs that are passed by value wrong";
+  configure("always", 1);
+  const cl::Program program = compile(R"(
+    typedef struct { uchar tag; uint value; } Padded;
+    uint grow(Padded* p, uint n) { while (n--) p->value += 3; return p->value; }
+    Padded make(uint* place, uint n) { Padded p = {1, 2}; grow(&p, n); ++*place; return p; }
+    uint first(Padded p, uint x) { return p.value * 7 + x; }
+    uint slowly(Padded p, uint x) { return grow(&p, x & 3); }
+    uint same(uint x, uint n) { for (uint i = 0; i < n; ++i) x = x * 3 + i; return x; }
+    uint jumping(uint x, uint n) {
+      int is_first = 1;
+      top: if (!is_first) goto skip;
+      uint later = x;
+      skip: later += 3; is_first = 0;
+      if (--n) goto top;
+      return later; }
+    kernel void k(global uint* out, uint steps) {
+      Padded all[2] = {{0}}, one = {1, 2};
+      const int count = sizeof(all) / sizeof(all[0]);
+      uint x = get_global_id(0), place = 0, pair[2] = {x, same(x++, steps)};
+      uint4 lanes = (uint4)(x);
+      all[place] = make(&place, steps);
+      x += all[0].value + first(one, grow(&one, steps)) + pair[0] + jumping(x, steps);
+      x += slowly(one, grow(&one, steps));
+      uchar* bytes = (uchar*)all;
+      for (uint i = 0; i < steps + count; ++i) bytes[i] = i + 1;
+      for (uint i = 0; i < steps + count; ++i) lanes += bytes[i] * (uint4)(same(x, 2));
+      out[get_global_id(0)] += x + lanes.w + pair[1]; })");
+  EXPECT_GT(compare(program, "k", 6).slices, 20U);
+  EXPECT_THAT(warnings(), IsEmpty());
+}
+
 TEST_F(Suspension, TheOptionChoosesByKernel) {
   REQUIRE_COMPILER();
   configure("Always, other = OFF", 4);

@@ -8,8 +8,6 @@ constexpr Duration iteration{0.001};
 
 class Unmarked : public testing::Test {
  protected:
-  explicit Unmarked(const sim::Setup& setup = {}) : machine(setup) {}
-
   void bound_by(std::int64_t operations) {
     machine.facts.kernels["k"].item_work = Formula{{{Formula::Step::Kind::constant, 0, 0, operations}}};
   }
@@ -119,6 +117,17 @@ TEST_F(Unmarked, ATimeLimitEndsAnEndlessKernelWithinASlice) {
   machine.wait(launch);
   EXPECT_EQ(launch.job->status(), JobStatus::failed);
   EXPECT_LT(machine.driver.cores.busy_time().count(), 108);
+}
+
+TEST(UnmarkedWithLittleMemory, ALaunchIsSlicedBetweenItsGroupsInstead) {
+  sim::Setup setup;
+  setup.hardware.most_buffer_bytes = 10'000;
+  Machine machine(setup);
+  const Launched launch = machine.run(machine.add_kernel("k", unmarked(marked_loop(iteration, 20'000))), waves(3));
+  EXPECT_TRUE(launch.ran_once());
+  EXPECT_EQ(launch.job->status(), JobStatus::completed);
+  ASSERT_EQ(machine.warnings.size(), 1U);
+  EXPECT_CONTAINS(machine.warnings[0], "CL_MEM_OBJECT_ALLOCATION_FAILURE");
 }
 
 }  // namespace

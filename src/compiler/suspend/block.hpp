@@ -13,6 +13,7 @@ namespace clslice::suspend {
 /// of a stop while the item skips ahead to that stop. A block is entered only if the stop is inside it.
 class Block {
  public:
+  Tick opened = 0;
   std::string declarations;
   std::vector<Variable*> variables;  ///< Those whose scope ends with it.
 

@@ -77,7 +77,7 @@ std::optional<CountedLoop> counted_loop_of(const Loop& loop, const Usage& functi
   for (const clang::Stmt* part : loop.repeated_parts()) inside.add(part);
   const auto is_exposed = [&](const clang::VarDecl& variable) {
     return function.escapes(variable) || variable.getType().isVolatileQualified() ||
-           variable.getType().getAddressSpace() == clang::LangAS::opencl_local;
+           is_in_local_memory(variable.getType());
   };
   const auto is_fixed = [&](const clang::VarDecl& variable) {
     return !is_exposed(variable) && !inside.may_change(variable);

@@ -12,7 +12,8 @@ namespace {
 
 /// The last is CLBlast's, for a preprocessor of its own.
 bool is_hint(std::string_view pragma) {
-  return contains(pragma, "unroll") || starts_with(pragma, "#pragma clang loop") || contains(pragma, "promote_to_registers");
+  return contains(pragma, "unroll") || starts_with(pragma, "#pragma clang loop") ||
+         contains(pragma, "promote_to_registers");
 }
 
 }  // namespace
@@ -27,9 +28,13 @@ Span FunctionText::span_of(clang::SourceRange range) const {
   const clang::ASTContext& unit = outline_.unit().tree();
   const clang::CharSourceRange characters = clang::Lexer::makeFileCharRange(
       clang::CharSourceRange::getTokenRange(range), unit.getSourceManager(), unit.getLangOpts());
-  const Span span{outline_.offset_of(characters.getBegin()), outline_.offset_of(characters.getEnd())};
+  Span span{outline_.offset_of(characters.getBegin()), outline_.offset_of(characters.getEnd())};
   if (characters.isInvalid() || span.begin < item_.begin || span.end > item_.end)
     throw Refusal("code that is partly inside one of the language's macros", range.getBegin());
+  // Clang's range for (float4)(x), and for all that ends in one, lacks the last parenthesis.
+  const int depth = std::prev(depths_.upper_bound(span.begin))->second;
+  for (auto last = std::prev(depths_.upper_bound(span.end)); last->second > depth && ++last != depths_.end();)
+    span.end = last->first;
   return span;
 }
 
@@ -114,6 +119,8 @@ void FunctionText::scan_tokens() {
     const std::size_t offset = sources.getFileOffset(token.getLocation());
     if (offset >= item_.end) break;
     if (token.isAtStartOfLine()) is_in_directive = token.is(clang::tok::hash);
+    if (!is_in_directive && token.isOneOf(clang::tok::l_paren, clang::tok::r_paren))
+      depths_.emplace(offset + 1, depths_.rbegin()->second + (token.is(clang::tok::l_paren) ? 1 : -1));
     if (token.is(clang::tok::semi)) semicolons_[code_end] = offset + 1;
     if (!is_in_directive && token.is(clang::tok::raw_identifier)) words_.insert(token.getRawIdentifier());
     if (!is_in_directive) code_end = offset + token.getLength();

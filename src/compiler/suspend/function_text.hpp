@@ -53,7 +53,8 @@ class FunctionText {
   std::map<std::size_t, const clang::NamedDecl*> names_;
   std::set<std::size_t> other_names_;
   llvm::StringSet<> words_;
-  std::vector<Scoped> variables_;                  // In the order of their declarations.
+  std::map<std::size_t, int> depths_{{0, 0}};  // How many parentheses are open, from the end of each parenthesis on.
+  std::vector<Scoped> variables_;              // In the order of their declarations.
   std::map<std::size_t, std::size_t> semicolons_;  // The end of each, by the end of the token in front of it.
 };
 

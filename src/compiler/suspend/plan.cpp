@@ -27,8 +27,7 @@ double lanes_of(clang::QualType type) {
 
 double access_work(const clang::Expr& lvalue) {
   const clang::VarDecl* variable = variable_of(lvalue);
-  const bool is_private = variable != nullptr && variable->hasLocalStorage() &&
-                          lvalue.getType().getAddressSpace() != clang::LangAS::opencl_local;
+  const bool is_private = variable != nullptr && variable->hasLocalStorage() && !is_in_local_memory(lvalue.getType());
   return is_private ? 0 : memory_access_cost * lanes_of(lvalue.getType());
 }
 
@@ -45,6 +44,13 @@ double own_work(const clang::Stmt& code) {
   if (binary->getOpcode() == clang::BO_Assign) return access_work(*binary->getLHS());
   if (binary->isCompoundAssignmentOp()) return lanes + 2 * access_work(*binary->getLHS());
   return binary->getOpcode() == clang::BO_Div || binary->getOpcode() == clang::BO_Rem ? division_cost * lanes : lanes;
+}
+
+bool exposes_padding(const clang::CastExpr& cast, const clang::ASTContext& unit) {
+  const clang::QualType from = cast.getSubExpr()->getType()->getPointeeType();
+  const clang::QualType to = cast.getType()->getPointeeType();
+  return !from.isNull() && !to.isNull() && from.getAddressSpace() != clang::LangAS::opencl_global &&
+         from.getCanonicalType().getTypePtr() != to.getCanonicalType().getTypePtr() && has_padding(from, unit);
 }
 
 }  // namespace
@@ -114,9 +120,10 @@ Plan::Cost Plan::measure_loop(const Loop& loop, const Usage& usage) {
   for (const clang::Stmt* part : loop.repeated_parts()) iteration += measure(part, usage);
   // The analysis follows bounds through calls, but gives up on a kernel that is large or has a goto.
   const auto bound = bounds_.find(loop.whole);
-  const std::optional<double> trips = bound != bounds_.end() ? bound->second : constant_trips(loop, usage, unit_);
-  const bool is_short = trips && (*trips <= 1 || *trips * iteration.work <= most_unmetered_work ||
-                                  (unrolled_.count(loop.whole) != 0 && *trips <= most_unrolled_trips && constant_trips(loop, usage, unit_)));
+  const std::optional<double> constant = constant_trips(loop, usage, unit_);
+  const std::optional<double> trips = bound != bounds_.end() ? bound->second : constant;
+  const bool is_unrolled = unrolled_.count(loop.whole) != 0 && constant && *constant <= most_unrolled_trips;
+  const bool is_short = trips && (is_unrolled || *trips <= 1 || *trips * iteration.work <= most_unmetered_work);
   if (!is_short) meter(*loop.whole, iteration);
   Cost cost = measure(loop.start, usage);
   return cost += is_short ? Cost{*trips * iteration.work, iteration.stops, iteration.is_metered} : Cost{1, true, true};
@@ -147,14 +154,17 @@ void Plan::check(const clang::Stmt& code) {
     refuse("a computed goto", code);
   } else if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&code)) {
     if (unary->getOpcode() == clang::UO_AddrOf) check_addressed(*unary->getSubExpr());
+  } else if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(&code)) {
+    const auto* field = llvm::cast<clang::FieldDecl>(member->getMemberDecl());
+    if (field->getParent()->isUnion() && holds_pointer(field->getType())) refuse("a union that holds a pointer", code);
   } else if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&code)) {
     if (cast->getCastKind() == clang::CK_ArrayToPointerDecay) check_addressed(*cast->getSubExpr());
+    may_use_padding_ |= exposes_padding(*cast, unit_);
     // An address that is kept as a number would not follow its memory from one slice to the next.
     if (cast->getCastKind() == clang::CK_IntegralToPointer && !constant_of(*cast->getSubExpr(), unit_))
       refuse("a cast of an integer to a pointer", code);
     const clang::Expr* lvalue = loaded_by(*cast);
-    if (lvalue != nullptr && lvalue->getType().isVolatileQualified() &&
-        lvalue->getType().getAddressSpace() == clang::LangAS::opencl_local) {
+    if (lvalue != nullptr && lvalue->getType().isVolatileQualified() && is_in_local_memory(lvalue->getType())) {
       note_collective("a volatile read of local memory, which may rely on work-items running in step", code);
     }
   }

@@ -8,7 +8,8 @@ namespace clslice::suspend {
 /// Decides where a kernel may stop, and what each iteration costs in fuel.
 ///
 /// A loop is *metered* unless it is short whatever the arguments, and so is a label that a goto jumps back to. A piece
-/// of code *stops* if it holds or calls something metered, or a barrier that becomes a vote. Only such code is rewritten.
+/// of code *stops* if it holds or calls something metered, or a barrier that becomes a vote. Only such code is
+/// rewritten.
 class Plan {
  public:
   enum class Barriers { kept, voted };
@@ -31,6 +32,9 @@ class Plan {
 
   /// Whether it has a barrier, or anything else that needs the items of a group to be at one place together.
   bool is_collective() const { return is_collective_; }
+
+  /// Whether a pointer to a private type with padding is cast, so that the padding may hold data.
+  bool may_use_padding() const { return may_use_padding_; }
 
   /// Those that become votes.
   const std::vector<const clang::CallExpr*>& barriers() const { return barriers_; }
@@ -59,6 +63,7 @@ class Plan {
   const TripBounds& bounds_;
   const bool votes_;
   bool is_collective_ = false;
+  bool may_use_padding_ = false;
   std::map<const clang::FunctionDecl*, Usage> usages_;
   std::map<const clang::Stmt*, Cost> costs_;
   std::map<const clang::Stmt*, double> metered_work_;

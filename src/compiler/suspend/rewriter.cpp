@@ -48,7 +48,7 @@ Rewriter::Body Rewriter::rewrite(const clang::FunctionDecl& kernel) {
 }
 
 std::string Rewriter::in_block(llvm::function_ref<void()> write) {
-  blocks_.emplace_back();
+  blocks_.emplace_back().opened = ++now_;
   write();
   for (Variable* variable : block().variables) variable->scope_end = ++now_;
   std::string text = block().text();
@@ -93,8 +93,19 @@ void Rewriter::inline_call(const clang::CallExpr& call) {
   if (result != nullptr) callee.result = result->name;
 
   add_stopping(in_block([&] {
-    for (unsigned index = 0; index < call.getNumArgs(); ++index)
-      define(*definition.getParamDecl(index), callee, call.getArg(index));
+    Usage whole;
+    whole.add(&call);
+    std::vector<unsigned> records;
+    for (unsigned index = 0; index < call.getNumArgs(); ++index) {
+      if (const clang::Expr* record = record_passed_by(*call.getArg(index));
+          record != nullptr && !plan_.stops(record)) {
+        settle(*record, whole);
+        records.push_back(index);
+      } else {
+        define(*definition.getParamDecl(index), callee, call.getArg(index));
+      }
+    }
+    for (const unsigned index : records) define(*definition.getParamDecl(index), callee, call.getArg(index));
     write_function(callee, definition);
   }));
   replace(call, result);

@@ -54,7 +54,7 @@ class Rewriter {
   Variable& new_variable(const std::string& name, clang::QualType type, clang::SourceLocation place);
   Variable& new_variable(const clang::VarDecl& declaration, Instance& owner);
   Variable& new_temporary(const clang::Expr& value);
-  void declare(const Variable& variable, const std::string& initialiser = "");
+  void declare(Variable& variable, const std::string& initialiser = "");
   void define(const clang::VarDecl& declaration, Instance& owner, const clang::Expr* value);
   void assign(Variable& variable, const clang::Expr& value);
   void define_argument(const clang::ParmVarDecl& parameter);
@@ -84,7 +84,7 @@ class Rewriter {
   void lift_operands(const clang::Expr& expression);
   void lift_choice(const clang::ConditionalOperator& choice);
   void lift_logical(const clang::BinaryOperator& operation);
-  void settle(const clang::Expr& expression);
+  void settle(const clang::Expr& expression, const Usage& whole);
   void replace(const clang::Expr& expression, Variable* temporary);
 
   const Outline& outline_;

@@ -15,7 +15,8 @@ std::vector<const clang::Expr*> operands_of(const clang::Expr& expression) {
     if (const auto* operand = llvm::dyn_cast_or_null<clang::Expr>(child)) operands.push_back(operand);
   }
   const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&expression);
-  if (binary != nullptr && binary->isAssignmentOp()) std::swap(operands.front(), operands.back());
+  if (binary != nullptr && binary->isAssignmentOp() && !binary->getType()->isRecordType())
+    std::swap(operands.front(), operands.back());
   return operands;
 }
 
@@ -73,9 +74,12 @@ void Rewriter::lift(const clang::Expr& expression) {
 void Rewriter::lift_operands(const clang::Expr& expression) {
   std::vector<const clang::Expr*> operands = operands_of(expression);
   while (!plan_.stops(operands.back())) operands.pop_back();
+  Usage whole;
+  whole.add(&expression);
   for (const clang::Expr* operand : operands) {
     lift(*operand);
-    if (operand != operands.back()) settle(*operand);
+    const clang::Expr* record = llvm::isa<clang::CallExpr>(expression) ? record_passed_by(*operand) : nullptr;
+    if (operand != operands.back()) settle(record != nullptr ? *record : *operand, whole);
   }
 }
 
@@ -106,14 +110,14 @@ void Rewriter::lift_logical(const clang::BinaryOperator& operation) {
 
 // An operand that comes before a call must not see what the call does. Only its loads and effects are moved ahead. Its
 // arithmetic stays in the one expression, within which a driver may fuse a multiply and an add.
-void Rewriter::settle(const clang::Expr& expression) {
+void Rewriter::settle(const clang::Expr& expression, const Usage& whole) {
   if (is_fixed(expression)) return;
   const clang::Expr* lvalue = loaded_by(expression);
   const clang::VarDecl* variable = lvalue != nullptr ? variable_of(*lvalue) : nullptr;
   const bool is_out_of_reach = variable != nullptr && !instance_->usage.escapes(*variable) &&
-                               lvalue->getType().getAddressSpace() != clang::LangAS::opencl_local;
+                               whole.writes.count(variable) == 0 && !is_in_local_memory(lvalue->getType());
   if (!acts_itself(expression) && (lvalue == nullptr || is_out_of_reach)) {
-    for (const clang::Expr* operand : operands_of(expression)) settle(*operand);
+    for (const clang::Expr* operand : operands_of(expression)) settle(*operand, whole);
   } else if (!instance_->is_replaced(instance_->text.span_of(expression))) {
     if (expression.getType()->isVoidType()) throw Refusal("a void operand", expression.getBeginLoc());
     Variable& temporary = new_temporary(expression);

@@ -54,6 +54,9 @@ void Rewriter::redirect_jumps(const clang::Stmt* code, bool takes_break, bool ta
     instance_->replace(text.span_of(*code), "goto " + instance_->break_labels.back());
   } else if (llvm::isa<clang::ContinueStmt>(code) && takes_continue) {
     instance_->replace(text.span_of(*code), "goto " + instance_->continue_labels.back());
+  } else if (const auto* marked = llvm::dyn_cast<clang::AttributedStmt>(code)) {
+    // A note of a fall-through is valid only in front of a case.
+    if (takes_break && llvm::isa<clang::NullStmt>(marked->getSubStmt())) instance_->replace(text.span_of(*code), ";");
   } else if (const auto* exit = llvm::dyn_cast<clang::ReturnStmt>(code)) {
     const bool has_result = exit->getRetValue() != nullptr && !instance_->result.empty();
     instance_->replace(text.span_of(exit->getReturnLoc()), has_result ? "{ " + instance_->result + " = (" : "{");

@@ -12,14 +12,7 @@ namespace {
 
 /// These cannot be assigned, and may be declared only in a kernel's outermost block.
 bool is_shared(const clang::VarDecl& variable) {
-  return !variable.hasLocalStorage() || variable.getType()->isSamplerT() ||
-         variable.getASTContext().getBaseElementType(variable.getType()).getAddressSpace() ==
-             clang::LangAS::opencl_local;
-}
-
-bool is_constant_integer(const clang::VarDecl& variable) {
-  return variable.getType().isConstQualified() && variable.hasInit() &&
-         variable.getInit()->isIntegerConstantExpr(variable.getASTContext());
+  return !variable.hasLocalStorage() || variable.getType()->isSamplerT() || is_in_local_memory(variable.getType());
 }
 
 }  // namespace
@@ -41,8 +34,7 @@ bool Rewriter::is_fixed(const clang::Expr& value) const {
   return is_invariant(&value, unit_, [&](const clang::VarDecl& declaration) {
     const auto found = instance_->variables.find(&declaration);
     // Local memory is not saved with the variables, but it does change.
-    return found != instance_->variables.end() && found->second->is_fixed &&
-           unit_.getBaseElementType(declaration.getType()).getAddressSpace() != clang::LangAS::opencl_local;
+    return found != instance_->variables.end() && found->second->is_fixed && !is_in_local_memory(declaration.getType());
   });
 }
 
@@ -62,8 +54,10 @@ Variable& Rewriter::new_variable(const clang::VarDecl& declaration, Instance& ow
   variable.declaration = &declaration;
   const bool jumps_back = llvm::any_of(
       owner.usage.gotos, [&](const clang::GotoStmt* jump) { return plan_.is_metered(*jump->getLabel()->getStmt()); });
-  variable.lives_to_scope_end = jumps_back || owner.usage.escapes(declaration);
-  if (jumps_back) use(variable);
+  variable.is_addressed = owner.usage.escapes(declaration);
+  variable.lives_to_scope_end = jumps_back || variable.is_addressed;
+  // It keeps its value through a jump to a label above its declaration.
+  if (jumps_back) variable.scope_begin = variable.first_use = block().opened;
   return *(owner.variables[&declaration] = &variable);
 }
 
@@ -75,12 +69,9 @@ Variable& Rewriter::new_temporary(const clang::Expr& value) {
   return variable;
 }
 
-void Rewriter::declare(const Variable& variable, const std::string& initialiser) {
+void Rewriter::declare(Variable& variable, const std::string& initialiser) {
   const clang::VarDecl* declaration = variable.declaration;
-  // A type, which is moved to the top, may have a constant for the length of an array.
-  const bool is_at_top =
-      declares_all_at_top_ ||
-      (declaration != nullptr && (is_shared(*declaration) || (variable.is_fixed && is_constant_integer(*declaration))));
+  variable.is_declared_at_top |= declares_all_at_top_ || (declaration != nullptr && is_shared(*declaration));
   std::string text;
   try {
     text = types_.declare(variable.type, variable.name);
@@ -90,7 +81,7 @@ void Rewriter::declare(const Variable& variable, const std::string& initialiser)
   }
   if (declaration != nullptr && declaration->hasAttr<clang::AlignedAttr>())
     text += fmt::format(" __attribute__((__aligned__({})))", declaration->getMaxAlignment() / unit_.getCharWidth());
-  (is_at_top ? blocks_.front() : block()).declarations +=
+  (variable.is_declared_at_top ? blocks_.front() : block()).declarations +=
       text + (initialiser.empty() ? "" : " = " + initialiser) + ";\n";
 }
 
@@ -117,7 +108,13 @@ void Rewriter::define(const clang::VarDecl& declaration, Instance& owner, const 
   if (variable.is_fixed) {
     // Drivers take a const integer for an array's length or a case.
     if (is_constant) variable.type.addConst();
-    return declare(variable, render(*value));
+    // A type, which is moved to the top, may use it too.
+    variable.is_declared_at_top = is_constant && value->isIntegerConstantExpr(unit_);
+    const std::string text = instance_->render(instance_->text.span_of(*value), [&](Variable& used) {
+      use(used);
+      variable.is_declared_at_top &= used.is_declared_at_top;
+    });
+    return declare(variable, text);
   }
   declare(variable);
   if (value != nullptr) assign(variable, *value);
@@ -144,8 +141,7 @@ void Rewriter::define_argument(const clang::ParmVarDecl& parameter) {
   Variable& variable = new_variable(parameter, *instance_);
   const std::string argument = argument_name(parameter.getFunctionScopeIndex());
   const clang::QualType type = parameter.getType();
-  if (type->isPointerType() && type->getPointeeType().getAddressSpace() == clang::LangAS::opencl_local &&
-      holds_pointer(type->getPointeeType())) {
+  if (type->isPointerType() && is_in_local_memory(type->getPointeeType()) && holds_pointer(type->getPointeeType())) {
     throw Refusal("a pointer in local memory", parameter.getLocation());
   }
   variable.is_fixed = !instance_->usage.may_change(parameter);

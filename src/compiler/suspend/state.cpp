@@ -30,6 +30,11 @@ class StateWriter {
     for (const Variable& variable : memory_.variables) {
       if (llvm::none_of(stops_, [&](Tick stop) { return variable.must_be_saved_at(stop); })) continue;
       variable_ = &variable;
+      has_kept_bytes_ = false;
+      if (memory_.may_use_padding && variable.is_addressed && has_padding(variable.type, unit_)) {
+        keep_bytes({variable.name, variable.type}, "");
+        has_kept_bytes_ = true;
+      }
       keep({variable.name, variable.type});
     }
     return state_;
@@ -53,6 +58,7 @@ class StateWriter {
   }
 
   void keep(const Part& part) {
+    if (has_kept_bytes_ && !holds_pointer(part.type)) return;
     if (const clang::ConstantArrayType* array = unit_.getAsConstantArrayType(part.type)) {
       keep_elements(part, array->getElementType(), array->getSize().getZExtValue());
     } else if (const clang::RecordDecl* record = part.type->getAsRecordDecl()) {
@@ -80,16 +86,20 @@ class StateWriter {
     add_to_both("} ");
   }
 
-  void keep_record(Part part, const clang::RecordDecl& record) {
+  /// `first_member` is for an anonymous union, which has no name to take the address by.
+  void keep_bytes(Part part, const std::string& first_member) {
+    part.lvalue = fmt::format("((uchar*)&{}{})", part.lvalue, first_member.empty() ? "" : "." + first_member);
+    keep_elements(part, unit_.UnsignedCharTy,
+                  static_cast<std::uint64_t>(unit_.getTypeSizeInChars(part.type).getQuantity()));
+  }
+
+  void keep_record(const Part& part, const clang::RecordDecl& record) {
     if (record.isUnion()) {
       if (holds_pointer(part.type)) refuse("a union that holds a pointer");
       if (record.field_empty()) return;
-      // An anonymous union has no name to take the address by.
       const std::string first = record.field_begin()->getNameAsString();
       if (record.isAnonymousStructOrUnion() && first.empty()) refuse("nested anonymous members");
-      part.lvalue = fmt::format("((uchar*)&{}{})", part.lvalue, first.empty() ? "" : "." + first);
-      const auto bytes = static_cast<std::uint64_t>(unit_.getTypeSizeInChars(part.type).getQuantity());
-      return keep_elements(part, unit_.UnsignedCharTy, bytes);
+      return keep_bytes(part, first);
     }
     for (const clang::FieldDecl* field : record.fields()) {
       if (field->getType().isConstQualified()) refuse("a struct with a const member");
@@ -116,9 +126,7 @@ class StateWriter {
         bases.push_back(argument_name(index));
     }
     for (const Variable& variable : memory_.variables) {
-      const bool is_addressed =
-          variable.declaration != nullptr && variable.instance->usage.escapes(*variable.declaration);
-      if ((targets.variables.count(&variable) != 0 || (is_addressed && is_candidate(variable.type))) &&
+      if ((targets.variables.count(&variable) != 0 || (variable.is_addressed && is_candidate(variable.type))) &&
           llvm::any_of(stops_, [&](Tick stop) { return variable.is_in_scope_at(stop); })) {
         bases.push_back("&" + variable.name);
       }
@@ -170,17 +178,11 @@ class StateWriter {
   std::map<std::string, std::uint64_t> used_;  // Columns of each type.
   const clang::ASTContext& unit_ = memory_.kernel.getASTContext();
   const Variable* variable_ = nullptr;
+  bool has_kept_bytes_ = false;  // Of all of that variable, so that only its pointers are left to keep.
   State state_;
 };
 
 }  // namespace
-
-bool holds_pointer(clang::QualType type) {
-  const clang::Type& element = *type->getBaseElementTypeUnsafe();
-  const clang::RecordDecl* record = element.getAsRecordDecl();
-  if (record == nullptr) return element.isPointerType();
-  return llvm::any_of(record->fields(), [](const clang::FieldDecl* field) { return holds_pointer(field->getType()); });
-}
 
 std::string Columns::reserve(const std::string& type, std::uint64_t cell_bytes, std::uint64_t count) {
   Run& run = runs_.try_emplace({cell_bytes, type}, Run{runs_.size()}).first->second;

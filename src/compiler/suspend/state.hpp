@@ -13,9 +13,8 @@ struct Memory {
   const clang::FunctionDecl& kernel;
   const std::deque<Variable>& variables;
   const std::vector<const clang::VarDecl*>& constants;  ///< Of the program's scope.
+  bool may_use_padding;                                 ///< As Plan says.
 };
-
-bool holds_pointer(clang::QualType type);
 
 /// The name of a kernel's argument in the rewritten kernel.
 std::string argument_name(unsigned index);

@@ -22,22 +22,17 @@ constexpr unsigned most_local_arguments = 16;  // The lanes of a uint16.
 /// cl/suspending.cl describes them.
 enum class Frame { item, uniform, voting };
 
-bool is_in_local_memory(clang::QualType type, const clang::ASTContext& unit) {
-  return unit.getBaseElementType(type).getAddressSpace() == clang::LangAS::opencl_local;
-}
-
 bool is_local_pointer(const clang::ParmVarDecl& parameter) {
   const clang::QualType type = parameter.getType();
-  return type->isPointerType() && is_in_local_memory(type->getPointeeType(), parameter.getASTContext());
+  return type->isPointerType() && is_in_local_memory(type->getPointeeType());
 }
 
 bool has_local_memory(const clang::FunctionDecl& kernel) {
   return llvm::any_of(kernel.decls(), [&](const clang::Decl* declaration) {
     const auto* parameter = llvm::dyn_cast<clang::ParmVarDecl>(declaration);
     const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-    return parameter != nullptr
-               ? is_local_pointer(*parameter)
-               : variable != nullptr && is_in_local_memory(variable->getType(), kernel.getASTContext());
+    return parameter != nullptr ? is_local_pointer(*parameter)
+                                : variable != nullptr && is_in_local_memory(variable->getType());
   });
 }
 
@@ -57,7 +52,7 @@ std::string local_memory_of(const Memory& memory) {
                         argument_name(parameter->getFunctionScopeIndex()), arguments++);
   }
   for (const Variable& variable : memory.variables) {
-    if (is_in_local_memory(variable.type, unit))
+    if (is_in_local_memory(variable.type))
       text += fmt::format("action({0}, &{1}, (uint)sizeof {1}) ", unit_for(variable.type), variable.name);
   }
   return text;
@@ -105,8 +100,11 @@ void refuse_undefs(const Outline& outline, const Rewriter& rewriter, const clang
   for (std::size_t at = text.find(directive); at != std::string_view::npos; at = text.find(directive, at + 1)) {
     const std::size_t begin = at + directive.size();
     const std::string name(trim(text.substr(begin, text.find('\n', begin) - begin)));
-    const auto is_changed = [&](const auto& entry) { return entry.second.item().begin < at && entry.second.has_word(name); };
-    if (work_item_function(name) || starts_with(lower_case(name), "clslice_") || llvm::any_of(rewriter.texts(), is_changed))
+    const auto is_changed = [&](const auto& entry) {
+      return entry.second.item().begin < at && entry.second.has_word(name);
+    };
+    if (work_item_function(name) || starts_with(lower_case(name), "clslice_") ||
+        llvm::any_of(rewriter.texts(), is_changed))
       throw Refusal("#undef " + name, kernel.getLocation());
   }
 }
@@ -139,7 +137,7 @@ std::string write_source(const Outline& outline, const clang::FunctionDecl& kern
   Rewriter rewriter(outline, plan, is_by_group);
   refuse_undefs(outline, rewriter, kernel);
   const Rewriter::Body body = rewriter.rewrite(kernel);
-  const Memory memory{kernel, rewriter.variables(), constants};
+  const Memory memory{kernel, rewriter.variables(), constants, plan.may_use_padding()};
 
   Columns columns;
   const auto define_state = [&](const std::string& name, const std::vector<Tick>& stops) {
@@ -157,8 +155,8 @@ std::string write_source(const Outline& outline, const clang::FunctionDecl& kern
                     "{1}#define CLSLICE_EACH_LOCAL(action) {2}\n"
                     "#define CLSLICE_STOP CLSLICE_{0}_STOP\n"
                     "{3} CLSLICE_SUSPENDING) {{\n{4}CLSLICE_{0}_BEGIN\n{5}\nCLSLICE_{0}_END\n}}\n",
-                    std::array{"ITEM", "UNIFORM", "VOTING"}.at(static_cast<std::size_t>(frame)), columns.definitions(), local_memory_of(memory), body.header,
-                    body.declarations, body.code);
+                    std::array{"ITEM", "UNIFORM", "VOTING"}.at(static_cast<std::size_t>(frame)), columns.definitions(),
+                    local_memory_of(memory), body.header, body.declarations, body.code);
 }
 
 Suspension rewritten(const Outline& outline, const clang::FunctionDecl& kernel, const TripBounds& bounds,
@@ -170,7 +168,8 @@ Suspension rewritten(const Outline& outline, const clang::FunctionDecl& kernel, 
     frame = may_keep_barriers && stops_together(kernel, *plan) ? Frame::uniform : Frame::voting;
   if (frame == Frame::voting) plan.emplace(kernel, bounds, Plan::Barriers::voted);
 
-  Suspension suspension{write_source(outline, kernel, *plan, frame), {}, static_cast<std::uint64_t>(plan->fuel_work()), {}};
+  Suspension suspension{
+      write_source(outline, kernel, *plan, frame), {}, static_cast<std::uint64_t>(plan->fuel_work()), {}};
   for (const clang::ParmVarDecl* parameter : kernel.parameters()) {
     if (is_local_pointer(*parameter)) suspension.local_arguments.push_back(parameter->getFunctionScopeIndex());
   }

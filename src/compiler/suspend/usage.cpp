@@ -86,8 +86,23 @@ bool is_pure(const clang::CallExpr& call) {
 }
 
 const clang::Expr* loaded_by(const clang::Expr& expression) {
-  const auto* cast = llvm::dyn_cast<clang::CastExpr>(&expression);
-  return cast != nullptr && cast->getCastKind() == clang::CK_LValueToRValue ? cast->getSubExpr() : nullptr;
+  if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&expression))
+    return cast->getCastKind() == clang::CK_LValueToRValue ? cast->getSubExpr() : nullptr;
+  if (expression.isGLValue() ||
+      llvm::isa<clang::UnaryOperator, clang::BinaryOperator, clang::UnaryExprOrTypeTraitExpr>(expression))
+    return nullptr;
+  // Some expressions read an lvalue with no cast in the tree, as as_int(x), v.xx and p->xx do.
+  const auto* lanes = llvm::dyn_cast<clang::ExtVectorElementExpr>(&expression);
+  if (lanes != nullptr && lanes->isArrow()) return lanes;
+  for (const clang::Stmt* child : expression.children()) {
+    const auto* operand = llvm::dyn_cast_or_null<clang::Expr>(child);
+    if (operand != nullptr && operand->isGLValue() && !llvm::isa<clang::StringLiteral>(operand)) return operand;
+  }
+  return nullptr;
+}
+
+const clang::Expr* record_passed_by(const clang::Expr& argument) {
+  return argument.getType()->isRecordType() && llvm::isa<clang::CastExpr>(argument) ? loaded_by(argument) : nullptr;
 }
 
 bool is_invariant(const clang::Stmt* expression, const clang::ASTContext& unit,
@@ -95,7 +110,8 @@ bool is_invariant(const clang::Stmt* expression, const clang::ASTContext& unit,
   bool holds = true;
   walk(expression, [&](const clang::Stmt& part) {
     const auto* value = llvm::dyn_cast<clang::Expr>(&part);
-    if (value == nullptr || written_by(part) != nullptr || llvm::isa<clang::AtomicExpr>(part)) {
+    if (value == nullptr || written_by(part) != nullptr ||
+        llvm::isa<clang::AtomicExpr, clang::ShuffleVectorExpr>(part)) {
       holds = false;
     } else if (const clang::Expr* lvalue = loaded_by(*value)) {
       if (llvm::isa<clang::CompoundLiteralExpr>(lvalue->IgnoreParens())) return;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "compiler/analysis/syntax.hpp"
+#include "compiler/suspend/type_traits.hpp"
 
 namespace clslice::suspend {
 
@@ -38,8 +39,11 @@ const clang::Expr* written_by(const clang::Stmt& statement);
 /// Whether it calls a built-in function that has no effect and reads no memory.
 bool is_pure(const clang::CallExpr& call);
 
-/// The lvalue that `expression` reads, if that is all it does.
+/// The lvalue that `expression` itself reads, if there is one.
 const clang::Expr* loaded_by(const clang::Expr& expression);
+
+/// The struct or union that an argument copies, if it does. Clang makes that copy after evaluating all the arguments.
+const clang::Expr* record_passed_by(const clang::Expr& argument);
 
 /// Whether an expression has one value wherever it is evaluated, and can be evaluated where the program would not have:
 /// it has no effect, cannot trap, and reads only the variables that `is_fixed` accepts.

@@ -25,6 +25,8 @@ struct Variable {
 
   /// It may be used where its name does not show it: through a pointer, or after a jump backwards.
   bool lives_to_scope_end = false;
+  bool is_addressed = false;
+  bool is_declared_at_top = false;  ///< Of the kernel.
 
   Tick scope_begin = 0;
   Tick scope_end = never;
