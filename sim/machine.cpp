@@ -111,6 +111,7 @@ cl_command_queue Machine::add_queue(cl_command_queue_properties properties) {
 
 cl_kernel Machine::add_kernel(const std::string& name, KernelCode code) {
   if (code.iterations && !code.is_marked) {
+    facts.kernels[name].place.what = name;
     facts.kernels[name].suspension = {"kernel void " + name + "(global uint* runs CLSLICE_SUSPENDING);", {}, 1, {}};
   }
   const std::string parameters =
