@@ -50,6 +50,7 @@ Scalable Matmult::scalable(const Rig& rig, const MatmultKernel& kernel) {
 
 bool Matmult::wave_exceeds_budget(const Rig& rig, Options options) const {
   options.on_warning = nullptr;
+  options.suspend = SuspendRules{Suspend::off};  // Or the latency would be that of one iteration.
   const Duration budget = Dispatcher(options).budget(rig.device);
   SlicedLauncher launcher(rig, options);
   warm_up(launcher);

@@ -132,6 +132,16 @@ TEST_F(Hangs, ControlCEndsAProgramWhoseSlicesReturnAndTheReportIsStillWritten) {
   EXPECT_GE(reported("ids")["sliced_launches"], 1);
 }
 
+TEST_F(Hangs, ControlCEndsAnEndlessKernelThatIsSuspendedAndCallsNothingStuck) {
+  if (!has_compiler()) GTEST_SKIP() << "only the compiler suspends a kernel";
+  Terminal terminal(script("exec clslice run subject spin"));
+  wait_until_spinning();
+  sleep(2);
+  terminal.press_control_c();
+  EXPECT_EQ(terminal.finish(), -SIGINT);
+  EXPECT_THAT(terminal.screen, Not(HasSubstr("has not returned")));
+}
+
 TEST_F(Hangs, ControlCReachesTheProgramOnceEachTime) {
   Terminal terminal(script(R"(exec clslice run sh -c '
     n=0; trap "n=\$((n + 1)); echo got \$n" INT; echo ready

@@ -46,7 +46,7 @@ Ending Supervisor::wait() {
     watch_.look(current_time());
     name_stuck_slices();
     for (const Watch::Running& running : watch_.running()) {
-      if (hang_timeout_ && running.age > *hang_timeout_) return end_hung(running);
+      if (hang_timeout_ && running.earlier_time + running.age > *hang_timeout_) return end_hung(running);
     }
   }
 }

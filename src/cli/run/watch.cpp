@@ -34,7 +34,7 @@ void Watch::follow(const std::filesystem::path& file, Process& process, Duration
     } else if (!is_stopped(process.pid)) {
       seen.age += elapsed;
     }
-    running_.push_back({file, process.pid, index, device.turn, seen.age + device.earlier_time});
+    running_.push_back({file, process.pid, index, device.turn, seen.age, device.earlier_time});
   }
 }
 

@@ -19,9 +19,11 @@ class Watch {
     std::size_t device = 0;
     TurnStatus turn;
 
-    /// How long it has been seen there, and its first group has run in earlier slices. Time for which either of us
-    /// was stopped does not count: the turn may have ended with nobody to record it.
+    /// How long it has been seen there. Time for which either of us was stopped does not count: the turn may have
+    /// ended with nobody to record it.
     Duration age{};
+
+    Duration earlier_time{};  ///< For how long its first group has run in earlier slices.
   };
 
   static constexpr Duration interval{50};

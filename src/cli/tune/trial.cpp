@@ -19,6 +19,7 @@ void TrialRig::run(const Profile& profile, Duration launch_time, Duration length
   options.arbiter = false;
   options.max_groups = most_groups;
   options.exempt.emplace();
+  options.suspend = SuspendRules{Suspend::off};
   options.cache = "off";
   if (self_test.offsets_work) options.offset_safe = {{"spin"}};  // That saves building a twin for each trial.
   Runtime::Environment environment;
