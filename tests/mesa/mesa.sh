@@ -23,7 +23,7 @@ prepare() {
   "$compiler" -std=c++17 -o "$root/subject" -Iinclude -Isrc -Itests -idirafter "$root/usr/include" -DFMT_HEADER_ONLY \
     -DCL_HPP_ENABLE_EXCEPTIONS -DCL_{TARGET,HPP_TARGET,HPP_MINIMUM}_OPENCL_VERSION=120 \
     -DCOMPILER_PATH="\"$build/libexec/clslice/clslice-compiler\"" -DPROJECT_PATH="\"$PWD\"" \
-    tests/mesa/subject.cpp src/facts/{protocol,formula}.cpp src/core/{fields,text}.cpp src/slicing/{geometry,layout}.cpp \
+    tests/mesa/subject.cpp src/facts/{protocol,formula}.cpp src/core/{fields,text}.cpp src/slicing/{geometry,layout,sampling}.cpp \
     "$root/usr/lib/$2-linux-gnu"/lib{clblast,OpenCL}.so -Wl,--allow-shlib-undefined 2> >(grep -v 'needed by' >&2)
 }
 
