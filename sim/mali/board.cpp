@@ -29,7 +29,8 @@ Setup rk3288(MaliDriver kernel_driver) {
   } else {
     hardware.platform_name = "rusticl";
     hardware.job_timeout = Duration(500);
-    setup.profile = built_in_profile("panfrost");
+    setup.profile = built_in_profile("panfrost-midgard");
+    setup.options.suspend = SuspendRules{};
   }
   return setup;
 }

@@ -9,7 +9,7 @@ namespace clslice::sim {
 
 enum class MaliDriver { kbase, panfrost };
 
-/// A Mali-T760 MP4 under that driver, with the built-in profile that clslice would choose there.
+/// A Mali-T760 MP4 under that driver, with the built-in profile that clslice would choose there, and `suspend=auto`.
 Setup rk3288(MaliDriver kernel_driver);
 
 /// So many launches of one kernel, in one queue. Times are at the top clock.

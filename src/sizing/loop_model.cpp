@@ -22,7 +22,8 @@ LoopModel::LoopModel(Count compute_units, Count most_groups_per_unit, Count grou
 Duration LoopModel::iteration_bound(const LoopSlice& slice) const {
   if (!group_cost_.is_measured()) return {};
   const double waves = group_cost_.cost() * static_cast<double>(slice.groups) * slice.running / latency_.cost();
-  return latency_.cost() * std::max({1.0, waves, std::ceil(slice.groups <= timed_groups_ ? waves - (same_time - 1) : waves)});
+  return latency_.cost() *
+         std::max({1.0, waves, std::ceil(slice.groups <= timed_groups_ ? waves - (same_time - 1) : waves)});
 }
 
 Duration LoopModel::predict(const LoopSlice& slice) const {

@@ -98,7 +98,8 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void*
   return created(memory_objects, LOADER(clCreateBuffer)(context, flags, size, host, status));
 }
 
-cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type, const void* region, cl_int* status) {
+cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type, const void* region,
+                         cl_int* status) {
   return created(memory_objects, LOADER(clCreateSubBuffer)(buffer, flags, type, region, status));
 }
 

@@ -29,6 +29,9 @@ def only_number(pattern: str, text: str) -> int:
 
 
 def figures(build: str) -> Figures:
+    # Mesa still reports success then.
+    if build.startswith("twin") and re.search(r"MESA: error|ERROR:| 0 registers", build):
+        sys.exit(f"Mesa could not compile a twin:\n{build[:2000]}")
     largest = only_number(r"@largest (\d+)", build)
     if "SHADER STATS" not in build:
         return Figures(only_number(r"(\d+) inst", build), only_number(r"(\d+) threads", build), largest,

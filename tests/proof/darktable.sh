@@ -17,6 +17,7 @@ sys.stdout.buffer.write(b"PF\n2000 1500\n-1.0\n" + numpy.random.default_rng(1).r
 
 # run_darktable [WRAPPER...]: prints a digest of the picture.
 run_darktable() {
+  rm -f out.pfm # Or darktable would choose another name.
   "$@" darktable-cli "$work/in.pfm" out.pfm --width 1600 --hq true --core -d perf "${darktable_settings[@]}" >log
   if ! grep -q 'processed .* on GPU' log || grep 'processed .* on CPU' log >&2; then
     echo "darktable did not process the image with OpenCL" >&2

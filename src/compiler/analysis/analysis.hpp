@@ -10,7 +10,7 @@
 namespace clang {
 class ASTContext;
 class Stmt;
-}
+}  // namespace clang
 
 namespace clslice {
 

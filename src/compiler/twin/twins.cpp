@@ -52,7 +52,8 @@ void write_sources(const Question& question, const Outline& outline, const Analy
     const auto definition = outline.kernels().find(name);
     const bool can_have_twin = kernel.obstacles.empty() && kernel.program_variables.empty() && !kernel.has_marked_loop;
     if (definition == outline.kernels().end() || !can_have_twin || bytes > most_twin_bytes) continue;
-    kernel.suspension = suspension_of(outline, *definition->second, analysis.trip_bounds.at(name), question.may_keep_barriers);
+    kernel.suspension =
+        suspension_of(outline, *definition->second, analysis.trip_bounds.at(name), question.may_keep_barriers);
     bytes += kernel.suspension.source.size();
     if (kernel.range_queries.empty() && kernel.uneven_work.empty()) continue;
 
@@ -69,7 +70,8 @@ void write_sources(const Question& question, const Outline& outline, const Analy
 
 }  // namespace
 
-void add_twins(const Question& question, const std::vector<ParsedUnit>& units, const Analysis& analysis, ProgramFacts& facts) {
+void add_twins(const Question& question, const std::vector<ParsedUnit>& units, const Analysis& analysis,
+               ProgramFacts& facts) {
   const std::vector<Outline> outlines(units.begin(), units.end());
   for (auto& [name, kernel] : facts.kernels) kernel.suspension.obstacle = obstacle_to_any_twin(kernel);
   for (const Outline& outline : outlines) find_marked_loops(outline, facts);
