@@ -23,7 +23,7 @@ struct ProcessLimits {
 ///
 /// The host gets no SIGCHLD, no child that wait() can return, no SIGPIPE, no new descriptor and no call of its fork
 /// handlers, and its memory is not copied. The program gets no argument, an empty environment, none of the host's
-/// descriptors or signal settings, and no terminal.
+/// descriptors or signal settings, and no terminal. Under qemu-user, the host does get a child, and its SIGCHLD.
 std::string run_hidden(const std::string& program, std::string_view input, const ProcessLimits& limits,
                        const std::atomic<bool>& stop);
 

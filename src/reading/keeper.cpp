@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -18,8 +19,10 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 #include <ctime>
 #include <memory>
+#include <new>
 
 // glibc's other name for clone(). ThreadSanitizer takes over the usual one, and treats each call as a fork.
 extern "C" int clone_directly(int (*body)(void*), void* stack, int flags, void* argument, ...) __asm__("__clone");
@@ -216,38 +219,79 @@ CLSLICE_IN_KEEPER int keep(void* argument) {
   syscall(SYS_wait4, program, &job.wait_status, 0, nullptr);
   while (syscall(SYS_wait4, -program, nullptr, 0, nullptr) > 0) {
   }
-  job.ending = ending;
+  job.ending = job.start_error != 0 ? Ending::not_started : ending;  // qemu-user's vfork does not wait for the exec.
   return 0;
+}
+
+std::unique_ptr<Shared> share(KeeperJob& job) {
+  static_assert(sizeof *job.stop == sizeof(bool));
+  auto shared = std::make_unique<Shared>();
+  shared->job = &job;
+  shared->stop = reinterpret_cast<const volatile bool*>(job.stop);
+  shared->complaint = job.complaint.data();
+  shared->complaint_capacity = job.complaint.size();
+  job.host = syscall(SYS_getpid);  // This also binds the symbol, which the keeper must not be the first to do.
+  return shared;
+}
+
+/// Its process id, or -1. It inherits a full mask, so none of the host's handlers can run in it.
+int start_keeper(Shared& shared, int flags, std::atomic<int>* is_alive) {
+  sigset_t all;
+  sigset_t host_mask;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &host_mask);
+  const int process = clone_directly(keep, &shared.keeper_stack + 1, flags, &shared, nullptr, nullptr, is_alive);
+  if (process < 0) {
+    shared.job->start_error = errno;
+    shared.job->ending = Ending::not_started;
+  }
+  pthread_sigmask(SIG_SETMASK, &host_mask, nullptr);
+  return process;
+}
+
+/// qemu-user knows only threads and forks. So there the keeper is a fork, whose end the host can notice, and it works
+/// on a copy of the job in shared memory.
+void run_forked(KeeperJob& job) {
+  struct Copy {
+    KeeperJob job;
+    std::atomic<bool> stop{false};
+  };
+  const std::size_t bytes = sizeof(Copy) + job.output_capacity;
+  void* const room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (room == MAP_FAILED) return;
+  const auto unmap = [bytes](Copy* mapping) { munmap(mapping, bytes); };
+  const std::unique_ptr<Copy, decltype(unmap)> copy(new (room) Copy{job}, unmap);
+  copy->job.output = static_cast<char*>(room) + sizeof(Copy);
+  copy->job.stop = &copy->stop;
+  copy->job.ending = Ending::keeper_killed;
+  copy->job.start_error = 0;
+
+  const int process = start_keeper(*share(copy->job), SIGCHLD, nullptr);
+  while (process > 0 && syscall(SYS_wait4, process, nullptr, WNOHANG, nullptr) == 0) {
+    copy->stop = job.stop->load();
+    KernelTime nap{0, check_every_ns};
+    syscall(SYS_ppoll, nullptr, 0UL, &nap, nullptr, kernel_signal_set_bytes);
+  }
+
+  std::memcpy(job.output, copy->job.output, copy->job.output_size);
+  copy->job.output = job.output;
+  copy->job.stop = job.stop;
+  job = copy->job;
 }
 
 }  // namespace
 }  // namespace keeper
 
 void run_keeper(KeeperJob& job) {
-  static_assert(sizeof *job.stop == sizeof(bool));
-  const auto shared = std::make_unique<keeper::Shared>();
-  shared->job = &job;
-  shared->stop = reinterpret_cast<const volatile bool*>(job.stop);
-  shared->complaint = job.complaint.data();
-  shared->complaint_capacity = job.complaint.size();
-  job.host = syscall(SYS_getpid);  // This also binds the symbol, which the keeper must not be the first to do.
-
-  // The keeper inherits a full mask, so none of the host's handlers can run in it. The kernel clears `is_alive` when
-  // the keeper has let go of our memory. A debugger of the host would take it for a thread, if it were traced.
+  // The kernel clears `is_alive` when the keeper has let go of our memory. A debugger of the host would take it for a
+  // thread, if it were traced.
+  const auto shared = keeper::share(job);
   std::atomic<int> is_alive{1};
-  sigset_t all;
-  sigset_t host_mask;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &host_mask);
-  const int process =
-      clone_directly(keeper::keep, &shared->keeper_stack + 1, CLONE_VM | CLONE_CHILD_CLEARTID | CLONE_UNTRACED,
-                     shared.get(), nullptr, nullptr, &is_alive);
+  const int process = keeper::start_keeper(*shared, CLONE_VM | CLONE_CHILD_CLEARTID | CLONE_UNTRACED, &is_alive);
   if (process < 0) {
-    job.start_error = errno;
-    job.ending = KeeperJob::Ending::not_started;
+    if (job.start_error == EINVAL) keeper::run_forked(job);
+    return;
   }
-  pthread_sigmask(SIG_SETMASK, &host_mask, nullptr);
-  if (process < 0) return;
 
   // While the keeper lives it shares our errno, so this wait does not read it. Neither wait can be cancelled.
   while (is_alive != 0) syscall(SYS_futex, &is_alive, FUTEX_WAIT, 1, nullptr, nullptr, 0);
