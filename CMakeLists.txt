@@ -39,7 +39,10 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 add_library(clslice_fmt INTERFACE)
-if(CLSLICE_STATIC_RUNTIME)
+if(CLSLICE_PORTABLE_STUBS)
+  include(cmake/portable.cmake)
+  target_link_libraries(clslice_fmt INTERFACE fmt::fmt-header-only)
+elseif(CLSLICE_STATIC_RUNTIME)
   # Hidden, because the library and the layer are guests in programs that bring a C++ runtime of their own.
   add_link_options(-static-libstdc++ -static-libgcc LINKER:--exclude-libs,libstdc++.a:libgcc.a:libgcc_eh.a)
   target_link_libraries(clslice_fmt INTERFACE fmt::fmt-header-only)

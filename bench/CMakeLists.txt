@@ -1,4 +1,3 @@
-find_package(CLBlast REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
@@ -13,7 +12,15 @@ clslice_add_folders(clslice_bench .)
 target_include_directories(clslice_bench PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(clslice_bench
   PUBLIC clslice::clslice clslice_clhpp clslice_probe clslice_fmt Threads::Threads
-  PRIVATE clblast nlohmann_json::nlohmann_json)
+  PRIVATE nlohmann_json::nlohmann_json)
+# A distribution's CLBlast needs that distribution's glibc and libstdc++.
+if(CLSLICE_PORTABLE_STUBS)
+  set_source_files_properties(blas_reference.cpp PROPERTIES HEADER_FILE_ONLY ON)
+  target_sources(clslice_bench PRIVATE without_clblast/host_reference.cpp)
+else()
+  find_package(CLBlast REQUIRED)
+  target_link_libraries(clslice_bench PRIVATE clblast)
+endif()
 foreach(kernel arithmetic digest filter long_groups matmult probe)
   clslice_embed(clslice_bench "${PROJECT_SOURCE_DIR}/cl/${kernel}.cl" ${kernel}_source)
 endforeach()

@@ -28,6 +28,9 @@ struct Verification {
   std::size_t wrong_elements = 0;
   double clblast_gflops = 0;
   std::size_t clblast_block = 0;  ///< The edge of the blocks in which CLBlast multiplied. The size, if in one call.
+
+  /// In a build without CLBlast, the host checks a sum of each row of C, and `wrong_elements` counts rows.
+  bool is_by_host() const { return clblast_block == 0; }
 };
 
 /// Compares every element of C with CLBlast's product. CLBlast runs unsliced, in blocks that take at most about

@@ -61,6 +61,7 @@ std::string as_json(const MatmultReport& report) {
       {"probe", report.probe},
       {"verified", report.verified()},
       {"clblast", {{"gflops", report.verification.clblast_gflops}, {"block", report.verification.clblast_block}}}};
+  if (report.verification.is_by_host()) json["clblast"] = nullptr;
   json.update(json_of(comparison));
   if (comparison.whole) json["whole"]["gflops"] = report.gflops(*comparison.whole);
   if (comparison.sliced) json["sliced"]["gflops"] = report.gflops(*comparison.sliced);

@@ -21,12 +21,15 @@ std::string describe_added_time(const Comparison& comparison) {
 }
 
 std::string describe_verdict(const MatmultReport& report) {
+  const bool is_by_host = report.verification.is_by_host();
   if (report.verification.wrong_elements != 0) {
-    return fmt::format("NO: {} elements differ from CLBlast's", report.verification.wrong_elements);
+    return fmt::format("NO: {} {}", report.verification.wrong_elements,
+                       is_by_host ? "rows differ from the host's sums" : "elements differ from CLBlast's");
   }
   if (!report.comparison.identical) return "NO: the runs did not all give the same bits";
   const bool compared = report.comparison.whole && report.comparison.sliced;
-  return compared ? "yes, against CLBlast; sliced is bit-identical to whole" : "yes, against CLBlast";
+  return fmt::format("yes, against {}{}", is_by_host ? "the host's sums" : "CLBlast",
+                     compared ? "; sliced is bit-identical to whole" : "");
 }
 
 std::string side_by_side(const MatmultReport& report) {
@@ -59,9 +62,11 @@ std::string as_text(const MatmultReport& report) {
   std::string text = fmt::format("\n{}\n", side_by_side(report));
   if (comparison.whole && comparison.sliced) text += fmt::format("Added:    {}\n", describe_added_time(comparison));
   if (comparison.sliced) text += fmt::format("Slices:   {}\n", describe_slices(comparison));
-  text +=
-      fmt::format("CLBlast:  {:.1f} GFLOPS, unsliced, in {}\n", check.clblast_gflops,
-                  check.clblast_block == report.size ? "one call" : fmt::format("blocks of {}", check.clblast_block));
+  if (!check.is_by_host()) {
+    text +=
+        fmt::format("CLBlast:  {:.1f} GFLOPS, unsliced, in {}\n", check.clblast_gflops,
+                    check.clblast_block == report.size ? "one call" : fmt::format("blocks of {}", check.clblast_block));
+  }
   return text + fmt::format("Verified: {}\n", describe_verdict(report));
 }
 
