@@ -6,20 +6,22 @@
 oldest_glibc=2.17
 oldest_libgcc=4.7.0
 
-# exports_of LIBRARY. Prints "NAME VERSION TYPE BINDING ADDRESS SIZE" for each, with a "-" for no version.
+# exports_of LIBRARY. Prints "NAME VERSION TYPE BINDING ADDRESS SIZE USE" for each, with a "-" for no version.
+# USE is "current" for a version that a new link would choose.
 exports_of() {
   readelf --dyn-syms --wide "$1" | sed 's/\[VARIANT_PCS\]//' |
     awk '$4 ~ /^(I?FUNC|OBJECT)$/ && $7 ~ /^[0-9]+$/ {
-      print (split($8, name, /@+/) > 1 ? name[1] " " name[2] : $8 " -"), $4, $5, $2, $3 }'
+      print (split($8, name, /@+/) > 1 ? name[1] " " name[2] : $8 " -"), $4, $5, $2, $3, ($8 ~ /@@/ ? "current" : "-") }'
 }
 
-# exports_up_to PREFIX VERSION LIBRARY. Each name in its last version up to that one. A seventh column has its newest.
+# exports_up_to PREFIX VERSION LIBRARY. Each name in its last version up to that one, with its current version
+# in place of USE. A name that has none is left out, since a new link takes it from elsewhere, as with pthread_atfork.
 exports_up_to() {
   exports_of "$3" | grep -E "^[^ ]+ $1_[0-9]" | sort -k 2,2V | awk -v most="$1_$2" '
     function rank(version, part) { split(version, part, /[_.]/); return part[2] * 10000 + part[3] * 100 + part[4] }
-    rank($2) <= rank(most) { kept[$1] = $0 }
-    { newest[$1] = $2 }
-    END { for (name in kept) print kept[name], newest[name] }'
+    $7 == "current" { current[$1] = $2 }
+    rank($2) <= rank(most) { $7 = ""; kept[$1] = $0 }
+    END { for (name in kept) if (name in current) print kept[name] current[name] }'
 }
 
 # make_stub COMPILER FILE. Reads its exports from stdin.

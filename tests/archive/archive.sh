@@ -83,6 +83,9 @@ prepare() {
       -L "$prefix/lib" -Wl,-rpath,"$prefix/lib" -lclslice "$folder/stubs/libOpenCL.so.1" \
       "$debian/usr/lib/$triplet/libstdc++.so.6"
   done
+  quietly "$triplet-g++" -std=c++17 -D_FILE_OFFSET_BITS=64 tests/archive/newer_calls_test.cpp -o "$work/newer_calls" \
+    -B "$folder/stubs" -static-libstdc++ \
+    -Wl,--gc-sections,--wrap={__libc_start_main,pthread_cond_clockwait,__cxa_thread_atexit}
   quietly g++ -std=c++17 tests/archive/old_kernel.cpp -o "$work/old_kernel"
 
   # This machine cannot execute the compiler by itself.
@@ -104,28 +107,34 @@ use_system() {
   emulator=("qemu-$cpu" -L "$system" -r 3.10)
   export XDG_CACHE_HOME=$system/cache
   expect_silence missing_from "$system/lib"
+  emulated "$work/newer_calls"
 }
 
 emulated() { quietly timeout 600 "$work/old_kernel" "${emulator[@]}" "$@"; }
 
-# expect_route ROUTE LEAST_SLICES OPTION... Runs the plain subject under `clslice run`.
-expect_route() {
-  emulated "$prefix/bin/clslice" run --report "$work/report.json" "${@:3}" -- "${emulator[@]}" "$work/plain"
+# expect_report ROUTE. The plain subject has just run, and its kernel must have been sliced by that route.
+expect_report() {
   expect_line "Right on glibc $glibc"
-  jq --exit-status ".kernels[0] | .route == \"$1\" and .slices >= $2" "$work/report.json" >/dev/null ||
-    fail "run ${*:3} did not take the route '$1': $(cat "$work/log" "$work/report.json")"
+  jq --exit-status ".kernels[0] | .route == \"$1\" and .slices >= 4" "$work/report.json" >/dev/null ||
+    fail "the kernel did not take the route '$1': $(cat "$work/log" "$work/report.json")"
 }
 
-# use_driver ROUTE...
+# expect_route ROUTE OPTION...
+expect_route() {
+  emulated "$prefix/bin/clslice" run --report "$work/report.json" "${@:2}" -- "${emulator[@]}" "$work/plain"
+  expect_report "$1"
+}
+
+# use_driver ROUTE... Those are the ways into the program that this system allows.
 use_driver() {
   local route
   emulated "$prefix/bin/clslice" doctor --json --log /dev/null
   sed -n '/^{/,/^}/p' "$work/log" >"$work/doctor.json"
   quietly jq --exit-status '.compiler.works and .compiler.reads_spirv' "$work/doctor.json"
 
-  for route in "$@"; do expect_route rewritten 4 --route "$route" --max-groups 4; done
-  CLSLICE_COMPILER=off expect_route prelude 4 --max-groups 4
-  expect_route suspended 4 --suspend always --max-fuel 50
+  for route in "$@"; do expect_route rewritten --route "$route" --max-groups 4; done
+  CLSLICE_COMPILER=off expect_route prelude --max-groups 4
+  expect_route suspended --suspend always --max-fuel 50
 
   emulated "$work/linked"
   expect_line 'Caught: .*a length of time that nobody can read.*'
@@ -134,7 +143,7 @@ use_driver() {
 
 # Its probe launches from a second thread, which Oclgrind cannot bear.
 use_matmult() {
-  emulated "$prefix/bin/clslice-matmult" --size 20 --probe kernel --resumable off
+  emulated "$prefix/bin/clslice-matmult" --size 70 --probe kernel --resumable off
   expect_line "Verified: yes, against the host's sums"
 }
 
@@ -151,6 +160,14 @@ check_debian_11() {
   ln -sf "$debian/usr/lib/$triplet/libOpenCL.so.1" "$system/lib"
   echo "$debian/usr/lib/$triplet/libpocl.so.2" >"$work/pocl.icd" # It finds its files by its own path.
   OCL_ICD_VENDORS=$work/pocl.icd use_matmult
+}
+
+# Only here is the compiler started as it is on a board, since qemu-user makes the library fork for that.
+use_without_emulator() {
+  mv "$compiler.real" "$compiler"
+  XDG_CACHE_HOME=$work/cache quietly "$work/old_kernel" "$prefix/bin/clslice" run --report "$work/report.json" \
+    --route layer --suspend always --max-fuel 50 -- "$system/lib/ld-2.17.so" --library-path "$system/lib" "$work/plain"
+  expect_report suspended
 }
 
 # fetch_centos_7 PLATFORM PACKAGE...
@@ -177,9 +194,11 @@ check_centos_7() {
     x86-64)
       fetch_centos_7 linux-64 pocl=3.1
       use_system 2.17 "$conda"/{lib,*/sysroot/lib64}
-      export OCL_ICD_VENDORS=$conda/etc/OpenCL/vendors
+      # PoCL reads the size of memory below "/", for which qemu would give it the emulated system.
+      export OCL_ICD_VENDORS=$conda/etc/OpenCL/vendors HWLOC_FSROOT=/proc/..
       use_driver layer stand-in
       use_matmult
+      [[ $(uname -m) != "$cpu" ]] || use_without_emulator
       ;;
   esac
 }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -123,6 +124,35 @@ TEST(HiddenProcess, PassesOnNoDescriptorOnAnOldKernelEvenWithoutProc) {
   }).join();
 }
 #endif
+
+/// From now on, this thread cannot clone what is neither a thread nor a fork, as under qemu-user.
+void refuse_keepers_clone() {
+  sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 0, 3),
+                         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args)),
+                         BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, CLONE_UNTRACED, 0, 1),
+                         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EINVAL),
+                         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  const sock_fprog filter{std::size(steps), steps};
+  prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
+  ASSERT_EQ(prctl(PR_SET_SECCOMP, long{SECCOMP_MODE_FILTER}, &filter), 0);
+}
+
+TEST(HiddenProcess, RunsAndStopsAProgramWhereOnlyAForkIsAllowed) {
+  const Script script(hanging);
+  std::atomic<bool> stop{false};
+  std::thread emulated([&] {
+    refuse_keepers_clone();
+    EXPECT_EQ(output_of(Script("cat"), "there and back"), "there and back");
+    EXPECT_EQ(output_of(Script("echo why >&2; exit 3")), "error: failed with status 3: why");
+    EXPECT_EQ(output_of(script, "", roomy, stop), "error: was stopped");
+  });
+  const std::vector<std::string> pids = pids_of(script);
+  stop = true;
+  emulated.join();
+  EXPECT_TRUE(std::none_of(pids.begin(), pids.end(), runs));
+  EXPECT_TRUE(has_no_child());
+}
 
 std::atomic<int> host_disturbances{0};
 
