@@ -5,3 +5,4 @@ add_library(archive_sources OBJECT EXCLUDE_FROM_ALL linked.cpp newer_calls_test.
 target_include_directories(archive_sources PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(archive_sources PRIVATE clslice::clslice clslice_clhpp)
 set_target_properties(archive_sources PROPERTIES UNITY_BUILD OFF)
+target_compile_definitions(archive_sources PRIVATE CL_TARGET_OPENCL_VERSION=120)

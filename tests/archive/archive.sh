@@ -170,6 +170,15 @@ use_without_emulator() {
   expect_report suspended
 }
 
+# The kernel is text inside the program, so a copy can be given a wrong one.
+spoil_matmult() {
+  local spoilt=$prefix/bin/spoilt-matmult
+  sed 's/+= a_part/-= a_part/' "$prefix/bin/clslice-matmult" >"$spoilt"
+  chmod +x "$spoilt"
+  ! "$spoilt" --size 70 --probe kernel --resumable off >"$work/log" 2>&1 || fail "a wrong product passes"
+  expect_line "Verified: NO: [0-9]+ rows differ from the host's sums"
+}
+
 # fetch_centos_7 PLATFORM PACKAGE...
 fetch_centos_7() {
   [[ ! -f $conda/complete ]] || return 0
@@ -198,7 +207,10 @@ check_centos_7() {
       export OCL_ICD_VENDORS=$conda/etc/OpenCL/vendors HWLOC_FSROOT=/proc/..
       use_driver layer stand-in
       use_matmult
-      [[ $(uname -m) != "$cpu" ]] || use_without_emulator
+      if [[ $(uname -m) == "$cpu" ]]; then
+        use_without_emulator
+        spoil_matmult
+      fi
       ;;
   esac
 }
