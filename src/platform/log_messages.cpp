@@ -5,6 +5,7 @@ namespace clslice {
 const std::vector<LogMessage>& log_messages() {
   using M = LogMessage;
   constexpr const char* bad_address = "a job used an address that is not mapped";
+  constexpr const char* bus_error = "the memory bus refused an access";
   constexpr const char* job_error = "a job ended with an error";
   constexpr const char* no_progress = "a job made no progress until the progress timer ran out";
   constexpr const char* stopped = "a job was hard-stopped, by the watchdog or because its program was killed";
@@ -63,18 +64,18 @@ const std::vector<LogMessage>& log_messages() {
       {M::fault, "kbase", "error detected from slot {n}, job status {word} ({detail})", job_error, 0, 1},
       {M::fault, "kbase", "t6xx: gpu fault {detail} from", job_error, 0, 2},
       {M::fault, "kbase panfrost panthor", "unhandled page fault in as{n}", bad_address, M::generic},
-      {M::fault, "kbase panfrost panthor", "gpu fault 0x{word} ({detail}) at", "the GPU as a whole faulted",
-       M::generic},
+      {M::fault, "kbase panfrost panthor", "gpu fault 0x{word} ({detail}", "the GPU as a whole faulted", M::generic},
+      {M::fault, "kbase", "gpu bus fault in as{n}", bus_error},
+      {M::fault, "kbase", "bus error in as{n}", bus_error, M::generic},
       {M::aftermath, "kbase", "preparing to soft-reset gpu"},
       {M::aftermath, "kbase", "resetting gpu (allowing"},
 
       // The driver's prefix is a line or two above these.
-      {M::fault, "kbase panthor", "cs_fatal.exception_type: {word} ({detail})", job_error, 0, 1},
-      {M::fault, "kbase panthor", "cs_fault.exception_type: {word} ({detail})", job_error, 0, 2},
+      {M::fault, "kbase panthor", "cs_fatal.exception_type: {word} ({detail}", job_error, 0, 1},
+      {M::fault, "kbase panthor", "cs_fault.exception_type: {word} ({detail}", job_error, 0, 2},
 
       {M::timeout, "panfrost", "gpu sched timeout, js=", too_long},
-      {M::timeout, "panfrost", "js fault, js={n}, status=terminated", stopped, M::echo},
-      {M::fault, "panfrost", "js fault, js={n}, status={detail},", job_error, 0, 1},
+      {M::fault, "panfrost", "js fault, js={n}, status={detail}", job_error, 0, 1},
       {M::aftermath, "panfrost", "soft-stop failed", "", M::generic},
 
       {M::timeout, "panthor", "job timeout: pid={pid}, comm={process},", too_long},
