@@ -16,6 +16,9 @@ constexpr std::size_t longest_message = 512;
 constexpr double seconds_between_parts = 2;
 constexpr double seconds_of_aftermath = 15;
 
+// A handler that a fault calls runs at once. No timer is this short.
+constexpr double seconds_to_forced_timeout = 0.25;
+
 Incident::Kind kind_of(const LogMessage& message) {
   return message.role == LogMessage::fault ? Incident::Kind::fault : Incident::Kind::timeout;
 }
@@ -120,19 +123,21 @@ std::string_view LogDecoder::author_of(const LogMessage& message) const {
     return !driver.empty() && contains(message.drivers, driver);
   };
   if (is_among_drivers(prefix_)) return prefix_;
-  if ((message.traits & LogMessage::generic) != 0) return {};
+  if (message.has(LogMessage::generic)) return {};
   return is_among_drivers(last_prefix_) ? last_prefix_ : message.drivers.substr(0, message.drivers.find(' '));
 }
 
 void LogDecoder::apply(const LogMessage& message, std::string_view driver, const LogMatch& match) {
   const bool is_cause = message.role == LogMessage::timeout || message.role == LogMessage::fault;
-  const bool is_consequence = !is_cause || (message.traits & LogMessage::echo) != 0;
+  const bool is_consequence = !is_cause || message.has(LogMessage::echo) || is_forced_by_open(message, driver);
   if (!(is_consequence ? follows_open(driver, seconds_of_aftermath) : continues_open(message, driver))) {
     if (!is_cause) return;
     begin(message, driver);
   }
   if (!is_consequence) open_->parts_seen |= 1U << message.part;
-  if (message.role == LogMessage::aftermath) open_->incident.was_reset = true;
+  if (message.role == LogMessage::aftermath || message.has(LogMessage::resets)) open_->incident.was_reset = true;
+  if (message.role == LogMessage::timeout) open_->awaits_forced_timeout = false;
+  if (message.has(LogMessage::forcing)) open_->awaits_forced_timeout = open_->incident.kind == Incident::Kind::fault;
   if (seconds_) open_->last_seconds = seconds_;
   add_fields(open_->incident, match);
 }
@@ -143,10 +148,15 @@ bool LogDecoder::follows_open(std::string_view driver, double within_seconds) co
   return !seconds_ || !open_->last_seconds || std::abs(*seconds_ - *open_->last_seconds) <= within_seconds;
 }
 
+bool LogDecoder::is_forced_by_open(const LogMessage& message, std::string_view driver) const {
+  return message.role == LogMessage::timeout && follows_open(driver, seconds_to_forced_timeout) &&
+         open_->awaits_forced_timeout;
+}
+
 bool LogDecoder::continues_open(const LogMessage& message, std::string_view driver) const {
   if (!follows_open(driver, seconds_between_parts)) return false;
   if (open_->incident.kind != kind_of(message) || open_->incident.was_reset) return false;
-  const bool is_burst = (message.traits & LogMessage::burst) != 0 && open_->first == &message;
+  const bool is_burst = message.has(LogMessage::burst) && open_->first == &message;
   return is_burst || (open_->parts_seen & (1U << message.part)) == 0;
 }
 

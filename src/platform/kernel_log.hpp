@@ -52,6 +52,7 @@ class LogDecoder {
     const LogMessage* first;
     unsigned parts_seen;
     std::optional<double> last_seconds;
+    bool awaits_forced_timeout = false;
   };
 
   void scan(std::size_t lookahead);
@@ -60,6 +61,7 @@ class LogDecoder {
   std::string_view author_of(const LogMessage& message) const;
   void apply(const LogMessage& message, std::string_view driver, const LogMatch& match);
   bool follows_open(std::string_view driver, double within_seconds) const;
+  bool is_forced_by_open(const LogMessage& message, std::string_view driver) const;
   bool continues_open(const LogMessage& message, std::string_view driver) const;
   void begin(const LogMessage& message, std::string_view driver);
 

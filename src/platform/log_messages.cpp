@@ -6,6 +6,7 @@ const std::vector<LogMessage>& log_messages() {
   using M = LogMessage;
   constexpr const char* bad_address = "a job used an address that is not mapped";
   constexpr const char* bus_error = "the memory bus refused an access";
+  constexpr const char* bad_command = "the GPU was sent a command that it refused";
   constexpr const char* job_error = "a job ended with an error";
   constexpr const char* no_progress = "a job made no progress until the progress timer ran out";
   constexpr const char* stopped = "a job was hard-stopped, by the watchdog or because its program was killed";
@@ -74,8 +75,8 @@ const std::vector<LogMessage>& log_messages() {
       {M::fault, "kbase panthor", "cs_fatal.exception_type: {word} ({detail}", job_error, 0, 1},
       {M::fault, "kbase panthor", "cs_fault.exception_type: {word} ({detail}", job_error, 0, 2},
 
-      {M::timeout, "panfrost", "gpu sched timeout, js=", too_long},
-      {M::fault, "panfrost", "js fault, js={n}, status={detail}", job_error, 0, 1},
+      {M::timeout, "panfrost", "gpu sched timeout, js=", too_long, M::resets},
+      {M::fault, "panfrost", "js fault, js={n}, status={detail}", job_error, M::forcing, 1},
       {M::aftermath, "panfrost", "soft-stop failed", "", M::generic},
 
       {M::timeout, "panthor", "job timeout: pid={pid}, comm={process},", too_long},
@@ -89,6 +90,8 @@ const std::vector<LogMessage>& log_messages() {
       {M::timeout, "amdgpu", "qcm fence wait loop timeout expired", "a compute queue would not yield", 0, 1},
       {M::fault, "amdgpu", "page fault (src_id:", bad_address, M::burst},
       {M::fault, "amdgpu radeon", "gpu fault detected:", bad_address, M::generic | M::burst},
+      {M::fault, "amdgpu radeon", "illegal register access in command stream", bad_command, M::echo | M::forcing},
+      {M::fault, "amdgpu radeon", "illegal {word} in command stream", bad_command, M::echo | M::forcing},
       {M::detail, "amdgpu", "process information: process {process} pid {pid} thread"},
       {M::detail, "amdgpu", "process {process} pid {pid} thread", "", M::generic},
       {M::aftermath, "amdgpu", "starting {word} ring reset"},

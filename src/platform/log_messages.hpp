@@ -21,6 +21,8 @@ struct LogMessage {
     generic = 1,  ///< Others write the same words, so it counts only after the driver's prefix.
     burst = 2,    ///< One incident repeats it.
     echo = 4,     ///< It may be the result of any incident. It is one itself only where there was none.
+    forcing = 8,  ///< A fault that the driver may clear by calling its time-out handler, whose message then follows.
+    resets = 16,  ///< The driver always resets the GPU after it, and does not say so.
   };
 
   Role role;
@@ -31,6 +33,8 @@ struct LogMessage {
 
   /// A driver may report one incident in several parts, in any order. A part that comes again begins the next.
   unsigned part = 0;
+
+  bool has(Trait trait) const { return (traits & trait) != 0; }
 };
 
 /// Where two match at one place, the first counts.

@@ -75,11 +75,15 @@ const LogSample log_samples[] = {
      {"mali fb000000.gpu: [123456] Iterator PROGRESS_TIMER timeout notification received for group 0 of ctx 2210_3 on "
       "slot 1",
       "mali fb000000.gpu: Notify the event notification thread, forward progress timeout (2621440000 cycles)"}},
-    {"panfrost timeout",
+    {"panfrost timeout reset",
      {"panfrost ff9a0000.gpu: gpu sched timeout, js=1, config=0x7301, status=0x8, head=0x3c0, tail=0x3c0"}},
     {"panfrost fault DATA_INVALID_FAULT",
      {"panfrost ff9a0000.gpu: js fault, js=1, status=DATA_INVALID_FAULT, head=0x1, tail=0x1"}},
     {"panfrost fault", {"panfrost ff9a0000.gpu: Unhandled Page fault in AS0 at VA 0x0000000000000000"}},
+    {"panfrost fault JOB_BUS_FAULT reset",
+     {"panfrost ff9a0000.gpu: Unhandled Page fault in AS0 at VA 0x0000000012345000",
+      "panfrost ff9a0000.gpu: js fault, js=0, status=JOB_BUS_FAULT, head=0x1, tail=0x1",
+      "panfrost ff9a0000.gpu: gpu sched timeout, js=0, config=0x3300, status=0x8, head=0x1, tail=0x1"}},
     {"panfrost fault Unknown", {"panfrost ff9a0000.gpu: js fault, js=1, status=Unknown exception type, head=0x1"}},
     {"panfrost fault TERMINATED",  // Its watchdog never hard-stops a job.
      {"panfrost ff9a0000.gpu: js fault, js=1, status=TERMINATED, head=0x1, tail=0x1"}},
@@ -98,6 +102,22 @@ const LogSample log_samples[] = {
       "902",
       "amdgpu 0000:03:00.0: amdgpu: GPU reset begin!"}},
     {"amdgpu timeout comp_1.1.0", {"amdgpu 0000:03:00.0: ring comp_1.1.0 timeout, but soft recovered"}},
+    {"amdgpu timeout gfx",
+     {"[drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring gfx timeout, last signaled seq=7, last emitted seq=9"}},
+    {"amdgpu fault gfx reset",
+     {"[drm:gfx_v9_0_priv_reg_irq [amdgpu]] *ERROR* Illegal register access in command stream",
+      "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring gfx timeout, signaled seq=7, emitted seq=9",
+      "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* Process information: process  pid 0 thread  pid 0",
+      "amdgpu 0000:03:00.0: amdgpu: GPU reset begin!"}},
+    {"amdgpu fault comp_1.1.0",
+     {"[drm:gfx_v11_0_bad_op_irq [amdgpu]] *ERROR* Illegal opcode in command stream",
+      "amdgpu 0000:03:00.0: ring comp_1.1.0 timeout, but soft recovered"}},
+    {"amdgpu timeout gfx_0.0.0 by blender pid=70 reset",  // Here the time-out came first.
+     {"amdgpu 0000:03:00.0: ring gfx_0.0.0 timeout, signaled seq=7, emitted seq=9",
+      "amdgpu 0000:03:00.0:  Process blender pid 70 thread blender:cs0 pid 71",
+      "[drm:gfx_v11_0_bad_op_irq [amdgpu]] *ERROR* Illegal opcode in command stream",
+      "amdgpu 0000:03:00.0: Starting gfx_0.0.0 ring reset"}},
+    {"radeon fault", {"[drm:cik_irq_process [radeon]] *ERROR* Illegal instruction in command stream"}},
     {"amdgpu fault by radeontop pid=20579",
      {"amdgpu 0000:06:00.0: amdgpu: [gfxhub0] no-retry page fault (src_id:0 ring:56 vmid:6 pasid:32784, for process "
       "radeontop pid 20579 thread t pid 20606)",
@@ -182,6 +202,13 @@ TEST(KernelLog, TellsIncidentsApartByTheirTimes) {
   EXPECT_TRUE(incidents[2].follows_fault);
   EXPECT_FALSE(incidents[3].follows_fault);
   EXPECT_FALSE(incidents[3].was_reset);
+}
+
+TEST(KernelLog, AFaultForcesOnlyOneTimeoutAndOnlyAtOnce) {
+  const std::string fault = "panfrost 1.gpu: js fault, js=1, status=JOB_BUS_FAULT, head=0x1\n";
+  const std::string timeout = "panfrost 1.gpu: gpu sched timeout, js=1, config=0x3300\n";
+  EXPECT_EQ(digest_of("[1.0] " + fault + "[1.5] " + timeout), "panfrost fault JOB_BUS_FAULT; panfrost timeout reset");
+  EXPECT_EQ(digest_of(fault + timeout + timeout), "panfrost fault JOB_BUS_FAULT reset; panfrost timeout reset");
 }
 
 TEST(KernelLog, ReportsIncidentsBeforeTheLogEnds) {
