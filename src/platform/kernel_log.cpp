@@ -165,6 +165,7 @@ void LogDecoder::begin(const LogMessage& message, std::string_view driver) {
   incident.driver = driver;
   incident.kind = kind_of(message);
   incident.cause = message.cause;
+  incident.is_of_request = message.has(LogMessage::request);
   incident.line = line_;
   incident.time = time_;
   incident.follows_fault = incident.kind == Incident::Kind::timeout && seconds_ &&

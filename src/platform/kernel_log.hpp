@@ -25,6 +25,7 @@ struct Incident {
   std::uint64_t line = 0;
   bool was_reset = false;
   bool follows_fault = false;  ///< A time-out just after a fault, which is then its likely cause.
+  bool is_of_request = false;  ///< A time-out of a request, such as to yield. The limit on jobs is not what ran out.
 
   // The rest is empty unless the log gives it.
   std::string time;    ///< As it was written.

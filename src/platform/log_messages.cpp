@@ -12,6 +12,7 @@ const std::vector<LogMessage>& log_messages() {
   constexpr const char* stopped = "a job was hard-stopped, by the watchdog or because its program was killed";
   constexpr const char* too_long = "a job ran past the time limit";
   constexpr const char* ring_stuck = "a ring's job ran past the time limit";
+  constexpr const char* no_yield = "a compute queue would not yield";
   constexpr const char* hang = "the hang check found the GPU stuck";
 
   static const std::vector<LogMessage> messages = {
@@ -53,10 +54,12 @@ const std::vector<LogMessage>& log_messages() {
       {M::timeout, "kbase", "job hard-stopped", too_long},
       {M::timeout, "kbase", "job has been on the gpu for too long", "a job outlasted even its hard stop", 0, 1},
       {M::timeout, "kbase", "soft-reset because jobs failed to be killed",
-       "a program exited while its job would not stop", 0, 2},
+       "a program exited while its job would not stop", M::request, 2},
       {M::timeout, "kbase", "iterator progress_timer timeout notification received for group {n} of ctx {pid}_",
        no_progress},
       {M::timeout, "kbase", "forward progress timeout ({cycles} cycles)", no_progress, 0, 3},
+      {M::timeout, "kbase", "group {n} of context {pid}_{n} on slot {n} failed to suspend", "a job would not yield",
+       M::echo | M::request},
       {M::timeout, "kbase", "error detected from slot {n}, job status 0x00000004", stopped, M::echo},
       {M::timeout, "kbase", "t6xx: gpu fault 0x04 from", stopped, M::echo},
       {M::timeout, "kbase", "t6xx: gpu fault 0x4001 from", too_long, M::echo},
@@ -83,11 +86,16 @@ const std::vector<LogMessage>& log_messages() {
       {M::timeout, "panthor", "job timeout", too_long, M::generic},
       {M::timeout, "panthor", "csg slot {n} progress timeout", no_progress},
       {M::timeout, "panthor", "csg_progress_timer_event: pid={pid}, comm={process}", no_progress, 0, 1},
+      {M::timeout, "panthor", "csg {n} update request timedout", "a request to start or suspend a job got no answer",
+       M::echo | M::request},
 
       {M::timeout, "amdgpu", "ring {detail} timeout, signaled", ring_stuck},
       {M::timeout, "amdgpu", "ring {detail} timeout, but soft recovered", ring_stuck},
       {M::timeout, "amdgpu", "ring {detail} timeout", ring_stuck, M::generic},
-      {M::timeout, "amdgpu", "qcm fence wait loop timeout expired", "a compute queue would not yield", 0, 1},
+      {M::timeout, "amdgpu", "qcm fence wait loop timeout expired", no_yield, M::echo | M::request},
+      {M::timeout, "amdgpu", "queue preemption time out", no_yield, M::echo | M::request},
+      {M::timeout, "amdgpu", "queue preemption failed for queue", no_yield, M::echo | M::request},
+      {M::timeout, "amdgpu", "failed to remove hardware queue from mes", no_yield, M::echo | M::request},
       {M::fault, "amdgpu", "page fault (src_id:", bad_address, M::burst},
       {M::fault, "amdgpu radeon", "gpu fault detected:", bad_address, M::generic | M::burst},
       {M::fault, "amdgpu radeon", "illegal register access in command stream", bad_command, M::echo | M::forcing},

@@ -18,11 +18,12 @@ struct LogMessage {
   };
 
   enum Trait : unsigned {
-    generic = 1,  ///< Others write the same words, so it counts only after the driver's prefix.
-    burst = 2,    ///< One incident repeats it.
-    echo = 4,     ///< It may be the result of any incident. It is one itself only where there was none.
-    forcing = 8,  ///< A fault that the driver may clear by calling its time-out handler, whose message then follows.
-    resets = 16,  ///< The driver always resets the GPU after it, and does not say so.
+    generic = 1,   ///< Others write the same words, so it counts only after the driver's prefix.
+    burst = 2,     ///< One incident repeats it.
+    echo = 4,      ///< It may be the result of any incident. It is one itself only where there was none.
+    forcing = 8,   ///< A fault that the driver may clear by calling its time-out handler, whose message then follows.
+    resets = 16,   ///< The driver always resets the GPU after it, and does not say so.
+    request = 32,  ///< What ran out is the wait for a request to the GPU, and not a job's time limit.
   };
 
   Role role;

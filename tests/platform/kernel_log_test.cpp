@@ -24,6 +24,7 @@ std::string digest_of(std::string_view log, std::size_t piece = 1000) {
   for (const Incident& incident : decoded(log, piece)) {
     text += (text.empty() ? "" : "; ") + incident.driver;
     text += incident.kind == Incident::Kind::timeout ? " timeout" : " fault";
+    if (incident.is_of_request) text += " of request";
     if (incident.limit) text += fmt::format(" limit={:g}", incident.limit->count());
     if (incident.limit_cycles) text += fmt::format(" cycles={}", *incident.limit_cycles);
     if (incident.stall) text += fmt::format(" stall={:g}", incident.stall->count());
@@ -75,6 +76,13 @@ const LogSample log_samples[] = {
      {"mali fb000000.gpu: [123456] Iterator PROGRESS_TIMER timeout notification received for group 0 of ctx 2210_3 on "
       "slot 1",
       "mali fb000000.gpu: Notify the event notification thread, forward progress timeout (2621440000 cycles)"}},
+    {"kbase timeout of request pid=2210 reset",
+     {"mali fb000000.gpu: [123456] Group 0 of context 2210_3 on slot 1 failed to suspend (timeout 4500 ms)",
+      "mali fb000000.gpu: [123456] Group 1 of context 900_1 on slot 2 failed to suspend (timeout 4500 ms)",
+      "mali fb000000.gpu: Preparing to soft-reset GPU"}},
+    {"kbase timeout of request",
+     {"mali ffa30000.gpu: Issueing GPU soft-reset because jobs failed to be killed (within 1000 ms) as part of"}},
+    {"panthor timeout of request", {"panthor fb000000.gpu: [drm] *ERROR* CSG 0 update request timedout"}},
     {"panfrost timeout reset",
      {"panfrost ff9a0000.gpu: gpu sched timeout, js=1, config=0x7301, status=0x8, head=0x3c0, tail=0x3c0"}},
     {"panfrost fault DATA_INVALID_FAULT",
@@ -122,6 +130,18 @@ const LogSample log_samples[] = {
      {"amdgpu 0000:06:00.0: amdgpu: [gfxhub0] no-retry page fault (src_id:0 ring:56 vmid:6 pasid:32784, for process "
       "radeontop pid 20579 thread t pid 20606)",
       "amdgpu 0000:06:00.0: amdgpu: [gfxhub0] no-retry page fault (src_id:0 ring:56 vmid:6 pasid:32784)"}},
+    {"amdgpu timeout of request", {"amdgpu 0000:03:00.0: amdgpu: qcm fence wait loop timeout expired"}},
+    {"amdgpu timeout of request", {"cp queue preemption time out"}},
+    {"amdgpu timeout of request", {"amdgpu: HIQ MQD's queue_doorbell_id0 is not 0, Queue preemption time out"}},
+    {"amdgpu timeout of request",
+     {"amdgpu 0000:03:00.0: amdgpu: Queue preemption failed for queue with doorbell_id: 80004000"}},
+    {"amdgpu timeout of request reset",
+     {"amdgpu 0000:03:00.0: amdgpu: MES failed to respond to msg=REMOVE_QUEUE",
+      "amdgpu 0000:03:00.0: amdgpu: failed to remove hardware queue from MES, doorbell=0x1002",
+      "amdgpu 0000:03:00.0: amdgpu: GPU reset begin!"}},
+    {"amdgpu fault",  // A queue that has faulted cannot yield.
+     {"amdgpu 0000:03:00.0: amdgpu: [gfxhub] page fault (src_id:0 ring:24 vmid:8 pasid:32770)",
+      "amdgpu 0000:03:00.0: amdgpu: qcm fence wait loop timeout expired"}},
     {"radeon timeout stall=11272",
      {"radeon 0000:01:00.0: ring 0 stalled for more than 10772msec",
       "radeon 0000:01:00.0: GPU lockup (current fence id 0x0000000000000590 last fence id 0x0000000000000593 on ring "

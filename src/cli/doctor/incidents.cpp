@@ -43,6 +43,7 @@ bool is_timeout(const Incident& incident) { return incident.kind == Incident::Ki
 std::string limit_sentence(const Incident& incident) {
   if (incident.limit) return fmt::format(" The limit is {}.", to_text(*incident.limit));
   if (incident.limit_cycles) return fmt::format(" The limit is {} GPU cycles.", *incident.limit_cycles);
+  if (incident.is_of_request) return " The driver gave up waiting. A GPU or firmware that has hung looks the same.";
   const std::string stall = incident.stall ? fmt::format(" It was stuck for {}.", to_text(*incident.stall)) : "";
   return fmt::format("{} The log does not give the limit, which is {}.", stall, lore_of(incident).usual_limit);
 }
