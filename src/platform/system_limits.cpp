@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <tuple>
 
 #include "core/text.hpp"
 #include "platform/files.hpp"
@@ -82,20 +83,46 @@ SystemLimits kbase_limits(const path& root) {
   return {unknown_watchdog("kbase", "hard stop", *device, "this driver does not show it; the usual one is 5 s")};
 }
 
-SystemLimit amdgpu_ring_limit(const char* name, const path& file, double time) {
+SystemLimit amdgpu_ring_limit(const char* name, const path& file, double time, const char* note = "") {
   if (time == 0) return unknown_watchdog("amdgpu", name, file, "the kernel's default: 2 s in recent ones, else 10 s");
-  return watchdog("amdgpu", name, file, time > 0 ? std::optional(Duration(time)) : std::nullopt);
+  return watchdog("amdgpu", name, file, time > 0 ? std::optional(Duration(time)) : std::nullopt, note);
+}
+
+/// The values that amdgpu.lockup_timeout was given, each with its file. Those that take precedence come last.
+std::vector<std::pair<path, std::string>> given_lockup_timeouts(const path& root) {
+  std::vector<std::pair<path, std::string>> given;
+  const auto add = [&](const path& file, const std::vector<std::string>& words, std::string_view key) {
+    for (const std::string& word : words) {
+      if (starts_with(word, key)) given.emplace_back(file, word.substr(key.size()));
+    }
+  };
+  for (const path& file : entries_of(root / "etc/modprobe.d")) {
+    if (file.extension() != ".conf") continue;
+    for (const std::string& line : split(read_attribute(file).value_or(""), "\r\n")) {
+      const std::vector<std::string> words = split(line, " \t");
+      if (words.size() > 2 && words[0] == "options" && words[1] == "amdgpu") add(file, words, "lockup_timeout=");
+    }
+  }
+  const path command_line = root / "proc/cmdline";
+  add(command_line, split(read_attribute(command_line).value_or(""), " \t"), "amdgpu.lockup_timeout=");
+  return given;
 }
 
 SystemLimits amdgpu_limits(const path& root) {
-  const path file = root / "sys/module/amdgpu/parameters/lockup_timeout";
+  path file = root / "sys/module/amdgpu/parameters/lockup_timeout";
   const auto text = read_attribute(file);
   if (!text) return {};
   std::vector<double> times = numbers_in(text);
   if (times.empty() && !text->empty()) return {unknown_watchdog("amdgpu", "ring timeout", file, not_understood(*text))};
+  // All but the newest drivers cut the list at its first comma as they parse it, and sysfs shows what is left.
+  if (const auto given = given_lockup_timeouts(root); times.size() == 1 && !given.empty()) {
+    const std::vector<double> list = numbers_in(given.back().second);
+    if (list.size() > 1 && list[0] == times[0]) std::tie(file, times) = std::pair(given.back().first, list);
+  }
   if (times.empty()) times = {0};
   // A long kernel can also starve the desktop's ring until that times out, so both count.
-  if (times.size() == 1) return {amdgpu_ring_limit("ring timeout", file, times[0])};
+  if (times.size() == 1)
+    return {amdgpu_ring_limit("ring timeout", file, times[0], "older kernels do not apply it to compute rings")};
   return {amdgpu_ring_limit("graphics ring timeout", file, times[0]),
           amdgpu_ring_limit("compute ring timeout", file, times[1])};
 }

@@ -1,3 +1,4 @@
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "platform/kernel_gpus.hpp"
@@ -53,6 +54,27 @@ TEST_F(Sysfs, AmdgpuHasOneLimitOrOneForEachRing) {
     root.write("sys/module/amdgpu/parameters/lockup_timeout", text);
     EXPECT_EQ(watchdog_of("amd-rocm"), limit) << text;
   }
+}
+
+TEST_F(Sysfs, AmdgpusListIsTakenFromWhereItWasGivenSinceSysfsCutsItShort) {
+  root.write("sys/module/amdgpu/parameters/lockup_timeout", "9000\n");
+  root.write("etc/modprobe.d/gpu.conf",
+             "options amdgpu dc=1 lockup_timeout=9000,4000,0,0\n"
+             "#options amdgpu lockup_timeout=9000,1\n"
+             "options radeon lockup_timeout=9000,2\n");
+  root.write("etc/modprobe.d/gpu.conf.old", "options amdgpu lockup_timeout=9000,3\n");
+  EXPECT_EQ(watchdog_of("amd-rocm"), Duration(4000));
+
+  const auto command_line = root.write("proc/cmdline", "ro amdgpu.lockup_timeout=9000,3000,0,0 quiet\n");
+  EXPECT_EQ(watchdog_of("amd-rocm"), Duration(3000));
+  EXPECT_EQ(read_limits("amdgpu", root.path()).at(1).source, command_line);
+}
+
+TEST_F(Sysfs, AListThatAmdgpuWasNotLoadedWithIsIgnored) {
+  root.write("sys/module/amdgpu/parameters/lockup_timeout", "9000\n");
+  root.write("etc/modprobe.d/gpu.conf", "options amdgpu lockup_timeout=8000,4000\n");
+  EXPECT_EQ(watchdog_of("amd-rocm"), Duration(9000));
+  EXPECT_THAT(read_limits("amdgpu", root.path()).at(0).note, ::testing::HasSubstr("compute rings"));
 }
 
 TEST_F(Sysfs, OnlyADriverWithAGpuIsListed) {
