@@ -15,6 +15,8 @@ namespace {
 using SystemLimits = std::vector<SystemLimit>;
 using std::filesystem::path;
 
+constexpr const char* unshown_limit = "this driver does not show it; usually 5 s, but 100 ms in some early drivers";
+
 /// The whole numbers in a file. None if it holds anything else.
 std::vector<double> numbers_in(const std::optional<std::string>& text) {
   std::vector<double> numbers;
@@ -55,6 +57,8 @@ std::optional<double> top_clock(const path& device) {
 SystemLimits job_slot_limits(const path& file, const std::string& text) {
   // Soft stop and hard stop for graphics and for compute, hard stop while dumping, then the three resets.
   const std::vector<double> times = numbers_in(text);
+  // Early drivers show only what was written to the file, and zeros until then.
+  if (times == std::vector<double>(8, 0)) return {unknown_watchdog("kbase", "compute hard stop", file, unshown_limit)};
   if (times.size() != 8 || *std::min_element(times.begin(), times.end()) <= 0) {
     return {unknown_watchdog("kbase", "compute hard stop", file, not_understood(text))};
   }
@@ -80,7 +84,7 @@ SystemLimits kbase_limits(const path& root) {
   if (const auto text = read_attribute(*device / "js_timeouts")) return job_slot_limits(*device / "js_timeouts", *text);
   const path progress = *device / "progress_timeout";
   if (const auto text = read_attribute(progress)) return {progress_limit(progress, *text)};
-  return {unknown_watchdog("kbase", "hard stop", *device, "this driver does not show it; the usual one is 5 s")};
+  return {unknown_watchdog("kbase", "hard stop", *device, unshown_limit)};
 }
 
 SystemLimit amdgpu_ring_limit(const char* name, const path& file, double time, const char* note = "") {

@@ -38,6 +38,13 @@ TEST_F(Sysfs, WhatIsNotUnderstoodLeavesTheProfilesLimit) {
   }
 }
 
+TEST_F(Sysfs, AnEarlyKbaseThatHidesItsLimitMayHaveAShortOne) {
+  root.write("sys/class/misc/mali0/device/gpuinfo", "Mali-T76x MP4 r0p0 0x0750\n");
+  EXPECT_THAT(read_limits("kbase", root.path()).at(0).note, ::testing::HasSubstr("100 ms"));
+  root.write("sys/class/misc/mali0/device/js_timeouts", "0 0 0 0 0 0 0 0\n");
+  EXPECT_THAT(read_limits("kbase", root.path()).at(0).note, ::testing::HasSubstr("100 ms"));
+}
+
 TEST_F(Sysfs, AProgressTimeoutIsTakenAtTheHighestClock) {
   root.write("sys/class/misc/mali0/device/progress_timeout", "2000000000\n");
   root.write("sys/class/misc/mali0/device/devfreq/fb000000.gpu/available_frequencies",
