@@ -100,6 +100,7 @@ const std::vector<LogMessage>& log_messages() {
       {M::fault, "amdgpu radeon", "gpu fault detected:", bad_address, M::generic | M::burst},
       {M::fault, "amdgpu radeon", "illegal register access in command stream", bad_command, M::echo | M::forcing},
       {M::fault, "amdgpu radeon", "illegal {word} in command stream", bad_command, M::echo | M::forcing},
+      {M::detail, "amdgpu", "process information: process pid {n} thread"},  // The job had no process.
       {M::detail, "amdgpu", "process information: process {process} pid {pid} thread"},
       {M::detail, "amdgpu", "process {process} pid {pid} thread", "", M::generic},
       {M::aftermath, "amdgpu", "starting {word} ring reset"},

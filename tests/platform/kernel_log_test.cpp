@@ -246,7 +246,7 @@ TEST(KernelLog, FindsAnIncidentAfterAnyScrapsOfOthers) {
     std::string log;
     for (int scrap = 0; scrap < 20; ++scrap) {
       const std::string& message = log_samples[random() % std::size(log_samples)].messages[0];
-      const std::size_t start = random() % 30;
+      const std::size_t start = random() % std::min<std::size_t>(30, message.size());
       log += message.substr(start, random() % 90) + static_cast<char>(random());
     }
     log += "\n[1.0] v3d 1.v3d: Resetting GPU for hang.\n[9999.0] " + hard_stop;
