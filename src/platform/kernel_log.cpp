@@ -71,7 +71,6 @@ void LogDecoder::scan(std::size_t lookahead) {
     if (byte == '\n') ++line_;
     if (byte == '\n' || byte == '\r') {
       time_.clear();
-      seconds_.reset();
       prefix_ = {};
     }
     is_inside_word_ = is_letter;

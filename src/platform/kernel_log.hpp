@@ -74,10 +74,10 @@ class LogDecoder {
 
   // Of the line being read.
   std::string time_;
-  std::optional<double> seconds_;
   std::string_view prefix_;
 
   // From earlier lines, for one that lacks its own.
+  std::optional<double> seconds_;
   double day_ = 0;
   std::string_view last_prefix_;
 

@@ -224,6 +224,13 @@ TEST(KernelLog, TellsIncidentsApartByTheirTimes) {
   EXPECT_FALSE(incidents[3].was_reset);
 }
 
+TEST(KernelLog, TheLaterLinesOfAMessageHaveItsTime) {
+  const std::string page_fault = "[1.0] panthor 1.gpu: Unhandled Page fault in AS1 at VA 0x0\n";
+  const std::string fatal = "panthor 1.gpu: CSG slot 0 CS slot: 0\nCS_FATAL.EXCEPTION_TYPE: 0x48 (CS_BUS_FAULT)\n";
+  EXPECT_EQ(digest_of(page_fault + "[1.1] " + fatal), "panthor fault CS_BUS_FAULT");
+  EXPECT_EQ(digest_of(page_fault + "[900.0] " + fatal), "panthor fault; panthor fault CS_BUS_FAULT");
+}
+
 TEST(KernelLog, AFaultForcesOnlyOneTimeoutAndOnlyAtOnce) {
   const std::string fault = "panfrost 1.gpu: js fault, js=1, status=JOB_BUS_FAULT, head=0x1\n";
   const std::string timeout = "panfrost 1.gpu: gpu sched timeout, js=1, config=0x3300\n";
