@@ -130,6 +130,15 @@ TEST(SuspendingSource, DoesNotInlineAFunctionUnderAnotherContraction) {
   EXPECT_NE(suspension_of("*out = f(2, n);", off + helper + off).source, "");
 }
 
+TEST(SuspendingSource, KeepsTheContractionThatLinkedUnitsStartWith) {
+  const std::string top = "#pragma OPENCL FP_CONTRACT OFF\nfloat f(float x, uint n);\n";
+  Question question = question_about(top + "kernel void k(global float* out, uint n) { *out = f(2, n); }\n");
+  question.recipe.units.push_back(
+      {top + "float f(float x, uint n) { while (n--) x = x * x + 1; return x; }\n", "", {}});
+  question.recipe.link_options = "";
+  EXPECT_THAT(ask_compiler(question).facts.kernels["k"].suspension.source, HasSubstr("FP_CONTRACT OFF"));
+}
+
 TEST(SuspendingSource, RefusesQuicklyWhereInliningWouldExplode) {
   std::string helpers = "uint f0(uint n) { while (n > 9) n /= 3; return n; }\n";
   for (int level = 1; level <= 30; ++level)

@@ -62,6 +62,7 @@ bool sees_new_overloads(const Outline& unit, const std::set<std::string>& own_te
 std::optional<FlatSource> merge_units(const std::vector<Outline>& units) {
   if (!agree_on_directives(units)) return std::nullopt;
   FlatSource merged;
+  merged.text = "\n";  // Directives are found by the line end before them.
   std::set<std::string> earlier_texts;
   TextsByName earlier_functions;
   for (const Outline& unit : units) {
