@@ -19,8 +19,10 @@ inline std::string gpu_family(bool is_gpu, const std::string& names) {
       {"freedreno", "adreno"}, {"msm", "adreno"},         {"v3d", "videocore"}};
   if (!is_gpu) return "cpu";
   if (names == "xe") return "intel";
+  // Mesa's names hold the kernel's version, which on Debian ends in "amd64".
+  const std::string without_kernel = names.substr(0, names.find("amd64"));
   for (const auto& [mark, family] : marks) {
-    if (strcasestr(names.c_str(), mark) != nullptr) return family;
+    if (strcasestr(without_kernel.c_str(), mark) != nullptr) return family;
   }
   return "other";
 }

@@ -77,6 +77,7 @@ Fit fit_of(const Match& match, const DeviceInfo& device, const Texts& device_tre
   Fit fit;
   fit.require("platform", match.platform, device.platform_name);
   fit.require("device", match.device, device.name);
+  fit.require("vendor", match.vendor, device.vendor);
   fit.require("driver", match.driver, device.version_text + '\n' + device.driver_version);
   fit.require("type", match.type, device.type_name());
   if (!board.empty()) fit.require("device tree", match.device_tree, board);

@@ -43,6 +43,7 @@ const std::vector<ProfileKey>& profile_keys() {
       key("evidence", &ProfileFile::evidence),
       key("match.platform", &Match::platform),
       key("match.device", &Match::device),
+      key("match.vendor", &Match::vendor),
       key("match.driver", &Match::driver),
       key_of_words("match.type", &Match::type, {"gpu", "cpu", "other"}),
       key("match.device_tree", &Match::device_tree),

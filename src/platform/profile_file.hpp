@@ -17,6 +17,7 @@ namespace clslice {
 struct Match {
   Texts platform;
   Texts device;
+  Texts vendor;  ///< The device's.
   Texts driver;  ///< The device's version and the driver's.
   Texts type;
   Texts device_tree;

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <array>
+
 #include "clslice/error.hpp"
 #include "core/text.hpp"
 #include "platform/profile_catalog.hpp"
@@ -54,8 +56,6 @@ TEST_F(Profiles, AreChosenByDeviceAndDriver) {
       {gpu_named("rusticl", "Mali-G610 (Panfrost)"), "panthor"},
       {gpu_named(amd, "Kalindi", "1445.5 (VM)"), "amd-fglrx"},
       {gpu_named(amd, "gfx1103", "3602.0 (HSA1.1,LC)"), "amd-rocm"},
-      {gpu_named("Clover", "AMD KABINI (DRM 2.43.0, LLVM 3.8.0)"), "amd-clover"},
-      {gpu_named("rusticl", "AMD Radeon Graphics (radeonsi, raphael_mendocino)"), "amd-rusticl"},
       {gpu_named("NVIDIA CUDA", "NVIDIA H100"), "nvidia"},
       {gpu_named("Portable Computing Language", "A GPU through PoCL"), "default"},
       {gpu_named("", ""), "default"}};
@@ -64,6 +64,22 @@ TEST_F(Profiles, AreChosenByDeviceAndDriver) {
   DeviceInfo processor = gpu_named(amd, "AMD A6-1450 APU with Radeon(TM) HD Graphics");
   processor.type = CL_DEVICE_TYPE_CPU;
   EXPECT_EQ(chosen(processor), "cpu");
+}
+
+// But for the last two, these are the names in published clinfo listings.
+TEST_F(Profiles, UnderMesaAreChosenByTheVendorAndNotByWordsInTheName) {
+  const std::array<const char*, 4> cases[] = {
+      {"Clover", "AMD KABINI (DRM 2.43.0, LLVM 3.8.0)", "AMD", "amd-clover"},
+      {"Clover", "RENOIR (renoir, LLVM 15.0.7, DRM 3.54, 6.5.3-060503-generic)", "AMD", "amd-clover"},
+      {"rusticl", "AMD Radeon Graphics (radeonsi, raphael_mendocino, LLVM 19.1.1, DRM 3.59)", "AMD", "amd-rusticl"},
+      {"OpenCL for the Raspberry Pi VideoCore IV GPU", "VideoCore IV GPU", "Broadcom", "default"},
+      {"Clover", "NV137 (DRM 1.3.1, 6.1.0-13-amd64)", "NVIDIA", "clover"},
+      {"rusticl", "zink Vulkan 1.3 (6.1.0-13-amd64)", "Intel", "default"}};
+  for (const auto& [platform, name, vendor, profile] : cases) {
+    DeviceInfo device = gpu_named(platform, name);
+    device.vendor = vendor;
+    EXPECT_EQ(chosen(device), profile) << name;
+  }
 }
 
 TEST_F(Profiles, TheDeviceTreeTellsChipsWithOneGpuApart) {
