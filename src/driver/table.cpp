@@ -2,6 +2,16 @@
 
 #include <atomic>
 
+// These are null where libOpenCL is a driver that has only OpenCL 1.1, and are never called for such a device.
+#pragma weak clCompileProgram
+#pragma weak clEnqueueBarrierWithWaitList
+#pragma weak clEnqueueFillBuffer
+#pragma weak clEnqueueFillImage
+#pragma weak clEnqueueMarkerWithWaitList
+#pragma weak clGetExtensionFunctionAddressForPlatform
+#pragma weak clGetKernelArgInfo
+#pragma weak clLinkProgram
+
 namespace clslice {
 namespace {
 

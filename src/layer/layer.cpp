@@ -37,7 +37,7 @@ const DriverTable* install(const DriverTable& next) {
 
   note_layer_reached();
   use_driver(&tables->next);
-  for (const auto part : {hook_devices, hook_events, hook_kernels, hook_launches, hook_objects, hook_other_commands,
+  for (const auto part : {hook_extensions, hook_events, hook_kernels, hook_launches, hook_objects, hook_other_commands,
                           hook_programs, hook_queues, hook_transfers}) {
     part(tables->ours);
   }

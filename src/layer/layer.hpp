@@ -33,7 +33,7 @@ void warn(const std::string& text) noexcept;
 Runtime::Environment make_environment();
 
 // Each part puts its own entry points into the table.
-void hook_devices(DriverTable& table);
+void hook_extensions(DriverTable& table);
 void hook_events(DriverTable& table);
 void hook_kernels(DriverTable& table);
 void hook_launches(DriverTable& table);

@@ -41,7 +41,14 @@ set(rocm "OPENCL_LAYERS=$<TARGET_FILE:rocm_model>" CLSLICE_PROFILE=amd-rocm)
 clslice_add_pocl_variant(rocm_lock ManyQueues.* ${rocm} ROCM_MODEL=lock)
 clslice_add_pocl_variant(rocm_pool ManyQueues.* ${rocm} ROCM_MODEL=pool)
 clslice_add_pocl_variant(rocm ManyQueues.* ${rocm} ROCM_MODEL=lock,pool)
-add_dependencies(device_tests rocm_model)
+
+# The tests that are left out use a later OpenCL themselves.
+set(later_tests BadInput.ANumberInPlace* KernelFeatures.Images* Routes.AProgramScope* Transfers.*Fill*
+  Transfers.WhatCannotRun*)
+list(JOIN later_tests : later_tests)
+clslice_add_pocl_variant(opencl_1_1 -${later_tests} "OPENCL_LAYERS=$<TARGET_FILE:opencl_1_1>")
+set_tests_properties(device.opencl_1_1 PROPERTIES TIMEOUT 400)
+add_dependencies(device_tests opencl_1_1 rocm_model)
 
 # An emulated compiler is slow, so only the tests in which the width of size_t matters.
 if(CMAKE_CROSSCOMPILING)

@@ -1,4 +1,4 @@
-foreach(layer layer_below rocm_model)
+foreach(layer layer_below opencl_1_1 rocm_model)
   add_library(${layer} MODULE below/${layer}.cpp)
   target_link_libraries(${layer} PRIVATE OpenCL::OpenCL)
   set_target_properties(${layer} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/tests")
@@ -7,7 +7,7 @@ endforeach()
 add_executable(layer_tests)
 clslice_add_folders(layer_tests .)
 target_link_libraries(layer_tests PRIVATE clslice::clslice clslice_clhpp GTest::gtest ${CMAKE_DL_LIBS})
-add_dependencies(layer_tests layer_below rocm_model)
+add_dependencies(layer_tests layer_below opencl_1_1 rocm_model)
 
 # clslice_add_layer_test(NAME VENDOR FILTER [VARIABLE=VALUE...])
 function(clslice_add_layer_test name vendor filter)
@@ -33,6 +33,18 @@ clslice_add_layer_test(layer_rocm_lock pocl Ordering.*:ManyQueues.* ${rocm} ROCM
 clslice_add_layer_test(layer_rocm_pool pocl Ordering.*:ManyQueues.* ${rocm} ROCM_MODEL=pool GATES_FAIL=1)
 clslice_add_layer_test(layer_rocm pocl Ordering.*:ManyQueues.* ${rocm} ROCM_MODEL=lock,pool GATES_FAIL=1)
 clslice_add_layer_test(layer_rocm_absent pocl RocmModel.*:ManyQueues.* ${rocm} ROCM_MODEL=lock,pool WITHOUT_CLSLICE=1)
+
+# The tests that are left out use a later OpenCL themselves, most often to fill a buffer or to make an image.
+set(later_tests
+  Behaviour.LaunchesKeep* Behaviour.EnqueueReturns* Behaviour.Wrong* Behaviour.AnOutOfOrder* Behaviour.QueuesOfTwo*
+  Behaviour.ASubBuffer* Behaviour.TheEventIsTheTransfers Behaviour.*LargeTransfer* BufferTransfers.Fill
+  BufferTransfers.OneOfExactly* BufferTransfers.ThoseOfAnExempt* Extensions.* Failures.AfterAFailedFlush* LocalSizes.*
+  Gates.*LargeTransfers*
+  Gates.OneIsMadeForACommand* ImageTransfers.* Memory.* Ordering.CommandsThat* Ordering.AMarker* Ordering.*StandBehind*
+  Origins.*Linked* OverlongSlices.* PriorityHints.* SharedMemory.* Streams.ABlocked* Streams.AnyMix*)
+list(JOIN later_tests : later_tests)
+clslice_add_layer_test(layer_opencl_1_1 pocl -${later_tests}
+  "OPENCL_LAYERS=$<TARGET_FILE:layer_below>:$<TARGET_FILE:opencl_1_1>")
 
 # Under qemu-user. This stays last, since it takes in every test above.
 if(CMAKE_CROSSCOMPILING)

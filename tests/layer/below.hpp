@@ -1,10 +1,11 @@
-// The controls of below/layer_below.cpp, which OPENCL_LAYERS names.
+// The controls of below/layer_below.cpp, which is the first in OPENCL_LAYERS.
 #pragma once
 
 #include <dlfcn.h>
 
 #include <CL/opencl.hpp>
 #include <cstdlib>
+#include <string>
 
 #include "below/driver_calls.hpp"
 
@@ -12,7 +13,8 @@ namespace below {
 
 template <class... Arguments>
 void call(const char* name, Arguments... arguments) {
-  static void* const library = dlopen(std::getenv("OPENCL_LAYERS"), RTLD_LAZY | RTLD_NOLOAD);
+  static const std::string layers = std::getenv("OPENCL_LAYERS");
+  static void* const library = dlopen(layers.substr(0, layers.find(':')).c_str(), RTLD_LAZY | RTLD_NOLOAD);
   reinterpret_cast<void (*)(Arguments...)>(dlsym(library, name))(arguments...);
 }
 
