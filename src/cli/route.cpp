@@ -61,7 +61,8 @@ struct Need {
 Need system_need() {
   using Kind = Route::Kind;
   if (!value_of_variable(opencl_library_variable).empty()) {
-    return {Kind::stand_in, fmt::format("{} names the library", opencl_library_variable)};
+    return {find_linkable_driver() ? Kind::preload : Kind::stand_in,
+            fmt::format("{} names the library", opencl_library_variable)};
   }
   std::optional<Need> need;
   for (const char* name : opencl_library_names) {
@@ -72,9 +73,15 @@ Need system_need() {
     if (!library->takes_layers && !starts_with(target, "libOpenCL.")) {
       return {Kind::preload, fmt::format("{} is a link to {}, which takes no layers", library->path, target), name};
     }
+    if (!library->driver_inside.empty()) {
+      return {Kind::preload, fmt::format("{} is an empty shell around {}", library->path, library->driver_inside),
+              name};
+    }
     if (!library->takes_layers) need = Need{Kind::stand_in, library->path + " takes no layers"};
     if (!need) need = Need{Kind::layer, library->path + " takes layers"};
   }
+  if (const auto driver = find_linkable_driver())
+    return {Kind::preload, fmt::format("programs can be linked to {}, which takes no layers", driver->path)};
   if (!need) return {Kind::stand_in, "no libOpenCL was found"};
   // ocl-icd splits the variable where it stands, so the children of a program that uses OpenCL inherit only its start.
   if (need->kind == Kind::layer && !layers_other_than_ours().empty()) {

@@ -3,17 +3,12 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <link.h>
-#include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdint>
-#include <cstring>
 #include <fstream>
 #include <sstream>
 
-// The linker defines it as the header of the object that it is in.
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+#include "platform/library_symbols.hpp"
 
 namespace clslice {
 namespace {
@@ -23,13 +18,8 @@ constexpr std::size_t examined_library_bytes = 1 << 20;
 
 constexpr int most_include_depth = 8;
 
-bool is_for_this_architecture(const std::string& bytes) {
-  ElfW(Ehdr) header{};
-  if (bytes.size() < sizeof header) return false;
-  std::memcpy(&header, bytes.data(), sizeof header);
-  return std::memcmp(header.e_ident, __ehdr_start.e_ident, EI_VERSION) == 0 &&
-         header.e_machine == __ehdr_start.e_machine;
-}
+// The names under which Arm's driver is installed.
+constexpr std::array<const char*, 4> linkable_driver_names{"libmali.so.1", "libmali.so", "libMali.so.1", "libMali.so"};
 
 void add_configured_folders(const std::string& file, int depth, std::vector<std::string>& folders) {
   std::ifstream lines(file);
@@ -89,17 +79,35 @@ std::vector<std::string> library_folders() {
   return folders;
 }
 
+/// Like examine_opencl_library, but it does not look into the libraries that this one needs.
+std::optional<OpenclLibrary> examine_file(const std::string& path, const LibrarySymbols& symbols) {
+  std::string bytes(examined_library_bytes, '\0');
+  std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  const auto mentions = [&](const char* text) { return bytes.find(text) != std::string::npos; };
+  if (mentions("clslice_stand_in")) return std::nullopt;
+  return OpenclLibrary{path, mentions("OPENCL_LAYERS") && mentions("clInitLayer"), "", symbols.exported};
+}
+
 }  // namespace
 
 std::optional<OpenclLibrary> examine_opencl_library(const std::string& path) {
-  struct stat file {};
-  if (stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return std::nullopt;
-  std::string bytes(static_cast<std::size_t>(std::min<std::uintmax_t>(file.st_size, examined_library_bytes)), '\0');
-  std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  const auto symbols = read_library_symbols(path);
+  std::optional<OpenclLibrary> library = symbols ? examine_file(path, *symbols) : std::nullopt;
+  if (!library || !library->functions.empty()) return library;
 
-  const auto mentions = [&](const char* text) { return bytes.find(text) != std::string::npos; };
-  if (!is_for_this_architecture(bytes) || mentions("clslice_stand_in")) return std::nullopt;
-  return OpenclLibrary{path, mentions("OPENCL_LAYERS") && mentions("clInitLayer")};
+  // The shell's own folder is where its run path usually leads.
+  std::vector<std::string> folders = library_folders();
+  folders.push_back(path.substr(0, path.rfind('/')));
+  for (const std::string& name : symbols->needed) {
+    for (std::string inner : folders) {
+      const auto its_symbols = read_library_symbols(inner.append("/").append(name));
+      if (!its_symbols) continue;
+      if (its_symbols->exported.count("clGetPlatformIDs") != 0 && examine_file(inner, *its_symbols))
+        return OpenclLibrary{path, false, inner, its_symbols->exported};
+      break;
+    }
+  }
+  return library;
 }
 
 std::vector<std::string> configured_library_folders(const std::string& file) {
@@ -111,6 +119,15 @@ std::vector<std::string> configured_library_folders(const std::string& file) {
 std::optional<OpenclLibrary> find_opencl_library(const std::string& name) {
   for (std::string path : library_folders()) {
     if (auto library = examine_opencl_library(path.append("/").append(name))) return library;
+  }
+  return std::nullopt;
+}
+
+std::optional<OpenclLibrary> find_linkable_driver() {
+  for (const char* name : linkable_driver_names) {
+    // The older Mali GPUs have a libmali with no OpenCL.
+    auto library = find_opencl_library(name);
+    if (library && library->functions.count("clGetPlatformIDs") != 0) return library;
   }
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,11 @@ inline constexpr const char* opencl_library_variable = "CLSLICE_OPENCL_LIBRARY";
 struct OpenclLibrary {
   std::string path;
   bool takes_layers = false;  ///< It is an ICD loader that reads OPENCL_LAYERS.
+
+  /// If it has no OpenCL functions itself, the library among those that it needs that has them.
+  std::string driver_inside{};
+
+  std::set<std::string> functions{};  ///< The OpenCL functions that the one or the other exports.
 };
 
 /// Empty unless the file is a library for this process's architecture, and not a copy of clslice's stand-in.
@@ -28,5 +34,8 @@ std::vector<std::string> configured_library_folders(const std::string& file);
 
 /// What the dynamic linker would give this program for `name` if there were no stand-in.
 std::optional<OpenclLibrary> find_opencl_library(const std::string& name);
+
+/// An installed driver that programs may be linked to by its own name, and so pass by any libOpenCL.
+std::optional<OpenclLibrary> find_linkable_driver();
 
 }  // namespace clslice

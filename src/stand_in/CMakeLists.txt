@@ -1,5 +1,6 @@
 # lib/clslice/libOpenCL.so.1 and libOpenCL.so. They have a folder to themselves, for LD_LIBRARY_PATH.
-add_library(clslice_stand_in SHARED ../platform/guest_output.cpp ../platform/opencl_libraries.cpp)
+add_library(clslice_stand_in SHARED ../platform/guest_output.cpp ../platform/library_symbols.cpp
+  ../platform/opencl_libraries.cpp)
 clslice_add_folders(clslice_stand_in .)
 target_include_directories(clslice_stand_in PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(clslice_stand_in SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
@@ -11,7 +12,7 @@ add_dependencies(clslice_stand_in clslice)
 
 file(STRINGS entries.def entries REGEX "^ENTRY")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS entries.def)
-set(script "CLSLICE {\n  global: clslice_stand_in;\n  local: *;\n")
+set(script "CLSLICE {\n  global: clslice_stand_in; clslice_spare_*;\n  local: *;\n")
 set(previous "")
 foreach(entry IN LISTS entries)
   string(REGEX MATCH "\\(([A-Za-z0-9]+),.*\"(.*)\"" _ "${entry}")
@@ -26,5 +27,7 @@ file(CONFIGURE OUTPUT "${map}" CONTENT "${script}};\n")
 
 # The driver and the layer stay loaded once started, so this must outlive a dlclose too.
 target_link_options(clslice_stand_in PRIVATE "LINKER:--version-script=${map},-Bsymbolic,-z,nodelete")
+# vendor_functions.cpp renames symbols at load time, which this older kind of hash table allows.
+target_link_options(clslice_stand_in PRIVATE "LINKER:--hash-style=sysv")
 set_target_properties(clslice_stand_in PROPERTIES OUTPUT_NAME OpenCL SOVERSION 1 LINK_DEPENDS "${map}"
   CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/clslice")

@@ -5,38 +5,28 @@
 
 #include <atomic>
 #include <cstddef>
-#include <cstdlib>
-#include <filesystem>
 #include <mutex>
 #include <stdexcept>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "platform/guest_output.hpp"
-#include "platform/opencl_libraries.hpp"
+#include "stand_in/real_library.hpp"
 #include "stand_in/rebind.hpp"
+#include "stand_in/vendor_functions.hpp"
 
 namespace clslice::stand_in {
 namespace {
 
 cl_icd_dispatch real_table;
 cl_icd_dispatch layered_table;
+void* real_handle = nullptr;
+void* (*real_look_up)(const char*) = nullptr;
 std::atomic<bool> has_started{false};
 
 // Set on the thread that is starting up. The real library's constructors, and the layer's, may call OpenCL.
 thread_local const char* library_being_loaded = nullptr;
-
-/// Read while we are being loaded: the path can be relative, and the program can change its folder.
-const std::filesystem::path& own_path() {
-  static const auto* const path = [] {
-    Dl_info self{};
-    dladdr(&real_table, &self);
-    std::error_code ignored;
-    return new std::filesystem::path(std::filesystem::absolute(self.dli_fname, ignored));  // Exit handlers may call us.
-  }();
-  return *path;
-}
-__attribute__((constructor)) void note_own_path() { own_path(); }
 
 /// Answers for a function that the real library lacks, as a loader does for a driver that lacks it.
 template <class Result, class... Parameters>
@@ -65,43 +55,47 @@ void bind(Result (*&entry)(Parameters...), Result (*ours)(Parameters...), void* 
   if (entry == nullptr || entry == ours) {
     entry = unsupported<Result, Parameters...>;
   } else {
-    bindings.emplace(reinterpret_cast<void*>(ours), reinterpret_cast<void*>(entry));
+    bindings.emplace(name, reinterpret_cast<void*>(entry));
   }
 }
 
-void bind_real_table(void* library) {
+/// Null unless the real library has it itself.
+void* real_function(const char* name) {
+  void* const function = real_handle != nullptr ? dlsym(real_handle, name) : nullptr;
+  Dl_info home{};
+  Dl_info self{};
+  dlerror();
+  return dladdr(function, &home) != 0 && dladdr(&real_table, &self) != 0 && home.dli_fbase != self.dli_fbase ? function
+                                                                                                             : nullptr;
+}
+
+/// A driver need not answer for the functions that it exports.
+void* look_up(const char* name) {
+  void* const function = real_look_up(name);
+  return function != nullptr || name == nullptr ? function : real_function(name);
+}
+
+void bind_real_table(void* library, const std::set<std::string>& functions = {}) {
+  real_handle = library;
   Bindings bindings;
+  for (const std::string& name : functions) {
+    if (void* function = real_function(name.c_str())) bindings.emplace(name, function);
+  }
 #define ENTRY(name, count, version) bind(real_table.name, name, library, #name, bindings);
 #include "stand_in/entries.def"
 #undef ENTRY
-  if (bindings.count(reinterpret_cast<void*>(clGetPlatformIDs)) == 0) real_table.clGetPlatformIDs = no_platforms;
+  if (bindings.count("clGetPlatformIDs") == 0) real_table.clGetPlatformIDs = no_platforms;
+  real_look_up = std::exchange(real_table.clGetExtensionFunctionAddress, look_up);
   rebind_own_calls(bindings);
 }
 
-std::string real_library_path() {
-  if (const char* named = secure_getenv(opencl_library_variable); named != nullptr && named[0] != '\0') {
-    const auto library = named[0] == '/' ? examine_opencl_library(named) : find_opencl_library(named);
-    if (library) return library->path;
-    throw std::runtime_error(std::string(opencl_library_variable) + " is '" + named +
-                             "', which is not a driver or loader for this program; give the full path of one");
-  }
-  // The name that the program asked for comes first, since on a board the two can lead to different libraries.
-  if (const auto library = find_opencl_library(own_path().filename())) return library->path;
-  for (const char* name : opencl_library_names) {
-    if (const auto library = find_opencl_library(name)) return library->path;
-  }
-  throw std::runtime_error(
-      std::string("there is no libOpenCL but clslice's stand-in; install an OpenCL driver, or set ") +
-      opencl_library_variable + " to its path");
-}
-
-void load_real_library(const std::string& path) {
+void load_real_library(const OpenclLibrary& real) {
   // The real library may go by one of our names. Claim both first, or a later dlopen would get it and pass us by.
   for (const char* name : opencl_library_names) dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* library = dlopen(real.path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) throw std::runtime_error(dlerror());
-  bind_real_table(library);
-  if (real_table.clGetPlatformIDs == no_platforms) throw std::runtime_error(path + " is not an OpenCL library");
+  bind_real_table(library, real.functions);
+  if (real_table.clGetPlatformIDs == no_platforms) throw std::runtime_error(real.path + " is not an OpenCL library");
 }
 
 void add_layer() {
@@ -130,9 +124,9 @@ void start() {
   try {
     bind_real_table(nullptr);
     layered_table = real_table;
-    const std::string path = real_library_path();
-    library_being_loaded = path.c_str();
-    load_real_library(path);
+    const OpenclLibrary real = real_library();
+    library_being_loaded = real.path.c_str();
+    load_real_library(real);
     layered_table = real_table;
     consequence = "nothing is sliced";
     add_layer();
@@ -143,6 +137,16 @@ void start() {
   library_being_loaded = nullptr;
   dlerror();  // The program must not find the errors of our look-ups there.
   has_started.store(true, std::memory_order_release);
+}
+
+__attribute__((constructor)) void offer_vendor_functions() {
+  try {
+    own_path();
+    for (const std::string& name : export_vendor_functions(real_library().functions))
+      print_to_stderr("clslice: warning: the stand-in cannot offer the driver's function " + name + '\n');
+  } catch (const std::exception&) {
+    // start() reports it, if the program comes to use OpenCL.
+  }
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace clslice::stand_in {
 
 /// The real library's entry points, with clslice's layer above them. The first call loads both, so a program that never
-/// uses OpenCL pays nothing. No entry that entries.def names is null.
+/// uses OpenCL loads no driver. No entry that entries.def names is null.
 const cl_icd_dispatch& dispatch() noexcept;
 
 }  // namespace clslice::stand_in

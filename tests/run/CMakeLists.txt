@@ -11,6 +11,15 @@ add_custom_command(OUTPUT "${board}/libmali.so.1"
   DEPENDS "${oclgrind_library}" VERBATIM)
 add_custom_target(board_driver DEPENDS "${board}/libmali.so.1")
 
+# Rockchip's libOpenCL.so.1: it has no functions, and needs libmali.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(empty_shell SHARED "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+target_link_libraries(empty_shell PRIVATE -Wl,--no-as-needed -l:libmali.so.1)
+target_link_directories(empty_shell PRIVATE "${board}")
+set_target_properties(empty_shell PROPERTIES OUTPUT_NAME OpenCL SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY shell
+  SKIP_BUILD_RPATH ON)
+add_dependencies(empty_shell board_driver)
+
 add_library(old_driver MODULE programs/old_driver.cpp)
 target_link_libraries(old_driver PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(old_driver PRIVATE CL_TARGET_OPENCL_VERSION=120)
@@ -50,7 +59,7 @@ target_link_libraries(run_tests PRIVATE clslice_objects GTest::gmock_main nlohma
 target_compile_definitions(run_tests PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}" CMAKE_PROGRAM="${CMAKE_COMMAND}"
   TEST_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" OCLGRIND_LIBRARY="${oclgrind_library}" LOADER_LIBRARY="${OpenCL_LIBRARY}")
 add_dependencies(run_tests clslice_installed crowd mover daemon_subject old_driver subject unversioned_subject
-  board_subject)
+  board_subject empty_shell)
 
 add_test(NAME run COMMAND run_tests)
 set_tests_properties(run PROPERTIES TIMEOUT 300 ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/pocl")

@@ -34,6 +34,26 @@ TEST_F(RunCommand, PreloadsWhereProgramsNeedTheDriverByItsOwnName) {
   EXPECT_THAT(shell(on_board + "--route stand-in board_subject ids").err, HasSubstr("try --route preload"));
 }
 
+TEST_F(RunCommand, PreloadsWhereLibOpenclIsAnEmptyShell) {
+  const std::string on_board = R"(
+    mkdir -p lib; cp -P "$HERE"/shell/libOpenCL* "$HERE/board/libmali.so.1" lib; export LD_LIBRARY_PATH=$PWD/lib
+    clslice run --report report.json )";
+  expect_sliced_once(shell(on_board + "board_subject ids"));
+  expect_sliced_once(shell(on_board + "subject ids"));
+  EXPECT_THAT(reported("ids")["device"].get<std::string>(), HasSubstr("Oclgrind"));
+}
+
+TEST_F(RunCommand, GivesEachProgramTheLibraryThatItWasLinkedToWhereThereIsALoaderAndADriver) {
+  const std::string on_board = R"(
+    mkdir -p lib; cp "$HERE/board/libmali.so.1" lib; export LD_LIBRARY_PATH=$PWD/lib
+    clslice run --report report.json )";
+  expect_sliced_once(shell(on_board + "board_subject ids"));
+  EXPECT_THAT(reported("ids")["device"].get<std::string>(), HasSubstr("Oclgrind"));
+  // As when libEGL brings a driver in.
+  expect_sliced_once(shell(on_board + "sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 subject ids' $HERE/libold_driver.so"));
+  EXPECT_THAT(reported("ids")["device"].get<std::string>(), Not(HasSubstr("Oclgrind")));
+}
+
 TEST_F(RunCommand, KeepsOtherLayersNearerTheDriverAndStillReachesChildren) {
   const std::string run = "OPENCL_LAYERS=first.so:second.so clslice run --report report.json ";
   EXPECT_THAT(shell(run + "printenv OPENCL_LAYERS").out,

@@ -70,6 +70,21 @@ TEST_F(StandIn, AnswersForWhatAnOldDriverLacksAndLetsItCallItself) {
   EXPECT_EQ(result.err, "");
 }
 
+TEST_F(StandIn, OffersExactlyTheVendorFunctionsOfTheRealLibrary) {
+  const Result result = alone("CLSLICE_OPENCL_LIBRARY=$HERE/libold_driver.so subject vendor");
+  EXPECT_EQ(result.out, "1 42 -5 0\n");
+  EXPECT_THAT(result.err, HasSubstr("with clEnqueueMadeUpWorkACME is not sliced"));
+  EXPECT_EQ(alone("subject vendor").out, "missing\n");
+}
+
+TEST_F(StandIn, TheLibraryAndTheCommandNeedNoFunctionThatOpenCl11Lacks) {
+  const Result result = shell(R"(
+    nm -Du "$BUILD/lib/libclslice.so" "$BUILD/bin/clslice" >needed
+    grep -c ' U clFlush' needed
+    grep -E ' U cl(Compile|Link|EnqueueFill|.*WithWaitList|.*ForPlatform|GetKernelArg|.*Device@|CreateImage@)' needed)");
+  EXPECT_EQ(result.out, "2\n");
+}
+
 TEST_F(StandIn, SaysWhyThereIsNoDriver) {
   for (const char* library : {"/no/such/file", "$STAND_IN/libOpenCL.so", "$PWD/out", "libm.so.6"}) {
     const Result result = alone(std::string("CLSLICE_OPENCL_LIBRARY=") + library + " subject platforms");

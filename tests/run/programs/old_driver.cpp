@@ -25,6 +25,17 @@ cl_int clGetPlatformIDs(cl_uint /*capacity*/, cl_platform_id* /*platforms*/, cl_
   return CL_SUCCESS;
 }
 
+extern "C" void* clImportMemoryARM(cl_context /*context*/, cl_mem_flags flags, const void* /*properties*/, void* memory,
+                                   std::size_t bytes, cl_int* status) {
+  *status = static_cast<cl_int>((flags >> 32U) + bytes);
+  return memory;
+}
+
+extern "C" cl_int clEnqueueMadeUpWorkACME(cl_int a, cl_ulong b, cl_int c, cl_int d, cl_int e, cl_int f, cl_int g,
+                                          cl_int h, cl_int i, cl_int j) {
+  return a + static_cast<cl_int>(b >> 32U) + c + d + e + f + g + h + i - j;
+}
+
 cl_int clFlush(cl_command_queue /*queue*/) { return CL_SUCCESS; }
 
 cl_int clFinish(cl_command_queue /*queue*/) {

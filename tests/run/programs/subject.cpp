@@ -109,6 +109,20 @@ void try_newer_functions() {
   std::printf("create: %d %d; retain: %d\n", is_null, status, clRetainDevice(nullptr));
 }
 
+// As Arm's Compute Library finds them.
+void try_vendor_functions() {
+  void* const library = dlopen("libOpenCL.so", RTLD_LAZY | RTLD_LOCAL);
+  using Import = void* (*)(cl_context, cl_mem_flags, const void*, void*, std::size_t, cl_int*);
+  using MadeUp = cl_int (*)(cl_int, cl_ulong, cl_int, cl_int, cl_int, cl_int, cl_int, cl_int, cl_int, cl_int);
+  const auto import = reinterpret_cast<Import>(dlsym(library, "clImportMemoryARM"));
+  const auto made_up = reinterpret_cast<MadeUp>(dlsym(library, "clEnqueueMadeUpWorkACME"));
+  if (import == nullptr || made_up == nullptr) return void(std::puts("missing"));
+  cl_int status = 0;
+  const bool is_same = import(nullptr, cl_mem_flags{40} << 32U, nullptr, &status, 2, &status) == &status;
+  std::printf("%d %d %d %d\n", is_same, status, made_up(1, cl_ulong{2} << 32U, 3, 4, 5, 6, 7, 8, 9, 50),
+              dlsym(library, "clSVMAllocARM") != nullptr);
+}
+
 void compare_names() {
   const auto is_linked = [](const char* name) {
     return dlsym(dlopen(name, RTLD_NOW), "clFinish") == dlsym(RTLD_DEFAULT, "clFinish");
@@ -130,6 +144,7 @@ void take_step(std::string_view step) {
   if (step == "platforms") check(clGetPlatformIDs(0, nullptr, &count), "clGetPlatformIDs");
   if (step == "finish") clFinish(nullptr);
   if (step == "newer") try_newer_functions();
+  if (step == "vendor") try_vendor_functions();
   if (step == "dlopen") compare_names();
   if (step == "stubborn") std::signal(SIGTERM, SIG_IGN), std::signal(SIGINT, SIG_IGN);
   if (step == "child") check(std::system("subject ids"), "system");

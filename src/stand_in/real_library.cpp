@@ -1,0 +1,66 @@
+#include "stand_in/real_library.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <stdexcept>
+#include <vector>
+
+#include "platform/library_symbols.hpp"
+#include "stand_in/loaded_object.hpp"
+
+namespace clslice::stand_in {
+namespace {
+
+/// The driver that the program was linked to in place of libOpenCL, as with -lmali. A driver that is loaded only for
+/// its OpenGL functions does not count, since the program's OpenCL calls would not have gone there.
+std::optional<OpenclLibrary> linked_driver() {
+  Dl_info next{};
+  void* const function = dlsym(RTLD_NEXT, "clGetPlatformIDs");
+  dlerror();  // The program must not find the error of our look-up there.
+  if (function == nullptr || dladdr(function, &next) == 0) return std::nullopt;
+
+  std::vector<std::string> loaded;
+  LoadedObject::for_each([&](const LoadedObject& object) { loaded.emplace_back(object.path()); });
+  const auto is_opencl = [](const std::string& name) { return name.rfind("libOpenCL.", 0) == 0; };
+  for (const std::string& path : loaded) {
+    const auto symbols = read_library_symbols(path);
+    if (symbols && !symbols->imported.empty() &&
+        std::none_of(symbols->needed.begin(), symbols->needed.end(), is_opencl))
+      return examine_opencl_library(next.dli_fname);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+const std::filesystem::path& own_path() {
+  static const auto* const path = [] {
+    Dl_info self{};
+    dladdr(reinterpret_cast<void*>(&linked_driver), &self);
+    std::error_code ignored;
+    return new std::filesystem::path(std::filesystem::absolute(self.dli_fname, ignored));  // Exit handlers may call us.
+  }();
+  return *path;
+}
+
+OpenclLibrary real_library() {
+  if (const char* named = secure_getenv(opencl_library_variable); named != nullptr && named[0] != '\0') {
+    if (auto library = named[0] == '/' ? examine_opencl_library(named) : find_opencl_library(named)) return *library;
+    throw std::runtime_error(std::string(opencl_library_variable) + " is '" + named +
+                             "', which is not a driver or loader for this program; give the full path of one");
+  }
+  if (auto library = linked_driver()) return *library;
+  // The name that the program asked for comes first, since on a board the two can lead to different libraries.
+  if (auto library = find_opencl_library(own_path().filename())) return *library;
+  for (const char* name : opencl_library_names) {
+    if (auto library = find_opencl_library(name)) return *library;
+  }
+  if (auto library = find_linkable_driver()) return *library;
+  throw std::runtime_error(
+      std::string("there is no libOpenCL but clslice's stand-in; install an OpenCL driver, or set ") +
+      opencl_library_variable + " to its path");
+}
+
+}  // namespace clslice::stand_in

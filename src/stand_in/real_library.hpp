@@ -1,0 +1,17 @@
+// Which library the stand-in stands in for.
+#pragma once
+
+#include <filesystem>
+
+#include "platform/opencl_libraries.hpp"
+
+namespace clslice::stand_in {
+
+/// The stand-in's own file, by the name under which it was loaded. The first call must come while it is being loaded:
+/// the path can be relative, and the program can change its folder.
+const std::filesystem::path& own_path();
+
+/// The one that the program would have called without us. It loads nothing. Throws std::runtime_error.
+OpenclLibrary real_library();
+
+}  // namespace clslice::stand_in
