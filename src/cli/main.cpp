@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
     add_explain(root);
     add_doctor(root);
     add_tune(root);
+    add_qualify(root);
     add_profile(root);
   });
 }

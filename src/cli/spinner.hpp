@@ -4,6 +4,7 @@
 
 #include "driver/commands.hpp"
 #include "driver/device_info.hpp"
+#include "probe/probe.hpp"
 
 namespace clslice::cli {
 
@@ -45,6 +46,22 @@ class Spinner {
 
 /// Polls until the event has ended, with `pause` between looks. Throws Error if its command failed.
 void wait_for(const EventHandle& event, Duration pause = {});
+
+/// A pause for wait_for that leaves the processor to others, and is short beside what is timed.
+inline constexpr Duration gentle_poll{0.05};
+
+/// It stands in for frames where there are none.
+class EmptyKernelProbe final : public Probe {
+ public:
+  explicit EmptyKernelProbe(const Spinner& spinner) : spinner_(spinner), queue_(spinner.make_queue(0)) {}
+
+  void draw_frame() override { wait_for(spinner_.start(1, 0, queue_.get()), gentle_poll); }
+  std::string description() const override { return "another queue's kernel"; }
+
+ private:
+  const Spinner& spinner_;
+  QueueHandle queue_;
+};
 
 struct ClockVerdict {
   bool is_sane;

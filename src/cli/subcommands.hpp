@@ -9,6 +9,7 @@ void add_control(Command& root);  ///< pause, resume and set
 void add_doctor(Command& root);
 void add_explain(Command& root);
 void add_profile(Command& root);
+void add_qualify(Command& root);
 void add_run(Command& root);
 void add_top(Command& root);
 void add_tune(Command& root);

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/devices.hpp"
+#include "cli/output_file.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/tune/tuned_file.hpp"
 #include "cli/tune/tuner.hpp"
@@ -21,6 +22,7 @@ struct TuneRequest {
   std::optional<std::string> time;
   std::optional<std::string> output;
   bool dry_run = false;
+  bool force = false;
   bool json = false;
 };
 
@@ -34,10 +36,7 @@ TuneGoal goal_of(const TuneRequest& request) {
     throw bad_input("--fps: {}", error.what());
   }
   if (goal.fps < 5 || goal.fps > 500) throw bad_input("--fps: {} is out of range; give 5 to 500", goal.fps);
-  if (request.time) goal.time = parse_duration(*request.time);
-  if (!(goal.time >= Duration(1000) && goal.time <= Duration(40'000))) {
-    throw bad_input("--time: {} is out of range; give 1s to 40s", to_text(goal.time));
-  }
+  goal.time = measuring_time(request.time);
   return goal;
 }
 
@@ -60,8 +59,9 @@ int run_tune(const TuneRequest& request) {
   const ProfileCatalog catalog(user_profile_folder());
   for (const std::string& problem : catalog.problems) print_warning(problem);
   const ProfileFile start = profile_in_force(catalog, options, device).profile;
-  std::optional<TunedFile> file;
-  if (!request.dry_run) file.emplace(request.output, device);
+  std::optional<OutputFile> file;
+  if (!request.dry_run) file.emplace(request.output ? *request.output : tuned_profile_path(device).native(), "profile");
+  const bool must_be_unspoiled = file && !request.output && !request.force;
 
   if (!request.json) print(fmt::format("{:10}{}, starting from the profile {}\n", "Device", device.name, start.name));
   Json measurements = Json::object();
@@ -71,18 +71,23 @@ int run_tune(const TuneRequest& request) {
     if (!request.json) print(line);
     findings += line;
     measurements[lower_case(finding.label)] = finding.figures;
+    if (must_be_unspoiled && finding.figures.value("is_busy", false)) {
+      throw failure(0, "other programs would spoil the profile, so none was written; close them, or give --force");
+    }
   });
 
   const std::string text = tuned_profile_text(device, tuning, findings);
-  if (file) file->write(text);
+  const std::string undo = file ? file->write(text) : "";
   if (request.json) {
     print_json({{"format", 1},
                 {"device", device.name},
                 {"measurements", measurements},
                 {"file", file ? Json(file->path().native()) : Json()},
+                {"undo", file ? Json(undo) : Json()},
+                {"is_spoiled", tuning.is_spoiled},
                 {"profile", text}});
   } else {
-    print(file ? fmt::format("{:10}{}\n", "Written", file->path().native()) : '\n' + text);
+    print(file ? fmt::format("{:10}{}\n{:10}{}\n", "Written", file->path().native(), "To undo", undo) : '\n' + text);
   }
   if (file && !request.output) warn_unless_chosen(device, variables, file->path());
   return exit_success;
@@ -99,6 +104,7 @@ void add_tune(Command& root) {
   tune.value("--time", "DURATION", request->time, "About how long to measure for, from 1s to 40s (default: 20s)");
   tune.value("-o,--output", "FILE", request->output, "Write the profile here, and not among your profiles");
   tune.flag("--dry-run", request->dry_run, "Print the profile, and write nothing");
+  tune.flag("--force", request->force, "Install the profile even if other programs spoil the measurement");
   tune.flag("--json", request->json, "Print the report as JSON");
   tune.on_run([request] { return run_tune(*request); });
 }

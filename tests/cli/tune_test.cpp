@@ -10,7 +10,7 @@ class Tune : public CommandFixture {
 
 TEST_F(Tune, WritesAProfileThatIsThenChosenAndKeepsTheUsersOwnSettings) {
   folder.write("clslice/profiles/pocl.toml", "share = '90%'\nwatchdog = '800ms'\n");
-  const auto report = json_of("tune --time 1s --fps 5");
+  const auto report = json_of("tune --time 1s --fps 5 --force");
   const auto& measurements = report.at("measurements");
   EXPECT_TRUE(says(measurements.at("probe").at("description"), "separate process"));
   EXPECT_EQ(measurements.at("clock").at("is_sane"), true);
@@ -22,18 +22,30 @@ TEST_F(Tune, WritesAProfileThatIsThenChosenAndKeepsTheUsersOwnSettings) {
 
   const auto profile = json_of("profile show");
   EXPECT_EQ(profile.at("file"), report.at("file"));
-  EXPECT_EQ(profile.at("basis"), "measured");
+  EXPECT_EQ(profile.at("basis"), report.at("is_spoiled") ? "unstated" : "measured");
   EXPECT_EQ(profile.at("share"), "90%");
   EXPECT_EQ(profile.at("watchdog"), "800ms");
   EXPECT_EQ(profile.at("caches_builds"), true);
+
+  EXPECT_EQ(run_shell(report.at("undo")).status, 0);
+  EXPECT_EQ(json_of("profile show").at("name"), "pocl");
+}
+
+TEST_F(Tune, InstallsNothingOnABusyMachine) {
+  const std::string hogs = "for i in $(seq $(nproc --all)); do timeout 60 yes >/dev/null & hogs=\"$hogs $!\"; done;";
+  const ShellOutcome outcome = run("tune --time 1s 2>&1; status=$?; kill $hogs; exit $status", "cd .;" + hogs);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(says(outcome.output, "none was written"));
+  EXPECT_EQ(json_of("profile show").at("name"), "pocl");
 }
 
 TEST_F(Tune, LeavesTheBudgetAloneWithoutEglAndKeepsTheFileThatItReplaces) {
-  folder.write("out.toml", "precious");
-  const auto report = json_of("tune --time 1s -o out.toml", "__EGL_VENDOR_LIBRARY_FILENAMES=none.json");
+  folder.write("it's.toml", "precious");
+  const auto report = json_of("tune --time 1s -o \"it's.toml\"", "__EGL_VENDOR_LIBRARY_FILENAMES=none.json");
   EXPECT_TRUE(says(report.at("measurements").at("probe").at("error"), "EGL has no renderer"));
-  EXPECT_FALSE(json_of("profile show out.toml").contains("budget"));
-  EXPECT_EQ(file_size(folder.path() / "out.toml.old"), 8U);
+  EXPECT_FALSE(json_of("profile show \"it's.toml\"").contains("budget"));
+  EXPECT_EQ(run_shell(report.at("undo")).status, 0);
+  EXPECT_EQ(file_size(folder.path() / "it's.toml"), 8U);
   EXPECT_EQ(json_of("profile show").at("name"), "pocl");
 }
 

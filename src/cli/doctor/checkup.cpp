@@ -1,12 +1,12 @@
 #include "cli/doctor/checkup.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "cli/devices.hpp"
 #include "cli/doctor/compiler_check.hpp"
 #include "cli/doctor/remedies.hpp"
+#include "cli/isolated.hpp"
 #include "cli/route.hpp"
 #include "cli/spinner.hpp"
 #include "command/slice_queues.hpp"
@@ -14,7 +14,6 @@
 #include "driver/query.hpp"
 #include "platform/gpu_family.hpp"
 #include "platform/system_limits.hpp"
-#include "probe/driver_process.hpp"
 #include "program/self_test.hpp"
 
 namespace clslice::cli {
@@ -22,26 +21,6 @@ namespace {
 
 constexpr Duration patience_for_driver{60'000};
 constexpr cl_device_info nvidia_has_watchdog = 0x4005;
-
-/// The object that `examine` returns, or one with an "error". The drivers of the systems that need a doctor may
-/// crash or hang, so they are only ever loaded in a child.
-Json isolated(const std::function<Json()>& examine) {
-  try {
-    DriverProcess child([&] {
-      Json result;
-      try {
-        result = examine();
-      } catch (const std::exception& error) {
-        result = {{"error", error.what()}};
-      }
-      std::fflush(stdout);  // What the driver had to say.
-      dprintf(DriverProcess::channel, "%s\n", json_text(result).c_str());
-    });
-    return Json::parse(child.read_line(patience_for_driver));
-  } catch (const Error& error) {
-    return {{"error", fmt::format("the OpenCL driver failed: {}", error.what())}};
-  }
-}
 
 Json milliseconds_or_null(std::optional<Duration> time) { return time ? Json(time->count()) : Json(); }
 
@@ -110,7 +89,7 @@ Json describe(const KernelGpu& gpu, const Json& devices, const std::filesystem::
 Json check_up(const std::filesystem::path& root, const Options& options) {
   const ProfileCatalog catalog(user_profile_folder());
   Texts problems = catalog.problems;
-  const Json listing = isolated([&] {
+  const Json listing = isolated(patience_for_driver, [&] {
     Json found = Json::array();
     for (cl_device_id id : all_devices()) {
       const DeviceInfo device = describe_device(id);
@@ -124,7 +103,7 @@ Json check_up(const std::filesystem::path& root, const Options& options) {
   }
   Json devices = listing.value("devices", Json::array());
   for (std::size_t index = 0; index < devices.size(); ++index) {
-    devices[index]["self_tests"] = isolated([&] { return self_tests(index); });
+    devices[index]["self_tests"] = isolated(patience_for_driver, [&] { return self_tests(index); });
   }
 
   const std::vector<KernelGpu> kernel_gpus = find_kernel_gpus(root);

@@ -1,11 +1,6 @@
 #include "cli/tune/tuned_file.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
@@ -14,9 +9,6 @@
 
 namespace clslice::cli {
 namespace {
-
-/// Mesa goes on with its own and the kernel's versions, in brackets.
-std::string lasting_name(const DeviceInfo& device) { return device.name.substr(0, device.name.find(" (")); }
 
 std::string file_name_for(const DeviceInfo& device) {
   std::string name = lower_case(lasting_name(device).substr(0, 80) + ' ' + device.platform_name.substr(0, 40));
@@ -29,15 +21,18 @@ std::string file_name_for(const DeviceInfo& device) {
 
 }  // namespace
 
+std::string lasting_name(const DeviceInfo& device) { return device.name.substr(0, device.name.find(" (")); }
+
 std::string tuned_profile_text(const DeviceInfo& device, const Tuning& tuning, const std::string& findings) {
   const Texts board = read_device_tree("/");
   const ProfileFile parent = ProfileCatalog({}).choose(device, board).profile;
   ProfileFile profile = tuning.profile;
-  static_cast<Match&>(profile) = {{device.platform_name}, {lasting_name(device)}, {}, {device.type_name()}, {}};
+  static_cast<Match&>(profile) = {{device.platform_name}, {lasting_name(device)}, {}, {}, {device.type_name()}, {}};
   profile.description = fmt::format("{} under {}", lasting_name(device), device.platform_name);
-  profile.basis = ProfileFile::Basis::measured;
+  profile.basis = tuning.is_spoiled ? ProfileFile::Basis::unstated : ProfileFile::Basis::measured;
   profile.evidence = fmt::format("By clslice tune " CLSLICE_VERSION " on {}{}, driver {} ({}).", device.name,
                                  board.empty() ? "" : " in " + board[0], device.driver_version, device.version_text);
+  if (tuning.is_spoiled) profile.evidence += " Other programs spoiled the measurement.";
 
   std::string text;
   for (const std::string& line : split(findings, "\n")) text += "# " + line + '\n';
@@ -57,36 +52,11 @@ std::string tuned_profile_text(const DeviceInfo& device, const Tuning& tuning, c
   return text;
 }
 
-TunedFile::TunedFile(const std::optional<std::string>& output, const DeviceInfo& device) {
-  std::error_code error;
-  if (output) {
-    path_ = *output;
-  } else if (user_profile_folder().empty()) {
-    throw bad_input("there is no home folder for the profile; give --output FILE");
-  } else {
-    create_directories(user_profile_folder(), error);
-    path_ = user_profile_folder() / file_name_for(device);
-  }
-  if (!path_.has_filename() || (exists(path_, error) && !is_regular_file(path_, error))) {
-    throw bad_input("cannot write the profile to '{}': it is not a plain file", path_.native());
-  }
-  if (access(absolute(path_).parent_path().c_str(), W_OK) != 0) {
-    throw bad_input("cannot write {}: {}", path_.native(), std::strerror(errno));
-  }
-}
-
-void TunedFile::write(const std::string& text) const {
-  // A program that starts meanwhile must not find half a profile.
-  const std::filesystem::path draft = fmt::format("{}.{}.new", path_.native(), getpid());
-  std::error_code error;
-  if (!(std::ofstream(draft) << text << std::flush)) error.assign(errno, std::generic_category());
-  if (!error && exists(path_, error)) {
-    copy_file(path_, path_.native() + ".old", std::filesystem::copy_options::overwrite_existing, error);
-  }
-  if (!error) rename(draft, path_, error);
-  if (!error) return;
-  std::remove(draft.c_str());
-  throw failure(0, "cannot write {}: {}. The profile is:\n{}", path_.native(), error.message(), text);
+std::filesystem::path tuned_profile_path(const DeviceInfo& device) {
+  if (user_profile_folder().empty()) throw bad_input("there is no home folder for the profile; give --output FILE");
+  std::error_code reported_on_writing;
+  create_directories(user_profile_folder(), reported_on_writing);
+  return user_profile_folder() / file_name_for(device);
 }
 
 }  // namespace clslice::cli

@@ -2,30 +2,20 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 
 #include "cli/tune/tuner.hpp"
 
 namespace clslice::cli {
 
+/// The device's name without the versions of Mesa and of the kernel, which Mesa adds in brackets.
+std::string lasting_name(const DeviceInfo& device);
+
 /// It inherits from the built-in profile that fits the device, so it gains what later releases learn of the driver.
 /// `findings` become its comments.
 std::string tuned_profile_text(const DeviceInfo& device, const Tuning& tuning, const std::string& findings);
 
-class TunedFile {
- public:
-  /// With no `output`, it is among the user's profiles. Throws Error if it could not be written, before anything is
-  /// measured.
-  TunedFile(const std::optional<std::string>& output, const DeviceInfo& device);
-
-  const std::filesystem::path& path() const { return path_; }
-
-  /// What was there is kept, with ".old" added to its name. Throws Error.
-  void write(const std::string& text) const;
-
- private:
-  std::filesystem::path path_;
-};
+/// Its place among the user's profiles, whose folder this creates. Throws Error.
+std::filesystem::path tuned_profile_path(const DeviceInfo& device);
 
 }  // namespace clslice::cli

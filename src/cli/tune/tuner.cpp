@@ -23,7 +23,6 @@ using Candidates = std::vector<std::pair<std::string, Change>>;
 
 constexpr Duration tuned_group_time{0.25};
 constexpr Duration longest_wave_sample{4};
-constexpr Duration gentle_poll{0.05};
 constexpr int rounds_of_trials = 3;
 
 Duration quantile(std::vector<Duration> times, double fraction) {
@@ -53,18 +52,6 @@ double busy_cpu_seconds() {
   return (user + nice + system) / static_cast<double>(sysconf(_SC_CLK_TCK));
 }
 
-class EmptyKernelProbe final : public Probe {
- public:
-  explicit EmptyKernelProbe(const Spinner& spinner) : spinner_(spinner), queue_(spinner.make_queue(0)) {}
-
-  void draw_frame() override { wait_for(spinner_.start(1, 0, queue_.get()), gentle_poll); }
-  std::string description() const override { return "another queue's kernel"; }
-
- private:
-  const Spinner& spinner_;
-  QueueHandle queue_;
-};
-
 class Tuner {
  public:
   Tuner(const DeviceInfo& device, const ProfileFile& start, const TuneGoal& goal,
@@ -82,7 +69,7 @@ class Tuner {
       throw failure(0, "this driver fails the self-tests, so nothing can be sliced on it; see clslice doctor");
     }
     if (goal_.budget) apply({{"budget", fmt::format("{:g}ms", goal_.budget->count())}});
-    measure_load();
+    measure_others("Load");
     start_probe();
     measure_launches();
     measure_clock();
@@ -93,6 +80,7 @@ class Tuner {
     compare_leads();
     compare_overlap(may_overlap);
     if (!goal_.budget) choose_budget();
+    measure_others("Recheck");
     return tuning_;
   }
 
@@ -110,15 +98,16 @@ class Tuner {
     for (const auto& setting : change) tuning_.measured_keys.insert(setting.first);
   }
 
-  void measure_load() {
+  void measure_others(const char* label) {
     constexpr std::chrono::duration<double> pause{0.25};
     const double before = busy_cpu_seconds();
     std::this_thread::sleep_for(pause);
     const double cores = (busy_cpu_seconds() - before) / pause.count();
     const bool is_busy = cores > 0.25 * std::thread::hardware_concurrency();
-    report_({"Load",
+    tuning_.is_spoiled = tuning_.is_spoiled || is_busy;
+    report_({label,
              fmt::format("other programs use {:.0f}% of a core{}", 100 * cores,
-                         is_busy ? ", which spoils the figures; close them and tune again" : ""),
+                         is_busy ? ", which spoils the figures" : ""),
              {{"cpu_percent", 100 * cores}, {"is_busy", is_busy}}});
   }
 
@@ -347,6 +336,12 @@ class Tuner {
 };
 
 }  // namespace
+
+Duration measuring_time(const std::optional<std::string>& flag) {
+  const Duration time = flag ? parse_duration(*flag) : TuneGoal().time;
+  if (time >= Duration(1000) && time <= Duration(40'000)) return time;
+  throw bad_input("--time: {} is out of range; give 1s to 40s", to_text(time));
+}
 
 Tuning tune(const DeviceInfo& device, const ProfileFile& start, const TuneGoal& goal,
             const std::function<void(const TuneFinding&)>& report) {

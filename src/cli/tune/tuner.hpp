@@ -25,7 +25,11 @@ struct TuneFinding {
 struct Tuning {
   ProfileFile profile;
   std::set<std::string> measured_keys;
+  bool is_spoiled = false;  ///< Other programs kept the processor busy.
 };
+
+/// What --time asks for. Throws Error.
+Duration measuring_time(const std::optional<std::string>& flag);
 
 /// Measures `device`, and changes what `start` has wrong about it. Throws Error.
 Tuning tune(const DeviceInfo& device, const ProfileFile& start, const TuneGoal& goal,

@@ -1,0 +1,46 @@
+#include "cli/output_file.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "core/errors.hpp"
+
+namespace clslice::cli {
+namespace {
+
+std::string shell_word(const std::filesystem::path& file) {
+  std::string word = "'";
+  for (const char letter : absolute(file).string()) word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return word + '\'';
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::filesystem::path path, std::string what) : path_(std::move(path)), what_(std::move(what)) {
+  std::error_code error;
+  if (!path_.has_filename() || (exists(path_, error) && !is_regular_file(path_, error))) {
+    throw bad_input("cannot write the {} to '{}': it is not a plain file", what_, path_.native());
+  }
+  if (access(absolute(path_).parent_path().c_str(), W_OK) != 0) {
+    throw bad_input("cannot write {}: {}", path_.native(), std::strerror(errno));
+  }
+}
+
+std::string OutputFile::write(const std::string& text) const {
+  // A program that starts meanwhile must not find half a file.
+  const std::filesystem::path draft = fmt::format("{}.{}.new", path_.native(), getpid());
+  const std::filesystem::path old = path_.native() + ".old";
+  std::error_code error;
+  if (!(std::ofstream(draft) << text << std::flush)) error.assign(errno, std::generic_category());
+  const bool replaces = !error && exists(path_, error);
+  if (replaces) copy_file(path_, old, std::filesystem::copy_options::overwrite_existing, error);
+  if (!error) rename(draft, path_, error);
+  if (!error) return replaces ? "mv " + shell_word(old) + ' ' + shell_word(path_) : "rm " + shell_word(path_);
+  std::remove(draft.c_str());
+  throw failure(0, "cannot write {}: {}. The {} is:\n{}", path_.native(), error.message(), what_, text);
+}
+
+}  // namespace clslice::cli
