@@ -25,6 +25,7 @@ struct Incident {
   std::uint64_t line = 0;
   bool was_reset = false;
   bool follows_fault = false;  ///< A time-out just after a fault, which is then its likely cause.
+  bool is_of_request = false;  ///< A time-out of a request, such as to yield. The limit on jobs is not what ran out.
 
   // The rest is empty unless the log gives it.
   std::string time;    ///< As it was written.
@@ -52,6 +53,7 @@ class LogDecoder {
     const LogMessage* first;
     unsigned parts_seen;
     std::optional<double> last_seconds;
+    bool awaits_forced_timeout = false;
   };
 
   void scan(std::size_t lookahead);
@@ -60,6 +62,7 @@ class LogDecoder {
   std::string_view author_of(const LogMessage& message) const;
   void apply(const LogMessage& message, std::string_view driver, const LogMatch& match);
   bool follows_open(std::string_view driver, double within_seconds) const;
+  bool is_forced_by_open(const LogMessage& message, std::string_view driver) const;
   bool continues_open(const LogMessage& message, std::string_view driver) const;
   void begin(const LogMessage& message, std::string_view driver);
 
@@ -71,10 +74,10 @@ class LogDecoder {
 
   // Of the line being read.
   std::string time_;
-  std::optional<double> seconds_;
   std::string_view prefix_;
 
   // From earlier lines, for one that lacks its own.
+  std::optional<double> seconds_;
   double day_ = 0;
   std::string_view last_prefix_;
 

@@ -24,6 +24,7 @@ std::string digest_of(std::string_view log, std::size_t piece = 1000) {
   for (const Incident& incident : decoded(log, piece)) {
     text += (text.empty() ? "" : "; ") + incident.driver;
     text += incident.kind == Incident::Kind::timeout ? " timeout" : " fault";
+    if (incident.is_of_request) text += " of request";
     if (incident.limit) text += fmt::format(" limit={:g}", incident.limit->count());
     if (incident.limit_cycles) text += fmt::format(" cycles={}", *incident.limit_cycles);
     if (incident.stall) text += fmt::format(" stall={:g}", incident.stall->count());
@@ -63,15 +64,42 @@ const LogSample log_samples[] = {
       "mali ff9a0000.gpu: t6xx: GPU fault 0x04 from job slot 1"}},
     {"kbase timeout limit=5000; kbase fault 0x42",
      {hard_stop, "mali ffa30000.gpu: t6xx: GPU fault 0x42 from job slot 1"}},
+    {"kbase fault",
+     {"mali ff9a0000.gpu: Bus error in AS1 at 0x0000000012345000",
+      "mali ff9a0000.gpu: error detected from slot 1, job status 0x00000004 (TERMINATED)"}},
+    {"kbase fault",
+     {"mali fde60000.gpu: GPU bus fault in AS2 at PA 00000000a1b2c3d4",
+      "mali fde60000.gpu: error detected from slot 1, job status 0x00000004 (TERMINATED)"}},
+    {"kbase fault GPU_SHAREABILITY_FAULT",
+     {"mali fb000000.gpu: GPU Fault 0x00000088 (GPU_SHAREABILITY_FAULT) in AS1 at 0x0000000012345000"}},
     {"kbase timeout cycles=2621440000 pid=2210",
      {"mali fb000000.gpu: [123456] Iterator PROGRESS_TIMER timeout notification received for group 0 of ctx 2210_3 on "
       "slot 1",
       "mali fb000000.gpu: Notify the event notification thread, forward progress timeout (2621440000 cycles)"}},
-    {"panfrost timeout",
+    {"kbase timeout of request pid=2210 reset",
+     {"mali fb000000.gpu: [123456] Group 0 of context 2210_3 on slot 1 failed to suspend (timeout 4500 ms)",
+      "mali fb000000.gpu: [123456] Group 1 of context 900_1 on slot 2 failed to suspend (timeout 4500 ms)",
+      "mali fb000000.gpu: Preparing to soft-reset GPU"}},
+    {"kbase timeout of request",
+     {"mali ffa30000.gpu: Issueing GPU soft-reset because jobs failed to be killed (within 1000 ms) as part of"}},
+    {"panthor timeout of request", {"panthor fb000000.gpu: [drm] *ERROR* CSG 0 update request timedout"}},
+    {"panfrost timeout reset",
      {"panfrost ff9a0000.gpu: gpu sched timeout, js=1, config=0x7301, status=0x8, head=0x3c0, tail=0x3c0"}},
     {"panfrost fault DATA_INVALID_FAULT",
      {"panfrost ff9a0000.gpu: js fault, js=1, status=DATA_INVALID_FAULT, head=0x1, tail=0x1"}},
     {"panfrost fault", {"panfrost ff9a0000.gpu: Unhandled Page fault in AS0 at VA 0x0000000000000000"}},
+    {"panfrost fault JOB_BUS_FAULT reset",
+     {"panfrost ff9a0000.gpu: Unhandled Page fault in AS0 at VA 0x0000000012345000",
+      "panfrost ff9a0000.gpu: js fault, js=0, status=JOB_BUS_FAULT, head=0x1, tail=0x1",
+      "panfrost ff9a0000.gpu: gpu sched timeout, js=0, config=0x3300, status=0x8, head=0x1, tail=0x1"}},
+    {"panfrost fault Unknown", {"panfrost ff9a0000.gpu: js fault, js=1, status=Unknown exception type, head=0x1"}},
+    {"panfrost fault TERMINATED",  // Its watchdog never hard-stops a job.
+     {"panfrost ff9a0000.gpu: js fault, js=1, status=TERMINATED, head=0x1, tail=0x1"}},
+    {"panthor fault Unknown", {"panthor fb000000.gpu: [drm] GPU Fault 0x000000ff (Unknown exception type) at 0x0"}},
+    {"panthor fault Unknown",
+     {"panthor fb000000.gpu: [drm] CSG slot 0 CS slot: 0\nCS_FATAL.EXCEPTION_TYPE: 0x7e (Unknown exception type)"}},
+    {"panthor fault Unknown",
+     {"panthor fb000000.gpu: [drm] CSG slot 0 CS slot: 0\nCS_FAULT.EXCEPTION_TYPE: 0x7e (Unknown exception type)"}},
     {"panthor timeout by labwc pid=12725", {"panthor fb000000.gpu: [drm] job timeout: pid=12725, comm=labwc, seqno=2"}},
     {"panthor timeout", {"panthor fb000000.gpu: [drm] job timeout", "usb 1-1: new device"}},
     {"panthor fault INSTR_INVALID_PC",
@@ -82,10 +110,38 @@ const LogSample log_samples[] = {
       "902",
       "amdgpu 0000:03:00.0: amdgpu: GPU reset begin!"}},
     {"amdgpu timeout comp_1.1.0", {"amdgpu 0000:03:00.0: ring comp_1.1.0 timeout, but soft recovered"}},
+    {"amdgpu timeout gfx",
+     {"[drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring gfx timeout, last signaled seq=7, last emitted seq=9"}},
+    {"amdgpu fault gfx reset",
+     {"[drm:gfx_v9_0_priv_reg_irq [amdgpu]] *ERROR* Illegal register access in command stream",
+      "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring gfx timeout, signaled seq=7, emitted seq=9",
+      "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* Process information: process  pid 0 thread  pid 0",
+      "amdgpu 0000:03:00.0: amdgpu: GPU reset begin!"}},
+    {"amdgpu fault comp_1.1.0",
+     {"[drm:gfx_v11_0_bad_op_irq [amdgpu]] *ERROR* Illegal opcode in command stream",
+      "amdgpu 0000:03:00.0: ring comp_1.1.0 timeout, but soft recovered"}},
+    {"amdgpu timeout gfx_0.0.0 by blender pid=70 reset",  // Here the time-out came first.
+     {"amdgpu 0000:03:00.0: ring gfx_0.0.0 timeout, signaled seq=7, emitted seq=9",
+      "amdgpu 0000:03:00.0:  Process blender pid 70 thread blender:cs0 pid 71",
+      "[drm:gfx_v11_0_bad_op_irq [amdgpu]] *ERROR* Illegal opcode in command stream",
+      "amdgpu 0000:03:00.0: Starting gfx_0.0.0 ring reset"}},
+    {"radeon fault", {"[drm:cik_irq_process [radeon]] *ERROR* Illegal instruction in command stream"}},
     {"amdgpu fault by radeontop pid=20579",
      {"amdgpu 0000:06:00.0: amdgpu: [gfxhub0] no-retry page fault (src_id:0 ring:56 vmid:6 pasid:32784, for process "
       "radeontop pid 20579 thread t pid 20606)",
       "amdgpu 0000:06:00.0: amdgpu: [gfxhub0] no-retry page fault (src_id:0 ring:56 vmid:6 pasid:32784)"}},
+    {"amdgpu timeout of request", {"amdgpu 0000:03:00.0: amdgpu: qcm fence wait loop timeout expired"}},
+    {"amdgpu timeout of request", {"cp queue preemption time out"}},
+    {"amdgpu timeout of request", {"amdgpu: HIQ MQD's queue_doorbell_id0 is not 0, Queue preemption time out"}},
+    {"amdgpu timeout of request",
+     {"amdgpu 0000:03:00.0: amdgpu: Queue preemption failed for queue with doorbell_id: 80004000"}},
+    {"amdgpu timeout of request reset",
+     {"amdgpu 0000:03:00.0: amdgpu: MES failed to respond to msg=REMOVE_QUEUE",
+      "amdgpu 0000:03:00.0: amdgpu: failed to remove hardware queue from MES, doorbell=0x1002",
+      "amdgpu 0000:03:00.0: amdgpu: GPU reset begin!"}},
+    {"amdgpu fault",  // A queue that has faulted cannot yield.
+     {"amdgpu 0000:03:00.0: amdgpu: [gfxhub] page fault (src_id:0 ring:24 vmid:8 pasid:32770)",
+      "amdgpu 0000:03:00.0: amdgpu: qcm fence wait loop timeout expired"}},
     {"radeon timeout stall=11272",
      {"radeon 0000:01:00.0: ring 0 stalled for more than 10772msec",
       "radeon 0000:01:00.0: GPU lockup (current fence id 0x0000000000000590 last fence id 0x0000000000000593 on ring "
@@ -168,6 +224,20 @@ TEST(KernelLog, TellsIncidentsApartByTheirTimes) {
   EXPECT_FALSE(incidents[3].was_reset);
 }
 
+TEST(KernelLog, TheLaterLinesOfAMessageHaveItsTime) {
+  const std::string page_fault = "[1.0] panthor 1.gpu: Unhandled Page fault in AS1 at VA 0x0\n";
+  const std::string fatal = "panthor 1.gpu: CSG slot 0 CS slot: 0\nCS_FATAL.EXCEPTION_TYPE: 0x48 (CS_BUS_FAULT)\n";
+  EXPECT_EQ(digest_of(page_fault + "[1.1] " + fatal), "panthor fault CS_BUS_FAULT");
+  EXPECT_EQ(digest_of(page_fault + "[900.0] " + fatal), "panthor fault; panthor fault CS_BUS_FAULT");
+}
+
+TEST(KernelLog, AFaultForcesOnlyOneTimeoutAndOnlyAtOnce) {
+  const std::string fault = "panfrost 1.gpu: js fault, js=1, status=JOB_BUS_FAULT, head=0x1\n";
+  const std::string timeout = "panfrost 1.gpu: gpu sched timeout, js=1, config=0x3300\n";
+  EXPECT_EQ(digest_of("[1.0] " + fault + "[1.5] " + timeout), "panfrost fault JOB_BUS_FAULT; panfrost timeout reset");
+  EXPECT_EQ(digest_of(fault + timeout + timeout), "panfrost fault JOB_BUS_FAULT reset; panfrost timeout reset");
+}
+
 TEST(KernelLog, ReportsIncidentsBeforeTheLogEnds) {
   int reported = 0;
   LogDecoder decoder([&](const Incident&) { ++reported; });
@@ -183,7 +253,7 @@ TEST(KernelLog, FindsAnIncidentAfterAnyScrapsOfOthers) {
     std::string log;
     for (int scrap = 0; scrap < 20; ++scrap) {
       const std::string& message = log_samples[random() % std::size(log_samples)].messages[0];
-      const std::size_t start = random() % 30;
+      const std::size_t start = random() % std::min<std::size_t>(30, message.size());
       log += message.substr(start, random() % 90) + static_cast<char>(random());
     }
     log += "\n[1.0] v3d 1.v3d: Resetting GPU for hang.\n[9999.0] " + hard_stop;

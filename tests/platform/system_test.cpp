@@ -1,3 +1,4 @@
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "platform/kernel_gpus.hpp"
@@ -37,6 +38,13 @@ TEST_F(Sysfs, WhatIsNotUnderstoodLeavesTheProfilesLimit) {
   }
 }
 
+TEST_F(Sysfs, AnEarlyKbaseThatHidesItsLimitMayHaveAShortOne) {
+  root.write("sys/class/misc/mali0/device/gpuinfo", "Mali-T76x MP4 r0p0 0x0750\n");
+  EXPECT_THAT(read_limits("kbase", root.path()).at(0).note, ::testing::HasSubstr("100 ms"));
+  root.write("sys/class/misc/mali0/device/js_timeouts", "0 0 0 0 0 0 0 0\n");
+  EXPECT_THAT(read_limits("kbase", root.path()).at(0).note, ::testing::HasSubstr("100 ms"));
+}
+
 TEST_F(Sysfs, AProgressTimeoutIsTakenAtTheHighestClock) {
   root.write("sys/class/misc/mali0/device/progress_timeout", "2000000000\n");
   root.write("sys/class/misc/mali0/device/devfreq/fb000000.gpu/available_frequencies",
@@ -53,6 +61,27 @@ TEST_F(Sysfs, AmdgpuHasOneLimitOrOneForEachRing) {
     root.write("sys/module/amdgpu/parameters/lockup_timeout", text);
     EXPECT_EQ(watchdog_of("amd-rocm"), limit) << text;
   }
+}
+
+TEST_F(Sysfs, AmdgpusListIsTakenFromWhereItWasGivenSinceSysfsCutsItShort) {
+  root.write("sys/module/amdgpu/parameters/lockup_timeout", "9000\n");
+  root.write("etc/modprobe.d/gpu.conf",
+             "options amdgpu dc=1 lockup_timeout=9000,4000,0,0\n"
+             "#options amdgpu lockup_timeout=9000,1\n"
+             "options radeon lockup_timeout=9000,2\n");
+  root.write("etc/modprobe.d/gpu.conf.old", "options amdgpu lockup_timeout=9000,3\n");
+  EXPECT_EQ(watchdog_of("amd-rocm"), Duration(4000));
+
+  const auto command_line = root.write("proc/cmdline", "ro amdgpu.lockup_timeout=9000,3000,0,0 quiet\n");
+  EXPECT_EQ(watchdog_of("amd-rocm"), Duration(3000));
+  EXPECT_EQ(read_limits("amdgpu", root.path()).at(1).source, command_line);
+}
+
+TEST_F(Sysfs, AListThatAmdgpuWasNotLoadedWithIsIgnored) {
+  root.write("sys/module/amdgpu/parameters/lockup_timeout", "9000\n");
+  root.write("etc/modprobe.d/gpu.conf", "options amdgpu lockup_timeout=8000,4000\n");
+  EXPECT_EQ(watchdog_of("amd-rocm"), Duration(9000));
+  EXPECT_THAT(read_limits("amdgpu", root.path()).at(0).note, ::testing::HasSubstr("compute rings"));
 }
 
 TEST_F(Sysfs, OnlyADriverWithAGpuIsListed) {
