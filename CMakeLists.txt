@@ -53,8 +53,9 @@ endif()
 # OpenCL-CLHPP as the benchmarks, tests and examples use it. The library itself needs only the C headers.
 add_library(clslice_clhpp INTERFACE)
 target_link_libraries(clslice_clhpp INTERFACE OpenCL::OpenCL)
-target_compile_definitions(clslice_clhpp INTERFACE
-  CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
+# With a minimum of 1.2 it would call clReleaseDevice, which an early libmali lacks.
+target_compile_definitions(clslice_clhpp INTERFACE CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120
+  CL_HPP_MINIMUM_OPENCL_VERSION=$<IF:$<BOOL:${CLSLICE_PORTABLE_STUBS}>,110,120>)
 
 add_subdirectory(src)
 add_subdirectory(src/stand_in)

@@ -71,21 +71,26 @@ check_files() {
   done
 }
 
-# The subjects are built as on an old board: with the headers of GCC 10's libstdc++, and for its shared library.
+# cross_compile SOURCE OUTPUT OPTION...
+cross_compile() {
+  quietly "$triplet-g++" -std=c++17 -DCL_TARGET_OPENCL_VERSION=110 -idirafter "$debian/usr/include" "$1" -o "$work/$2" \
+    -B "$folder/stubs" -Wl,--wrap=__libc_start_main,--as-needed "${@:3}"
+}
+
 prepare() {
-  local headers=$debian/usr/include subject
+  local subject
   unpack_packages "$debian" "$debian_architecture" bullseye oclgrind pocl-opencl-icd ocl-icd-libopencl1 libstdc++-10-dev \
     opencl-c-headers
+  # As on an old board: with the headers of GCC 10's libstdc++, and for its shared library.
   for subject in plain linked; do
-    quietly "$triplet-g++" -std=c++17 -DCL_TARGET_OPENCL_VERSION=110 "tests/archive/$subject.cpp" -o "$work/$subject" \
-      -nostdinc++ -isystem "$headers/c++/10" -isystem "$headers/$triplet/c++/10" -idirafter "$headers" \
-      -I "$prefix/include" -B "$folder/stubs" -Wl,--wrap=__libc_start_main,--as-needed,--allow-shlib-undefined \
-      -L "$prefix/lib" -Wl,-rpath,"$prefix/lib" -lclslice "$folder/stubs/libOpenCL.so.1" \
-      "$debian/usr/lib/$triplet/libstdc++.so.6"
+    cross_compile "tests/archive/$subject.cpp" "$subject" -nostdinc++ -isystem"$debian"/usr/include/{,"$triplet"/}c++/10 \
+      -I "$prefix/include" -L "$prefix/lib" -Wl,--allow-shlib-undefined,-rpath,"$prefix/lib" -lclslice \
+      "$folder/stubs/libOpenCL.so.1" "$debian/usr/lib/$triplet/libstdc++.so.6"
   done
-  quietly "$triplet-g++" -std=c++17 -D_FILE_OFFSET_BITS=64 tests/archive/newer_calls_test.cpp -o "$work/newer_calls" \
-    -B "$folder/stubs" -static-libstdc++ \
-    -Wl,--gc-sections,--wrap={__libc_start_main,pthread_cond_clockwait,__cxa_thread_atexit}
+  cross_compile tests/archive/newer_calls_test.cpp newer_calls -D_FILE_OFFSET_BITS=64 -static-libstdc++ \
+    -Wl,--gc-sections,--wrap={pthread_cond_clockwait,__cxa_thread_atexit}
+  cross_compile tests/archive/importer.cpp importer
+  cross_compile tests/run/programs/old_driver.cpp old_driver.so -shared -fPIC
   quietly g++ -std=c++17 tests/archive/old_kernel.cpp -o "$work/old_kernel"
 
   # This machine cannot execute the compiler by itself.
@@ -108,6 +113,8 @@ use_system() {
   export XDG_CACHE_HOME=$system/cache
   expect_silence missing_from "$system/lib"
   emulated "$work/newer_calls"
+  emulated -E CLSLICE_OPENCL_LIBRARY="$work/old_driver.so" -E LD_LIBRARY_PATH="$prefix/lib/clslice" "$work/importer"
+  expect_line '1 42 -5'
 }
 
 emulated() { quietly timeout 600 "$work/old_kernel" "${emulator[@]}" "$@"; }

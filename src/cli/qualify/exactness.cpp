@@ -23,7 +23,7 @@ constexpr std::size_t checked_bytes = checked_items * sizeof(cl_uint);
 // It does not divide a row of groups, so slices start in the middle of one.
 constexpr std::uint64_t groups_in_a_slice = 3;
 
-Json judged(const Words& whole, const Words& sliced, const Subject::Seen& seen, std::size_t least_slices) {
+Json judged(const Words& whole, const Words& sliced, const Subject::Seen& seen, Count least_slices) {
   const std::size_t wrong =
       std::inner_product(whole.begin(), whole.end(), sliced.begin(), std::size_t{0}, std::plus(), std::not_equal_to());
   if (wrong != 0) {
