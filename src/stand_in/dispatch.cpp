@@ -62,17 +62,14 @@ void bind(Result (*&entry)(Parameters...), Result (*ours)(Parameters...), void* 
 /// Null unless the real library has it itself.
 void* real_function(const char* name) {
   void* const function = real_handle != nullptr ? dlsym(real_handle, name) : nullptr;
-  Dl_info home{};
-  Dl_info self{};
   dlerror();
-  return dladdr(function, &home) != 0 && dladdr(&real_table, &self) != 0 && home.dli_fbase != self.dli_fbase ? function
-                                                                                                             : nullptr;
+  return is_in_stand_in(function) ? nullptr : function;
 }
 
 /// A driver need not answer for the functions that it exports.
 void* look_up(const char* name) {
   void* const function = real_look_up(name);
-  return function != nullptr || name == nullptr ? function : real_function(name);
+  return function == nullptr && name != nullptr && is_vendor_function(name) ? real_function(name) : function;
 }
 
 void bind_real_table(void* library, const std::set<std::string>& functions = {}) {

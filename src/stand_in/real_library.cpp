@@ -13,27 +13,41 @@
 namespace clslice::stand_in {
 namespace {
 
-/// The driver that the program was linked to in place of libOpenCL, as with -lmali. A driver that is loaded only for
-/// its OpenGL functions does not count, since the program's OpenCL calls would not have gone there.
-std::optional<OpenclLibrary> linked_driver() {
-  Dl_info next{};
-  void* const function = dlsym(RTLD_NEXT, "clGetPlatformIDs");
+/// Empty unless the library of this name is loaded, and it or one that it needs is a driver.
+std::optional<OpenclLibrary> loaded_driver(const std::string& name) {
+  void* const library = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  void* const function = library != nullptr ? dlsym(library, "clGetPlatformIDs") : nullptr;
+  if (library != nullptr) dlclose(library);
   dlerror();  // The program must not find the error of our look-up there.
-  if (function == nullptr || dladdr(function, &next) == 0) return std::nullopt;
+  Dl_info home{};
+  return function != nullptr && dladdr(function, &home) != 0 ? examine_opencl_library(home.dli_fname) : std::nullopt;
+}
 
+/// The driver that the program or a plug-in was linked to in place of libOpenCL, as with -lmali. A driver that is
+/// loaded only for its OpenGL functions does not count, since the program's OpenCL calls would not have gone there.
+std::optional<OpenclLibrary> linked_driver() {
   std::vector<std::string> loaded;
   LoadedObject::for_each([&](const LoadedObject& object) { loaded.emplace_back(object.path()); });
   const auto is_opencl = [](const std::string& name) { return name.rfind("libOpenCL.", 0) == 0; };
   for (const std::string& path : loaded) {
     const auto symbols = read_library_symbols(path);
-    if (symbols && !symbols->imported.empty() &&
-        std::none_of(symbols->needed.begin(), symbols->needed.end(), is_opencl))
-      return examine_opencl_library(next.dli_fname);
+    if (!symbols || symbols->imported.empty() || std::any_of(symbols->needed.begin(), symbols->needed.end(), is_opencl))
+      continue;
+    for (const std::string& name : symbols->needed) {
+      if (auto driver = loaded_driver(name)) return driver;
+    }
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+bool is_in_stand_in(const void* function) {
+  Dl_info home{};
+  Dl_info self{};
+  return dladdr(function, &home) != 0 && dladdr(reinterpret_cast<void*>(&linked_driver), &self) != 0 &&
+         home.dli_fbase == self.dli_fbase;
+}
 
 const std::filesystem::path& own_path() {
   static const auto* const path = [] {

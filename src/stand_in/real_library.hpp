@@ -14,4 +14,6 @@ const std::filesystem::path& own_path();
 /// The one that the program would have called without us. It loads nothing. Throws std::runtime_error.
 OpenclLibrary real_library();
 
+bool is_in_stand_in(const void* function);
+
 }  // namespace clslice::stand_in

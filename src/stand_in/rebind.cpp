@@ -25,17 +25,24 @@ void rebind_table(const LoadedObject& object, int table_tag, int size_tag, std::
   }
 }
 
+void rebind_object(const LoadedObject& object, const Bindings& bindings) {
+  const bool has_addends = object.dynamic(DT_PLTREL) == DT_RELA;
+  rebind_table(object, DT_JMPREL, DT_PLTRELSZ, has_addends ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel)), bindings);
+  rebind_table(object, DT_RELA, DT_RELASZ, sizeof(ElfW(Rela)), bindings);
+  rebind_table(object, DT_REL, DT_RELSZ, sizeof(ElfW(Rel)), bindings);
+}
+
 }  // namespace
+
+void rebind_all_calls(const Bindings& bindings) {
+  if (!bindings.empty()) LoadedObject::for_each([&](const LoadedObject& object) { rebind_object(object, bindings); });
+}
 
 void rebind_own_calls(const Bindings& bindings) {
   // The functions can be in a dependency: some libOpenCL.so.1 are an empty shell around libmali.
   LoadedObject::for_each([&](const LoadedObject& object) {
     const auto is_here = [&](const auto& binding) { return object.holds(binding.second); };
-    if (std::none_of(bindings.begin(), bindings.end(), is_here)) return;
-    const bool has_addends = object.dynamic(DT_PLTREL) == DT_RELA;
-    rebind_table(object, DT_JMPREL, DT_PLTRELSZ, has_addends ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel)), bindings);
-    rebind_table(object, DT_RELA, DT_RELASZ, sizeof(ElfW(Rela)), bindings);
-    rebind_table(object, DT_REL, DT_RELSZ, sizeof(ElfW(Rel)), bindings);
+    if (std::any_of(bindings.begin(), bindings.end(), is_here)) rebind_object(object, bindings);
   });
 }
 

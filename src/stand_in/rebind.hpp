@@ -5,8 +5,11 @@
 
 namespace clslice::stand_in {
 
-/// The real library's functions, by name.
+/// Functions, by name.
 using Bindings = std::map<std::string, void*, std::less<>>;
+
+/// Makes all that is loaded call these functions for their names.
+void rebind_all_calls(const Bindings& bindings);
 
 /// Makes the real library call its own functions.
 ///

@@ -1,13 +1,16 @@
 #include "stand_in/vendor_functions.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstring>
-#include <string_view>
 
 #include "stand_in/dispatch.hpp"
 #include "stand_in/loaded_object.hpp"
+#include "stand_in/real_library.hpp"
+#include "stand_in/rebind.hpp"
 
 namespace clslice::stand_in {
 namespace {
@@ -107,7 +110,20 @@ std::set<std::string> export_vendor_functions(std::set<std::string> names) {
   LoadedObject::for_each([&](const LoadedObject& object) {
     if (object.holds(&spares)) OwnSymbols(object).rename_spares(names);
   });
+
+  // What was linked with "-z now" has been bound already, to the driver. It gets what it would be given from now on.
+  Bindings bindings;
+  for (const Spare& spare : spares) {
+    void* const function = spare.name != nullptr ? dlsym(RTLD_DEFAULT, spare.name) : nullptr;
+    if (function != nullptr && is_in_stand_in(function)) bindings.emplace(spare.name, function);
+  }
+  rebind_all_calls(bindings);
   return names;
+}
+
+bool is_vendor_function(std::string_view name) {
+  return std::any_of(spares.begin(), spares.end(),
+                     [&](const Spare& spare) { return spare.name != nullptr && spare.name == name; });
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses, bugprone-easily-swappable-parameters)

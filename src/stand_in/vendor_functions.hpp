@@ -6,6 +6,7 @@
 
 #include <set>
 #include <string>
+#include <string_view>
 
 namespace clslice::stand_in {
 
@@ -13,5 +14,8 @@ namespace clslice::stand_in {
 /// gives for it at its first call, so the layer learns that it is used. Call this once, while the stand-in is being
 /// loaded. Returns the names that it could not export.
 std::set<std::string> export_vendor_functions(std::set<std::string> names);
+
+/// Whether that call exported it.
+bool is_vendor_function(std::string_view name);
 
 }  // namespace clslice::stand_in

@@ -20,7 +20,7 @@ set_target_properties(empty_shell PROPERTIES OUTPUT_NAME OpenCL SOVERSION 1 LIBR
   SKIP_BUILD_RPATH ON)
 add_dependencies(empty_shell board_driver)
 
-add_library(old_driver MODULE programs/old_driver.cpp)
+add_library(old_driver SHARED programs/old_driver.cpp)
 target_link_libraries(old_driver PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(old_driver PRIVATE CL_TARGET_OPENCL_VERSION=120)
 set_target_properties(old_driver PROPERTIES CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY .)
@@ -38,6 +38,17 @@ clslice_add_subject(unversioned_subject "${oclgrind_library}")
 clslice_add_subject(board_subject -l:libmali.so.1)
 target_link_directories(board_subject PRIVATE "${board}")
 add_dependencies(board_subject board_driver)
+
+# What is linked to a driver by its own name, and binds its symbols as it is loaded: a program, and a plug-in.
+add_executable(bound_subject programs/bound.cpp)
+add_library(bound_plugin MODULE programs/bound.cpp)
+foreach(target bound_subject bound_plugin)
+  target_link_libraries(${target} PRIVATE old_driver)
+  target_link_options(${target} PRIVATE LINKER:-z,now)
+  target_compile_definitions(${target} PRIVATE CL_TARGET_OPENCL_VERSION=120)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default RUNTIME_OUTPUT_DIRECTORY .
+    LIBRARY_OUTPUT_DIRECTORY .)
+endforeach()
 
 add_executable(daemon_subject programs/daemon.cpp)
 target_link_libraries(daemon_subject PRIVATE OpenCL::OpenCL)
@@ -59,7 +70,7 @@ target_link_libraries(run_tests PRIVATE clslice_objects GTest::gmock_main nlohma
 target_compile_definitions(run_tests PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}" CMAKE_PROGRAM="${CMAKE_COMMAND}"
   TEST_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" OCLGRIND_LIBRARY="${oclgrind_library}" LOADER_LIBRARY="${OpenCL_LIBRARY}")
 add_dependencies(run_tests clslice_installed crowd mover daemon_subject old_driver subject unversioned_subject
-  board_subject empty_shell)
+  board_subject bound_subject bound_plugin empty_shell)
 
 add_test(NAME run COMMAND run_tests)
 set_tests_properties(run PROPERTIES TIMEOUT 300 ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/pocl")

@@ -72,9 +72,20 @@ TEST_F(StandIn, AnswersForWhatAnOldDriverLacksAndLetsItCallItself) {
 
 TEST_F(StandIn, OffersExactlyTheVendorFunctionsOfTheRealLibrary) {
   const Result result = alone("CLSLICE_OPENCL_LIBRARY=$HERE/libold_driver.so subject vendor");
-  EXPECT_EQ(result.out, "1 42 -5 0\n");
+  EXPECT_EQ(result.out, "1 42 -5 0 0\n");
   EXPECT_THAT(result.err, HasSubstr("with clEnqueueMadeUpWorkACME is not sliced"));
   EXPECT_EQ(alone("subject vendor").out, "missing\n");
+}
+
+TEST_F(StandIn, SeesTheVendorCallsOfAProgramThatWasBoundAtLoadTime) {
+  const Result result = alone("LD_PRELOAD=$STAND_IN/libOpenCL.so.1 bound_subject");
+  EXPECT_THAT(result.out, ::testing::EndsWith("address: own\n7\n"));
+  EXPECT_THAT(result.err, HasSubstr("with clEnqueueMadeUpWorkACME is not sliced"));
+}
+
+TEST_F(StandIn, GivesAPluginTheDriverThatItWasLinkedTo) {
+  const Result result = alone("LD_LIBRARY_PATH=$HERE LD_PRELOAD=$STAND_IN/libOpenCL.so.1 subject plugin");
+  EXPECT_THAT(result.out, ::testing::EndsWith("address: own\n7\n"));
 }
 
 TEST_F(StandIn, TheLibraryAndTheCommandNeedNoFunctionThatOpenCl11Lacks) {

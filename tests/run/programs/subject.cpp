@@ -117,10 +117,11 @@ void try_vendor_functions() {
   const auto import = reinterpret_cast<Import>(dlsym(library, "clImportMemoryARM"));
   const auto made_up = reinterpret_cast<MadeUp>(dlsym(library, "clEnqueueMadeUpWorkACME"));
   if (import == nullptr || made_up == nullptr) return void(std::puts("missing"));
+  const auto look_up = reinterpret_cast<void* (*)(const char*)>(dlsym(library, "clGetExtensionFunctionAddress"));
   cl_int status = 0;
   const bool is_same = import(nullptr, cl_mem_flags{40} << 32U, nullptr, &status, 2, &status) == &status;
-  std::printf("%d %d %d %d\n", is_same, status, made_up(1, cl_ulong{2} << 32U, 3, 4, 5, 6, 7, 8, 9, 50),
-              dlsym(library, "clSVMAllocARM") != nullptr);
+  std::printf("%d %d %d %d %d\n", is_same, status, made_up(1, cl_ulong{2} << 32U, 3, 4, 5, 6, 7, 8, 9, 50),
+              dlsym(library, "clSVMAllocARM") != nullptr, look_up("clFinish") != nullptr);
 }
 
 void compare_names() {
@@ -142,6 +143,7 @@ void take_step(std::string_view step) {
   if (step == "polls") session().launch("poll", 100);
   if (step == "forever") session().launch("ids", 1 << 30);
   if (step == "platforms") check(clGetPlatformIDs(0, nullptr, &count), "clGetPlatformIDs");
+  if (step == "plugin") reinterpret_cast<void (*)()>(dlsym(dlopen("libbound_plugin.so", RTLD_NOW), "use_driver"))();
   if (step == "finish") clFinish(nullptr);
   if (step == "newer") try_newer_functions();
   if (step == "vendor") try_vendor_functions();
