@@ -29,16 +29,17 @@ OutputFile::OutputFile(std::filesystem::path path, std::string what) : path_(std
   }
 }
 
-std::string OutputFile::write(const std::string& text) const {
+std::string OutputFile::write(const std::string& text) {
   // A program that starts meanwhile must not find half a file.
   const std::filesystem::path draft = fmt::format("{}.{}.new", path_.native(), getpid());
   const std::filesystem::path old = path_.native() + ".old";
   std::error_code error;
   if (!(std::ofstream(draft) << text << std::flush)) error.assign(errno, std::generic_category());
-  const bool replaces = !error && exists(path_, error);
+  const bool replaces = !error && undo_.empty() && exists(path_, error);
   if (replaces) copy_file(path_, old, std::filesystem::copy_options::overwrite_existing, error);
   if (!error) rename(draft, path_, error);
-  if (!error) return replaces ? "mv " + shell_word(old) + ' ' + shell_word(path_) : "rm " + shell_word(path_);
+  if (!error && undo_.empty()) undo_ = (replaces ? "mv " + shell_word(old) + ' ' : "rm ") + shell_word(path_);
+  if (!error) return undo_;
   std::remove(draft.c_str());
   throw failure(0, "cannot write {}: {}. The {} is:\n{}", path_.native(), error.message(), what_, text);
 }

@@ -15,12 +15,13 @@ class OutputFile {
   const std::filesystem::path& path() const { return path_; }
 
   /// What was there is kept, with ".old" added to its name. Returns the shell command that undoes this. Throws an Error
-  /// that holds the text.
-  std::string write(const std::string& text) const;
+  /// that holds the text. A later call replaces only what this one wrote.
+  std::string write(const std::string& text);
 
  private:
   std::filesystem::path path_;
   std::string what_;
+  std::string undo_;  ///< Empty until the file has been written.
 };
 
 }  // namespace clslice::cli

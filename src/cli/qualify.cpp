@@ -62,26 +62,26 @@ class ProfileOnTrial {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{std::tmpfile(), std::fclose};
 };
 
-Json describe_system() {
+utsname running_system() {
   utsname system{};
   uname(&system);
+  return system;
+}
+
+Json describe_system() {
+  const utsname system = running_system();
   const Texts board = read_device_tree("/");
   Json drivers = Json::array();
   for (const KernelGpu& gpu : find_kernel_gpus("/")) drivers.push_back({{"driver", gpu.driver}, {"model", gpu.model}});
-  // What follows the number is chosen by whoever built the kernel, and may be their name.
-  const std::string_view release = system.release;
-  return {{"architecture", system.machine},
-          {"pointer_bits", 8 * sizeof(void*)},
-          {"linux", release.substr(0, release.find_first_not_of("0123456789."))},
-          {"board", board},
-          {"gpu_drivers", drivers},
-          {"route", choose_route().name()}};
+  return {{"architecture", system.machine}, {"pointer_bits", 8 * sizeof(void*)},
+          {"linux", system.release},        {"board", board},
+          {"gpu_drivers", drivers},         {"route", choose_route().name()}};
 }
 
 class Qualification {
  public:
-  explicit Qualification(const QualifyRequest& request)
-      : request_(request), goal_{60, {}, measuring_time(request.time)} {}
+  Qualification(const QualifyRequest& request, OutputFile& file)
+      : request_(request), file_(file), goal_{60, {}, measuring_time(request.time)} {}
 
   Json run() {
     identify();
@@ -90,9 +90,15 @@ class Qualification {
     report_["idle"] = run_load("Idle", Load::none, false);
     run_loads("sliced", false);
     if (request_.whole) run_loads("whole", true);
-    if (request_.provoke) run_watchdog();
     report_["verdict"] = qualification_verdict(report_);
-    remove_folders(report_);
+    if (request_.provoke) {
+      // The machine may not survive this step.
+      report_["watchdog"] = {{"error", "the command did not outlive the hang"}};
+      save();
+      sync();
+      run_watchdog();
+    }
+    save();
     return report_;
   }
 
@@ -102,6 +108,11 @@ class Qualification {
   }
 
  private:
+  void save() {
+    remove_personal_data(report_, running_system().release);
+    file_.write(report_.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  }
+
   Json step(Duration patience, const std::function<Json(const DeviceInfo&)>& examine) const {
     const Duration left = deadline_ - std::chrono::steady_clock::now();
     if (left <= Duration::zero()) return {{"error", "the earlier steps took all the time"}};
@@ -146,6 +157,7 @@ class Qualification {
   void run_check(const ExactnessCheck& check) {
     Json finding = step(patience_for_step, [&](const DeviceInfo& device) { return check.run(device, options()); });
     if (finding.contains("error")) finding = {{"outcome", "failed"}, {"detail", finding["error"]}};
+    if (std::string_view(check.name) == "suspension" && !suspends_) finding["is_off_by_default"] = true;
     say(check.name, check_text(finding));
     report_["checks"][check.name] = finding;
   }
@@ -180,9 +192,10 @@ class Qualification {
   Json run_load(const std::string& label, Load load, bool is_whole) const {
     const LoadTrial trial{load, is_whole, goal_.time / 5, watchdog_};
     const char* danger = is_whole || load == Load::none ? nullptr : danger_of(load);
-    Json result = danger != nullptr ? Json{{"error", danger}} : step(patience_for_step, [&](const DeviceInfo& device) {
-      return measure_load(device, options(), trial);
-    });
+    Json result =
+        danger != nullptr
+            ? Json{{"skipped", danger}}
+            : step(patience_for_step, [&](const DeviceInfo& device) { return measure_load(device, options(), trial); });
     say(label, (is_whole ? "whole: " : "") + load_text(result));
     return result;
   }
@@ -195,7 +208,7 @@ class Qualification {
 
   void run_watchdog() {
     if (!watchdog_ || *watchdog_ > longest_provoked_limit) {
-      report_["watchdog"] = {{"error", "this driver has no known limit of up to " + to_text(longest_provoked_limit)}};
+      report_["watchdog"] = {{"skipped", "this driver has no known limit of up to " + to_text(longest_provoked_limit)}};
     } else {
       report_["watchdog"] = step(
           patience_for_step, [&](const DeviceInfo& device) { return provoke_watchdog(device, options(), *watchdog_); });
@@ -204,6 +217,7 @@ class Qualification {
   }
 
   const QualifyRequest& request_;
+  OutputFile& file_;
   const TuneGoal goal_;
   const std::chrono::time_point<std::chrono::steady_clock, Duration> deadline_ =
       std::chrono::steady_clock::now() + longest_qualification;
@@ -215,10 +229,13 @@ class Qualification {
 
 int run_qualify(const QualifyRequest& request) {
   for (const OptionSpec& option : option_table()) unsetenv(option.variable().c_str());
-  const OutputFile file(request.output.value_or("clslice-qualify.json"), "report");
-  Qualification qualification(request);
-  if (request.whole)
-    print_warning("--whole runs launches unsliced at the end; each freezes the desktop for up to 0.4 s");
+  OutputFile file(request.output.value_or("clslice-qualify.json"), "report");
+  Qualification qualification(request, file);
+  if (request.whole) {
+    print_warning(
+        "--whole runs unsliced launches of up to 0.4 s back to back at the end, which all but freezes the desktop for "
+        "some seconds; a driver with a shorter limit than clslice knows of may kill them");
+  }
   if (request.provoke) {
     print_warning(
         "--provoke-watchdog hangs the GPU on purpose at the end, which can end your desktop session or need a reboot; "
@@ -226,7 +243,6 @@ int run_qualify(const QualifyRequest& request) {
   }
 
   const Json report = qualification.run();
-  file.write(report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
   if (request.json) print_json(report);
   qualification.say("Verdict", report.at("verdict").at("text"));
   qualification.say("Written", file.path().native() + ". Please attach it to a device report. No setting was changed.");
@@ -242,7 +258,7 @@ void add_qualify(Command& root) {
   qualify.value("--time", "DURATION", request->time,
                 "About how long to tune for, from 1s to 40s; each load gets a fifth of it (default: 20s)");
   qualify.value("-o,--output", "FILE", request->output, "Write the report here (default: clslice-qualify.json)");
-  qualify.flag("--whole", request->whole, "Also run the loads unsliced, which freezes the desktop for moments");
+  qualify.flag("--whole", request->whole, "Also run the loads unsliced, which freezes the desktop for seconds");
   qualify.flag("--provoke-watchdog", request->provoke, "Hang the GPU on purpose, to learn how the driver reports it");
   qualify.flag("--json", request->json, "Print the report as JSON");
   qualify.on_run([request] { return run_qualify(*request); });

@@ -40,9 +40,10 @@ TEST_F(Qualify, OutlivesACrashNamesAWrongResultAndWarnsBeforeWholeLaunches) {
   EXPECT_EQ(report.at("checks").at("transfers").at("outcome"), "wrong");
   EXPECT_TRUE(says(report.at("checks").at("suspension").at("detail"), "crashed"));
   EXPECT_EQ(report.at("checks").at("gate").at("outcome"), "exact");
-  EXPECT_TRUE(says(report.at("sliced").at("long_group").at("error"), "would freeze"));
+  EXPECT_TRUE(says(report.at("sliced").at("long_group").at("skipped"), "would freeze"));
   EXPECT_EQ(report.at("whole").at("long_group").at("slices"), 0);
-  EXPECT_TRUE(says(report.at("watchdog").at("error"), "no known limit"));
+  EXPECT_TRUE(says(report.at("watchdog").at("skipped"), "no known limit"));
+  EXPECT_FALSE(exists(folder.path() / "clslice-qualify.json.old"));
 }
 
 TEST_F(Qualify, RefusesBeforeItMeasures) {
@@ -63,6 +64,9 @@ TEST(QualifyFindings, TheVerdictFollowsTheWorstFinding) {
       {R"({"sliced": {"long_group": {"throughput_percent": 50}}})", "limited", "at 50%"},
       {R"({"sliced": {"long_group": {"frames": null}}})", "limited", "not measured"},
       {R"({"checks": {"twins": {"outcome": "unavailable"}}})", "limited", "twins"},
+      {R"({"tuning": {"error": "it crashed"}})", "limited", "tuning did not finish"},
+      {R"({"checks": {"suspension": {"outcome": "wrong", "is_off_by_default": true}}})", "limited", "must stay off"},
+      {R"({"sliced": {"stream": {"error": "it hung"}}})", "unsafe", "the stream did not finish"},
       {R"({"idle": {"late_frames": 9}})", "unknown", "no load"},
       {R"({"tuning": {"is_spoiled": true}})", "unknown", "close them"},
       {R"({"tuning": {"is_spoiled": true}, "checks": {"twins": {"outcome": "failed"}}})", "unsafe", "did not finish"}};
@@ -75,10 +79,10 @@ TEST(QualifyFindings, TheVerdictFollowsTheWorstFinding) {
   }
 }
 
-TEST(QualifyFindings, KeepNoFolderNames) {
-  cli::Json json{{"errors", {"cannot run '/home/a name/bin/x': gone\nin /tmp/y", "AMD/ATI 1/2", "/a"}}};
-  cli::remove_folders(json);
-  EXPECT_EQ(json.at("errors"), cli::Json({"cannot run '.../x': gone\nin .../y", "AMD/ATI 1/2", ".../a"}));
+TEST(QualifyFindings, KeepNoNameOfAFolderOrOfAKernelsBuild) {
+  cli::Json json{{"errors", {"cannot run '/home/a name/bin/x': gone\nin /tmp/y", "AMD/ATI (6.1.0-ann)", "/a"}}};
+  cli::remove_personal_data(json, "6.1.0-ann");
+  EXPECT_EQ(json.at("errors"), cli::Json({"cannot run '.../x': gone\nin .../y", "AMD/ATI (6.1.0)", ".../a"}));
 }
 
 }  // namespace

@@ -31,9 +31,13 @@ std::string in_words(std::string name) {
 std::vector<std::string> shortfalls_of(const Json& report) {
   std::vector<std::string> shortfalls;
   for (const auto& [name, check] : report.at("checks").items()) {
-    if (check.at("outcome") == "unavailable")
+    if (check.at("outcome") == "unavailable") {
       shortfalls.push_back("the " + name + " check found its method unavailable");
+    } else if (check.at("outcome") != "exact") {
+      shortfalls.push_back(name + " failed its check, and must stay off as the profile has it");
+    }
   }
+  if (report.at("tuning").contains("error")) shortfalls.emplace_back("tuning did not finish");
   for (const auto& [key, load] : report.at("sliced").items()) {
     const std::string name = in_words(key);
     if (!load.contains("frames")) {
@@ -54,7 +58,8 @@ Json graded(const char* grade, const std::string& text) { return {{"grade", grad
 std::string check_text(const Json& check) { return text_in(check, "outcome") + ": " + text_in(check, "detail"); }
 
 std::string load_text(const Json& load) {
-  if (load.contains("error")) return "not measured: " + text_in(load, "error");
+  if (load.contains("skipped")) return "not measured: " + text_in(load, "skipped");
+  if (load.contains("error")) return "failed: " + text_in(load, "error");
   std::string text = fmt::format("{} of {} frames were late, and the longest took {}", load.at("late_frames").dump(),
                                  load.at("frames").dump(), time_in(load, "longest_wait_ms"));
   if (!load.contains("throughput_percent")) return text + ". The probe is " + text_in(load, "probe");
@@ -62,7 +67,9 @@ std::string load_text(const Json& load) {
 }
 
 std::string watchdog_text(const Json& watchdog) {
-  if (watchdog.contains("error")) return "not learned: " + text_in(watchdog, "error");
+  for (const char* key : {"skipped", "error"}) {
+    if (watchdog.contains(key)) return "not learned: " + text_in(watchdog, key);
+  }
   return fmt::format("a work-group of {} was {}, and ended after {}", time_in(watchdog, "work_ms"),
                      text_in(watchdog, "outcome"), time_in(watchdog, "ended_after_ms"));
 }
@@ -70,8 +77,12 @@ std::string watchdog_text(const Json& watchdog) {
 Json qualification_verdict(const Json& report) {
   std::vector<std::string> faults;
   for (const auto& [name, check] : report.at("checks").items()) {
+    if (check.contains("is_off_by_default")) continue;
     if (check.at("outcome") == "wrong") faults.push_back("the " + name + " check gave wrong results");
     if (check.at("outcome") == "failed") faults.push_back("the " + name + " check did not finish");
+  }
+  for (const auto& [key, load] : report.at("sliced").items()) {
+    if (load.contains("error")) faults.push_back("the " + in_words(key) + " did not finish");
   }
   if (!faults.empty()) {
     return graded("unsafe", fmt::format("Do not rely on clslice on this device: {}.", fmt::join(faults, "; ")));
@@ -94,13 +105,18 @@ Json qualification_verdict(const Json& report) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the report is a few levels deep.
-void remove_folders(Json& json) {
+void remove_personal_data(Json& json, std::string_view linux_release) {
   if (json.is_structured()) {
-    for (Json& part : json) remove_folders(part);
+    for (Json& part : json) remove_personal_data(part, linux_release);
   }
   if (!json.is_string()) return;
-  // A folder's name may have spaces, so all goes from the start of a path to the last slash of its line.
   auto& text = json.get_ref<std::string&>();
+  // What follows the numbers is chosen by whoever built the kernel, and may be their name. Mesa quotes all of it.
+  const std::size_t numbers = std::min(linux_release.find_first_not_of("0123456789."), linux_release.size());
+  for (std::size_t at = 0; (at = text.find(linux_release, at)) != std::string::npos; ++at)
+    text.erase(at + numbers, linux_release.size() - numbers);
+
+  // A folder's name may have spaces, so all goes from the start of a path to the last slash of its line.
   for (std::size_t at = 0; (at = text.find('/', at)) != std::string::npos; ++at) {
     if (at != 0 && !contains(" \n'\"(=:", text.substr(at - 1, 1))) continue;
     text.replace(at, text.rfind('/', text.find('\n', at)) - at, "...");

@@ -96,6 +96,32 @@ Json frames_json(const Probe& probe, const FrameWaits& waits) {
           {"longest_wait_ms", waits.longest().count()}};
 }
 
+constexpr const char* too_short = "too short to reach the limit";
+
+Json run_past_limit(const SpinLaunch& spin, Duration watchdog) {
+  const Subject& subject = spin.subject;
+  const LoadClock::time_point start = LoadClock::now();
+  EventHandle event;
+  subject.launch(driver(), spin.kernel, spin.range, event.out());
+  const cl_int finish_status = driver().clFinish(subject.queue);
+  const Duration taken = LoadClock::now() - start;
+
+  cl_uint sign = 0;
+  const cl_int read_status =
+      driver().clEnqueueReadBuffer(subject.queue, spin.sign, CL_TRUE, 0, sizeof sign, &sign, 0, nullptr, nullptr);
+  const cl_int event_status = execution_status(event.get());
+  const bool has_error = finish_status != CL_SUCCESS || event_status != CL_COMPLETE || read_status != CL_SUCCESS;
+  return {{"outcome", has_error          ? "killed with an error"
+                      : sign == 0        ? "killed silently"
+                      : taken < watchdog ? too_short
+                                         : "not killed"},
+          {"limit_ms", watchdog.count()},
+          {"ended_after_ms", taken.count()},
+          {"finish_status", finish_status},
+          {"event_status", event_status},
+          {"read_status", read_status}};
+}
+
 }  // namespace
 
 Json measure_load(const DeviceInfo& device, const Options& options, const LoadTrial& trial) {
@@ -141,33 +167,21 @@ Json measure_load(const DeviceInfo& device, const Options& options, const LoadTr
 Json provoke_watchdog(const DeviceInfo& device, const Options& options, Duration watchdog) {
   const Subject& subject = Subject::start(device, options, embedded::qualify);
   const Spinner spinner(device, short_group_time);
-  const SpinWork work = work_of(Load::long_group, spinner, 1, watchdog * 1.5);
-  const SpinLaunch spin(subject, spinner, work);
+  SpinWork work = work_of(Load::long_group, spinner, 1, watchdog * 1.5);
 
   // Arm's driver times a job only while something else uses the GPU.
   const std::unique_ptr<Probe> probe = best_probe(device, spinner);
   FrameWaits waits;
   const FrameLoop frames(*probe, waits);
-  const LoadClock::time_point start = LoadClock::now();
-  EventHandle event;
-  subject.launch(driver(), spin.kernel, spin.range, event.out());
-  const cl_int finish_status = driver().clFinish(subject.queue);
-  const Duration taken = LoadClock::now() - start;
-
-  cl_uint sign = 0;
-  const cl_int read_status =
-      driver().clEnqueueReadBuffer(subject.queue, spin.sign, CL_TRUE, 0, sizeof sign, &sign, 0, nullptr, nullptr);
-  const cl_int event_status = execution_status(event.get());
-  const bool has_error = finish_status != CL_SUCCESS || event_status != CL_COMPLETE || read_status != CL_SUCCESS;
-  return {{"outcome", has_error   ? "killed with an error"
-                      : sign == 0 ? "killed silently"
-                                  : "not killed"},
-          {"limit_ms", watchdog.count()},
-          {"work_ms", work.ideal.count()},
-          {"ended_after_ms", taken.count()},
-          {"finish_status", finish_status},
-          {"event_status", event_status},
-          {"read_status", read_status}};
+  Json result = run_past_limit(SpinLaunch(subject, spinner, work), watchdog);
+  if (result["outcome"] == too_short) {
+    // A GPU's clock can rise severalfold under a lasting load, so the sample was too slow.
+    const double scale = work.ideal / Duration(result["ended_after_ms"].get<double>());
+    work.rounds = static_cast<cl_uint>(std::min(work.rounds * scale, most_spin_rounds));
+    result = run_past_limit(SpinLaunch(subject, spinner, work), watchdog);
+  }
+  result["work_ms"] = work.ideal.count();
+  return result;
 }
 
 }  // namespace clslice::cli

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <ctime>
 #include <fstream>
 #include <thread>
 
@@ -42,14 +43,15 @@ std::vector<Duration> timed(int count, const std::function<void()>& action) {
 
 Value duration_value(Duration time) { return fmt::format("{:.2g}ms", time.count()); }
 
-/// Of all processes since boot. Zero if /proc does not say.
-double busy_cpu_seconds() {
+/// Since boot. This process is left out, since a driver's thread may spin in it.
+double others_cpu_seconds() {
   std::string label;
   double user = 0;
   double nice = 0;
   double system = 0;
   std::ifstream("/proc/stat") >> label >> user >> nice >> system;
-  return (user + nice + system) / static_cast<double>(sysconf(_SC_CLK_TCK));
+  return (user + nice + system) / static_cast<double>(sysconf(_SC_CLK_TCK)) -
+         static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
 }
 
 class Tuner {
@@ -100,9 +102,9 @@ class Tuner {
 
   void measure_others(const char* label) {
     constexpr std::chrono::duration<double> pause{0.25};
-    const double before = busy_cpu_seconds();
+    const double before = others_cpu_seconds();
     std::this_thread::sleep_for(pause);
-    const double cores = (busy_cpu_seconds() - before) / pause.count();
+    const double cores = std::max(0.0, others_cpu_seconds() - before) / pause.count();
     const bool is_busy = cores > 0.25 * std::thread::hardware_concurrency();
     tuning_.is_spoiled = tuning_.is_spoiled || is_busy;
     report_({label,
