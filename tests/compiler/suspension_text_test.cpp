@@ -75,6 +75,23 @@ TEST(SuspendingSource, CountsTheTripsOfACountedLoopAheadAndLeavesItsArithmeticAl
   EXPECT_THAT(source, ::testing::ContainsRegex("_x = clslice_[0-9]+_x \\* M_PI_F \\+ 0.1f;"));
 }
 
+TEST(SuspendingSource, CountsUpToABoundInMemoryOnlyIfTheLoopCannotChangeIt) {
+  const auto source_of = [](const std::string& bound, const std::string& body) {
+    return suspension_of(
+               "uint x = n, a[2] = {n}; for (uint i = out[0]; i < " + bound + "; ++i) {" + body + "} *out = x;",
+               "uint thrice(uint x) { x *= 3; return x; } void clear(global uint* p) { p[1] = 0; }\n")
+        .source;
+  };
+  const auto is_counted = HasSubstr("for (; clslice_trips != 0;");
+  EXPECT_THAT(source_of("out[n + 1]", "x += thrice(out[i]) + abs(a[i & 1]++);"), is_counted);
+  for (const char* body : {"out[i] = 0;", "clear(out);", "atomic_dec(out + 1);", "vstore2((uint2)0, 0, out);",
+                           "((global uint2*)out)->y = 0;", "mem_fence(CLK_GLOBAL_MEM_FENCE);", "++n;"}) {
+    EXPECT_THAT(source_of("out[n]", body), AllOf(HasSubstr("CLSLICE_STOP(1)"), Not(is_counted))) << body;
+  }
+  for (const char* bound : {"out[i]", "out[x]", "((volatile global uint*)out)[1]", "a[n & 1]"})
+    EXPECT_THAT(source_of(bound, "x += a[0]++;"), AllOf(HasSubstr("CLSLICE_STOP(1)"), Not(is_counted))) << bound;
+}
+
 TEST(SuspendingSource, FollowsConstantBoundsThroughCalls) {
   const std::string helper = "uint f(uint x, int n) { int i = 0; while (i < n) { ++i; x *= 3; } return x; }\n";
   EXPECT_EQ(suspension_of("*out = f(n, 5) + f(n, 7);", helper).source, "");

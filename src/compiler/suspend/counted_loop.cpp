@@ -91,7 +91,11 @@ std::optional<CountedLoop> counted_loop_of(const Loop& loop, const Usage& functi
     std::optional<CountedLoop> counted = step_of(*step);
     if (!counted || !take_comparison(*tests.front(), *counted)) continue;
     if (is_exposed(*counted->counter) || inside.writes[counted->counter] != 1) continue;
-    if (!is_invariant(counted->bound, unit, is_fixed) || !is_invariant(counted->stride, unit, is_fixed)) continue;
+    if (!is_invariant(counted->stride, unit, is_fixed)) continue;
+    counted->bound_reads_buffer = !is_invariant(counted->bound, unit, is_fixed);
+    if (counted->bound_reads_buffer && !(is_invariant(counted->bound, unit, is_fixed, true) &&
+                                         llvm::all_of(loop.repeated_parts(), leaves_buffers_alone)))
+      continue;
     counted->other_tests.assign(tests.begin() + 1, tests.end());
     return counted;
   }

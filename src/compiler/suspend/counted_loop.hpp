@@ -14,6 +14,7 @@ struct CountedLoop {
   const clang::Expr* stride = nullptr;  ///< Null for ++ and --.
   bool is_ascending = true;
   bool includes_bound = false;
+  bool bound_reads_buffer = false;              ///< As in a sparse row's `i < starts[row + 1]`.
   std::vector<const clang::Expr*> other_tests;  ///< Those that follow the comparison, joined by &&.
 };
 

@@ -81,6 +81,8 @@ void Rewriter::write_innermost_loop(const Loop& loop, const std::string& hint) {
 void Rewriter::write_counted_loop(const Loop& loop, const CountedLoop& counted, const std::string& hint) {
   write_test(counted.comparison);
   add_stopping(new_stop("CLSLICE_STOP", loop.whole->getBeginLoc()));
+  // A program that races on the bound must not be taken past it.
+  if (counted.bound_reads_buffer) write_test(counted.comparison);
 
   const clang::QualType compared = counted.bound->getType().getCanonicalType().getUnqualifiedType();
   const std::string type = unit_.getIntWidth(compared) > 32 ? "ulong" : "uint";

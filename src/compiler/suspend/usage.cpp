@@ -25,7 +25,34 @@ bool has_subscript(const clang::Expr& lvalue) {
   return has_one;
 }
 
+bool is_plain_part_of_buffer(const clang::Expr& lvalue) {
+  const clang::LangAS space = lvalue.getType().getAddressSpace();
+  return !lvalue.getType().isVolatileQualified() &&
+         (space == clang::LangAS::opencl_global || space == clang::LangAS::opencl_constant);
+}
+
+/// `callees` are those that have been, or are being, looked into.
+bool leaves_buffers_alone(const clang::Stmt* code, std::set<const clang::Stmt*>& callees) {
+  bool holds = true;
+  walk(code, [&](const clang::Stmt& part) {
+    if (const clang::Expr* lvalue = written_by(part)) {
+      holds &= variable_of(*lvalue) != nullptr && !variable_of(*lvalue)->isFileVarDecl();
+    } else if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&part); call != nullptr && !is_pure(*call)) {
+      const clang::Stmt* body = call->getDirectCallee() != nullptr ? call->getDirectCallee()->getBody() : nullptr;
+      holds &= body != nullptr && (!callees.insert(body).second || leaves_buffers_alone(body, callees));
+    } else {
+      holds &= !llvm::isa<clang::AtomicExpr, clang::AsmStmt>(part);
+    }
+  });
+  return holds;
+}
+
 }  // namespace
+
+bool leaves_buffers_alone(const clang::Stmt* code) {
+  std::set<const clang::Stmt*> callees;
+  return leaves_buffers_alone(code, callees);
+}
 
 void walk(const clang::Stmt* statement, llvm::function_ref<void(const clang::Stmt&)> visit) {
   if (statement == nullptr || llvm::isa<clang::UnaryExprOrTypeTraitExpr>(statement)) return;
@@ -106,7 +133,7 @@ const clang::Expr* record_passed_by(const clang::Expr& argument) {
 }
 
 bool is_invariant(const clang::Stmt* expression, const clang::ASTContext& unit,
-                  llvm::function_ref<bool(const clang::VarDecl&)> is_fixed) {
+                  llvm::function_ref<bool(const clang::VarDecl&)> is_fixed, bool may_read_buffers) {
   bool holds = true;
   walk(expression, [&](const clang::Stmt& part) {
     const auto* value = llvm::dyn_cast<clang::Expr>(&part);
@@ -115,6 +142,7 @@ bool is_invariant(const clang::Stmt* expression, const clang::ASTContext& unit,
       holds = false;
     } else if (const clang::Expr* lvalue = loaded_by(*value)) {
       if (llvm::isa<clang::CompoundLiteralExpr>(lvalue->IgnoreParens())) return;
+      if (may_read_buffers && is_plain_part_of_buffer(*lvalue)) return;
       const clang::VarDecl* variable = variable_of(*lvalue);
       holds &= variable != nullptr && !has_subscript(*lvalue) && (variable->isFileVarDecl() || is_fixed(*variable));
     } else if (const auto* call = llvm::dyn_cast<clang::CallExpr>(value)) {

@@ -45,9 +45,13 @@ const clang::Expr* loaded_by(const clang::Expr& expression);
 /// The struct or union that an argument copies, if it does. Clang makes that copy after evaluating all the arguments.
 const clang::Expr* record_passed_by(const clang::Expr& argument);
 
+/// Whether the code, with the functions that it calls, surely writes no buffer and waits for no other item's write.
+bool leaves_buffers_alone(const clang::Stmt* code);
+
 /// Whether an expression has one value wherever it is evaluated, and can be evaluated where the program would not have:
 /// it has no effect, cannot trap, and reads only the variables that `is_fixed` accepts.
+/// With `may_read_buffers` it may also read a buffer, and so must be evaluated only where the program would have.
 bool is_invariant(const clang::Stmt* expression, const clang::ASTContext& unit,
-                  llvm::function_ref<bool(const clang::VarDecl&)> is_fixed);
+                  llvm::function_ref<bool(const clang::VarDecl&)> is_fixed, bool may_read_buffers = false);
 
 }  // namespace clslice::suspend
