@@ -167,9 +167,10 @@ class Qualification {
   void tune_device() {
     const Json tuning = step(patience_for_step + 2 * goal_.time, [&](const DeviceInfo& device) {
       Json measurements;
-      const Tuning found = tune(device, built_in_profile_for(device), goal_, [&](const TuneFinding& finding) {
+      Tuning found = tune(device, built_in_profile_for(device), goal_, [&](const TuneFinding& finding) {
         measurements[lower_case(finding.label)] = finding.figures;
       });
+      found.profile.evidence = "By clslice qualify.";
       return Json{{"is_spoiled", found.is_spoiled},
                   {"budget_ms", found.profile.options.budget.value_or(default_budget).count()},
                   {"measurements", measurements},

@@ -19,6 +19,7 @@ using LoadClock = std::chrono::steady_clock;
 
 // The longest launch that calibration aims at. It is under a frame, even at twice the length.
 constexpr Duration sample_time{3};
+constexpr Duration sampling_time{500};
 constexpr Duration short_group_time{0.25};
 constexpr Duration stream_launch_time{1};
 constexpr double most_spin_rounds = std::numeric_limits<cl_uint>::max();
@@ -31,24 +32,56 @@ struct SpinWork {
   Duration ideal{};
 };
 
+/// The subject's spinning kernel, ready to launch.
+struct SpinLaunch {
+  SpinLaunch(const Subject& its_subject, const Spinner& spinner, const SpinWork& work)
+      : subject(its_subject),
+        range{1, {0, 0, 0}, {work.groups * spinner.group_size, 1, 1}, {spinner.group_size, 1, 1}} {
+    subject.write(sign, {0});
+    subject.set_argument(kernel, 0, work.rounds);
+    subject.set_argument(kernel, 1, sign);
+  }
+
+  const Subject& subject;
+  Geometry range;
+  cl_kernel kernel = subject.kernel("spin_and_sign");
+  cl_mem sign = subject.buffer(sizeof(cl_uint));
+};
+
+/// Of the work as one whole launch. Another kernel's time would not do, since a compiler may treat it differently.
+Duration best_whole_time(const Subject& subject, const Spinner& spinner, const SpinWork& work) {
+  const SpinLaunch spin(subject, spinner, work);
+  Duration best = Duration::max();
+  for (int run = 0; run < 7; ++run) {
+    const LoadClock::time_point start = LoadClock::now();
+    subject.launch(driver(), spin.kernel, spin.range);
+    check(driver().clFinish(subject.queue), "running a test kernel");
+    best = std::min<Duration>(best, LoadClock::now() - start);
+  }
+  return best - spinner.empty_launch;
+}
+
 /// Doubles `size` until the work takes about a sample's time.
 template <class Size>
-void grow_to_sample(const Spinner& spinner, SpinWork& work, Size& size) {
+void grow_to_sample(const Subject& subject, const Spinner& spinner, SpinWork& work, Size& size) {
   for (;; size *= 2) {
-    work.ideal = spinner.best_time(work.groups, work.rounds) - spinner.empty_launch;
+    work.ideal = best_whole_time(subject, spinner, work);
     if (work.ideal >= sample_time) return;
     if (size > (1U << 24U)) throw failure(0, "the test kernel does not take longer with more work");
   }
 }
 
 /// Scaled up from a short sample, so that nothing long has to run whole.
-SpinWork work_of(Load load, const Spinner& spinner, Count groups, Duration time) {
+SpinWork work_of(Load load, const Subject& subject, const Spinner& spinner, Count groups, Duration time) {
   SpinWork work{groups, spinner.rounds};
   if (load == Load::long_group) {
-    grow_to_sample(spinner, work, work.rounds);
+    grow_to_sample(subject, spinner, work, work.rounds);
   } else {
-    grow_to_sample(spinner, work, work.groups);
+    grow_to_sample(subject, spinner, work, work.groups);
   }
+  // A GPU's clock rises under load, and a CPU has slow spells.
+  for (const auto end = LoadClock::now() + sampling_time; LoadClock::now() < end;)
+    work.ideal = std::min(work.ideal, best_whole_time(subject, spinner, work));
   const SpinWork sample = work;
   const double scale = (load == Load::stream ? stream_launch_time : time) / sample.ideal;
   if (load == Load::long_group) {
@@ -70,22 +103,6 @@ std::unique_ptr<Probe> best_probe(const DeviceInfo& device, const Spinner& spinn
     return std::make_unique<EmptyKernelProbe>(spinner);  // The report names the probe.
   }
 }
-
-/// The subject's spinning kernel, ready to launch.
-struct SpinLaunch {
-  SpinLaunch(const Subject& its_subject, const Spinner& spinner, const SpinWork& work)
-      : subject(its_subject),
-        range{1, {0, 0, 0}, {work.groups * spinner.group_size, 1, 1}, {spinner.group_size, 1, 1}} {
-    subject.write(sign, {0});
-    subject.set_argument(kernel, 0, work.rounds);
-    subject.set_argument(kernel, 1, sign);
-  }
-
-  const Subject& subject;
-  Geometry range;
-  cl_kernel kernel = subject.kernel("spin_and_sign");
-  cl_mem sign = subject.buffer(sizeof(cl_uint));
-};
 
 Json frames_json(const Probe& probe, const FrameWaits& waits) {
   return {{"probe", probe.description()},
@@ -137,7 +154,7 @@ Json measure_load(const DeviceInfo& device, const Options& options, const LoadTr
   }
 
   const Duration time = std::min(longest_safe_launch(trial.watchdog), trial.length);
-  const SpinWork work = work_of(trial.load, spinner, device.compute_units, time);
+  const SpinWork work = work_of(trial.load, subject, spinner, device.compute_units, time);
   const SpinLaunch spin(subject, spinner, work);
   const DriverTable& table = trial.is_whole ? driver() : *subject.layer;
   const auto run = [&] {
@@ -167,7 +184,7 @@ Json measure_load(const DeviceInfo& device, const Options& options, const LoadTr
 Json provoke_watchdog(const DeviceInfo& device, const Options& options, Duration watchdog) {
   const Subject& subject = Subject::start(device, options, embedded::qualify);
   const Spinner spinner(device, short_group_time);
-  SpinWork work = work_of(Load::long_group, spinner, 1, watchdog * 1.5);
+  SpinWork work = work_of(Load::long_group, subject, spinner, 1, watchdog * 1.5);
 
   // Arm's driver times a job only while something else uses the GPU.
   const std::unique_ptr<Probe> probe = best_probe(device, spinner);
