@@ -4,16 +4,18 @@ add_library(rude_driver MODULE drivers/rude_driver.cpp)
 add_library(queue_copies MODULE drivers/queue_copies.cpp)
 target_include_directories(queue_copies SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(queue_copies PRIVATE CL_TARGET_OPENCL_VERSION=300)
-add_library(faulty_device MODULE drivers/faulty_device.cpp)
-target_include_directories(faulty_device SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+foreach(layer faulty_device panfrost_names)
+  add_library(${layer} MODULE drivers/${layer}.cpp)
+  target_include_directories(${layer} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+endforeach()
 
 add_executable(cli_tests "${PROJECT_SOURCE_DIR}/src/cli/qualify/findings.cpp")
 clslice_add_folders(cli_tests .)
 target_link_libraries(cli_tests PRIVATE clslice_facts GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_tests PRIVATE CLSLICE_PROGRAM="$<TARGET_FILE:clslice_command>"
   RUDE_DRIVER="$<TARGET_FILE:rude_driver>" QUEUE_COPIES="$<TARGET_FILE:queue_copies>"
-  FAULTY_DEVICE="$<TARGET_FILE:faulty_device>")
-add_dependencies(cli_tests clslice_command faulty_device queue_copies rude_driver)
+  FAULTY_DEVICE="$<TARGET_FILE:faulty_device>" PANFROST_NAMES="$<TARGET_FILE:panfrost_names>")
+add_dependencies(cli_tests clslice_command faulty_device panfrost_names queue_copies rude_driver)
 
 if(TARGET clslice-compiler)
   add_dependencies(cli_tests clslice-compiler)

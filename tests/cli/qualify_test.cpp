@@ -46,6 +46,14 @@ TEST_F(Qualify, OutlivesACrashNamesAWrongResultAndWarnsBeforeWholeLaunches) {
   EXPECT_FALSE(exists(folder.path() / "clslice-qualify.json.old"));
 }
 
+TEST_F(Qualify, TellsThatADriverLetAGroupRunPastItsLimit) {
+  run("qualify --time 1s --provoke-watchdog 2>&1", "OPENCL_LAYERS='" PANFROST_NAMES "'");
+  const auto watchdog = stored().at("watchdog");
+  EXPECT_EQ(watchdog.at("limit_ms"), 500) << watchdog;
+  EXPECT_EQ(watchdog.at("outcome"),
+            watchdog.at("ended_after_ms") < 500 ? "too short to reach the limit" : "not killed");
+}
+
 TEST_F(Qualify, RefusesBeforeItMeasures) {
   expect_refusal("qualify --time 2", "--time");
   expect_refusal("qualify -o missing/out.json", "cannot write missing/out.json");
