@@ -87,7 +87,7 @@ SpinWork work_of(Load load, const Subject& subject, const Spinner& spinner, Coun
   if (load == Load::long_group) {
     work.rounds = static_cast<cl_uint>(std::min(sample.rounds * scale, most_spin_rounds));
   } else {
-    work.groups = groups * std::max<Count>(1, static_cast<Count>(static_cast<double>(sample.groups / groups) * scale));
+    work.groups = groups * std::max<Count>(1, static_cast<Count>(static_cast<double>(sample.groups) * scale) / groups);
   }
   work.ideal *= static_cast<double>(work.groups) / static_cast<double>(sample.groups) * work.rounds / sample.rounds;
   if (load == Load::stream) work.launches = std::max<Count>(1, static_cast<Count>(time / work.ideal));
