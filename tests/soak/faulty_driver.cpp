@@ -69,6 +69,12 @@ std::atomic<std::int64_t> references{0};
 template <auto Entry>
 const char* name_of = nullptr;
 
+template <class Argument>
+int events_given([[maybe_unused]] Argument argument) {
+  if constexpr (std::is_same_v<Argument, cl_event*>) return argument != nullptr ? 1 : 0;
+  return 0;
+}
+
 template <auto Entry, class Result, class... Parameters>
 Result fallible(Parameters... arguments) {
   const auto last = std::get<sizeof...(Parameters) - 1>(std::tuple(arguments...));
@@ -76,13 +82,13 @@ Result fallible(Parameters... arguments) {
   if constexpr (std::is_pointer_v<Result>) {
     if (fails && last != nullptr) *last = injected_error;
     const Result object = fails ? nullptr : (real.*Entry)(arguments...);
-    if (object != nullptr) ++references<Result>;
+    if (object == nullptr) return nullptr;
+    ++references<Result>;
+    references<cl_event> += (events_given(arguments) + ...);
     return object;
   } else {
     const cl_int status = fails ? injected_error : (real.*Entry)(arguments...);
-    if constexpr (std::is_same_v<decltype(last), cl_event* const>) {
-      if (status == CL_SUCCESS && last != nullptr) ++references<cl_event>;
-    }
+    if (status == CL_SUCCESS) references<cl_event> += (events_given(arguments) + ...);
     return status;
   }
 }
@@ -154,6 +160,7 @@ Table make_table() {
   WRAP(GetKernelArgInfo), WRAP(GetKernelInfo), WRAP(GetKernelWorkGroupInfo), WRAP(GetMemObjectInfo);
   WRAP(GetPlatformIDs), WRAP(GetPlatformInfo), WRAP(GetProgramBuildInfo), WRAP(GetProgramInfo), WRAP(LinkProgram);
   WRAP(SetEventCallback), WRAP(SetKernelArg), WRAP(SetUserEventStatus), WRAP(WaitForEvents);
+  WRAP(EnqueueCopyBuffer), WRAP(EnqueueMapBuffer);
   WRAP_COUNTING(CommandQueue), WRAP_COUNTING(Context), WRAP_COUNTING(Event), WRAP_COUNTING(Kernel);
   WRAP_COUNTING(MemObject), WRAP_COUNTING(Program);
 #undef WRAP
