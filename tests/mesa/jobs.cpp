@@ -1,4 +1,4 @@
-// Usage: mesa_jobs library PROFILE | mesa_jobs layer
+// Usage: SUBMIT_IOCTL=NUMBER mesa_jobs library PROFILE | SUBMIT_IOCTL=NUMBER mesa_jobs layer
 // Counts the jobs that Mesa gives to the kernel's driver while clslice slices launches. No kernel runs there.
 //
 // "library" uses clslice's engine directly. The self-tests cannot pass where kernels do not run, so it vouches for the
@@ -29,9 +29,8 @@ constexpr const char* source = R"(
   kernel void by_global_id(global uint* out) { out[get_global_id(0)] = 1; }
   kernel void by_group_id(global uint* out) { out[get_global_id(0)] = get_group_id(0); })";
 
-/// Panfrost's SUBMIT or amdgpu's CS, by their numbers in the kernel's headers.
 bool submits_job(unsigned long request) {
-  static const unsigned number = std::getenv("PAN_GPU_ID") != nullptr ? 0x40 : 0x44;
+  static const unsigned long number = std::stoul(std::getenv("SUBMIT_IOCTL"), nullptr, 16);
   return _IOC_TYPE(request) == 'd' && _IOC_NR(request) == number;
 }
 

@@ -7,6 +7,8 @@
 source "$(dirname "$0")/gpus.sh"
 
 declare -A profiles=([t760]=panfrost-midgard [g52]=panfrost [g610]=panthor)
+# Panfrost's SUBMIT and Panthor's GROUP_SUBMIT, by their numbers in the kernel's headers. amdgpu's CS is 0x44.
+declare -A submit_ioctls=([t760]=0x40 [g52]=0x40 [g610]=0x49)
 
 # Sets folder to a build of clslice for the architecture.
 build_clslice() {
@@ -30,7 +32,7 @@ export XDG_CONFIG_HOME=$work CLSLICE_RUNTIME_DIR=$work/runtime
 for gpu in "$@"; do
   choose_gpu "$gpu"
   build_clslice
-  export CLSLICE_CACHE=$work/$gpu
+  export CLSLICE_CACHE=$work/$gpu SUBMIT_IOCTL=${submit_ioctls[$gpu]:-0x44}
   timeout 600 "${on_gpu[@]}" "$folder/bin/mesa_jobs" library "${profiles[$gpu]:-amd-rusticl}"
   jobs=$(OPENCL_LAYERS=$folder/lib/libclslice.so CLSLICE_REPORT=$work/$gpu.json \
     timeout 600 "${on_gpu[@]}" "$folder/bin/mesa_jobs" layer)
