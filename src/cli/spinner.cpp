@@ -87,7 +87,8 @@ void wait_for(const EventHandle& event, Duration pause) {
     if (std::chrono::steady_clock::now() > deadline) {
       throw failure(0, "a test kernel did not end within {}", to_text(patience_for_launch));
     }
-    pause > Duration::zero() ? std::this_thread::sleep_for(pause) : std::this_thread::yield();
+    // With no pause it spins. Yielding would give any background process a whole time slice.
+    std::this_thread::sleep_for(pause);
   }
   check(status, "running a test kernel");
 }
@@ -96,10 +97,7 @@ ClockVerdict test_clock(const Spinner& spinner) {
   // The host also sees the launch and its own delays, so the device's time may be shorter, but not always far shorter.
   Duration shortest_host = Duration::max();
   Duration longest_device{};
-  // Timed in turn with the kernel, since a busy host can delay every launch for a while.
-  std::vector<Duration> empty_launches(15);
-  for (Duration& empty_launch : empty_launches) {
-    empty_launch = spinner.time(1, 0).host;
+  for (int run = 0; run < 15; ++run) {
     const Spinner::Timing timing = spinner.time(1, spinner.rounds);
     if (!timing.device) return {false, "the driver gives no profiling times"};
     if (*timing.device > timing.host * 1.1 + Duration(0.1)) {
@@ -109,8 +107,7 @@ ClockVerdict test_clock(const Spinner& spinner) {
     shortest_host = std::min(shortest_host, timing.host);
     longest_device = std::max(longest_device, *timing.device);
   }
-  std::sort(empty_launches.begin(), empty_launches.end());
-  if (longest_device < (shortest_host - empty_launches[empty_launches.size() / 2]) / 3) {
+  if (longest_device < (shortest_host - spinner.empty_launch) / 3) {
     return {false, fmt::format("the driver gave at most {} for a kernel that takes {}", to_text(longest_device),
                                to_text(shortest_host))};
   }
