@@ -49,13 +49,12 @@ struct SpinLaunch {
 };
 
 /// Of the work as one whole launch. Another kernel's time would not do, since a compiler may treat it differently.
-Duration best_whole_time(const Subject& subject, const Spinner& spinner, const SpinWork& work) {
-  const SpinLaunch spin(subject, spinner, work);
+Duration best_whole_time(const SpinLaunch& spin, const Spinner& spinner) {
   Duration best = Duration::max();
   for (int run = 0; run < 7; ++run) {
     const LoadClock::time_point start = LoadClock::now();
-    subject.launch(driver(), spin.kernel, spin.range);
-    check(driver().clFinish(subject.queue), "running a test kernel");
+    spin.subject.launch(driver(), spin.kernel, spin.range);
+    check(driver().clFinish(spin.subject.queue), "running a test kernel");
     best = std::min<Duration>(best, LoadClock::now() - start);
   }
   return best - spinner.empty_launch;
@@ -65,7 +64,7 @@ Duration best_whole_time(const Subject& subject, const Spinner& spinner, const S
 template <class Size>
 void grow_to_sample(const Subject& subject, const Spinner& spinner, SpinWork& work, Size& size) {
   for (;; size *= 2) {
-    work.ideal = best_whole_time(subject, spinner, work);
+    work.ideal = best_whole_time(SpinLaunch(subject, spinner, work), spinner);
     if (work.ideal >= sample_time) return;
     if (size > (1U << 24U)) throw failure(0, "the test kernel does not take longer with more work");
   }
@@ -79,9 +78,10 @@ SpinWork work_of(Load load, const Subject& subject, const Spinner& spinner, Coun
   } else {
     grow_to_sample(subject, spinner, work, work.groups);
   }
+  const SpinLaunch spin(subject, spinner, work);
   // A GPU's clock rises under load, and a CPU has slow spells.
   for (const auto end = LoadClock::now() + sampling_time; LoadClock::now() < end;)
-    work.ideal = std::min(work.ideal, best_whole_time(subject, spinner, work));
+    work.ideal = std::min(work.ideal, best_whole_time(spin, spinner));
   const SpinWork sample = work;
   const double scale = (load == Load::stream ? stream_launch_time : time) / sample.ideal;
   if (load == Load::long_group) {
