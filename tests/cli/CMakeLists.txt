@@ -1,10 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 add_library(rude_driver MODULE drivers/rude_driver.cpp)
-add_library(queue_copies MODULE drivers/queue_copies.cpp)
-target_include_directories(queue_copies SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-target_compile_definitions(queue_copies PRIVATE CL_TARGET_OPENCL_VERSION=300)
-foreach(layer faulty_device panfrost_names)
+foreach(layer faulty_device panfrost_names queue_copies)
   add_library(${layer} MODULE drivers/${layer}.cpp)
   target_include_directories(${layer} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 endforeach()

@@ -17,5 +17,5 @@ cd "$work"
 export HOME=$work XDG_CACHE_HOME=$work/cache XDG_DATA_HOME=$work/data XDG_CONFIG_HOME=$work/config
 export OCL_ICD_VENDORS=$build/tests/vendors/pocl POCL_CACHE_DIR=$build/tests/cache/pocl RECORDER=$work/recorder.so
 
-g++ -std=c++17 -shared -fPIC -DCL_TARGET_OPENCL_VERSION=300 -o "$RECORDER" "$here/recorder.cpp"
+g++ -std=c++17 -shared -fPIC -I"$here/.." -o "$RECORDER" "$here/recorder.cpp"
 /usr/bin/python3 -B "$here/corpus.py" "$build/bin/clslice" "$@"

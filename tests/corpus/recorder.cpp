@@ -1,18 +1,13 @@
 // An OpenCL layer that writes each build to the file named by RECORDED_BUILDS, as a line of JSON, and then fails it.
 // That shows what a program would have built, without the time that building takes.
 
-#include <CL/cl_layer.h>
-
-#include <algorithm>
-#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-namespace {
+#include "layer/below/layer_kit.hpp"
 
-cl_icd_dispatch next{};
-cl_icd_dispatch ours{};
+namespace {
 
 cl_int record_build(cl_program program, cl_uint /*device_count*/, const cl_device_id* /*devices*/, const char* options,
                     void (* /*notify*/)(cl_program, void*), void* /*data*/) {
@@ -46,20 +41,8 @@ cl_int describe_as_gpu(cl_device_id device, cl_device_info query, size_t capacit
 
 }  // namespace
 
-cl_int clGetLayerInfo(cl_layer_info query, size_t /*capacity*/, void* value, size_t* size) {
-  if (query != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-  if (value != nullptr) *static_cast<cl_layer_api_version*>(value) = CL_LAYER_API_VERSION_100;
-  if (size != nullptr) *size = sizeof(cl_layer_api_version);
-  return CL_SUCCESS;
-}
-
-cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint* count, const cl_icd_dispatch** table) {
-  *count = std::min<cl_uint>(entries, sizeof next / sizeof(void*));
-  std::memcpy(&next, below, *count * sizeof(void*));
-  ours = next;
+static void install(cl_icd_dispatch& ours) {
   ours.clBuildProgram = record_build;
   ours.clCompileProgram = record_compilation;
   ours.clGetDeviceInfo = describe_as_gpu;
-  *table = &ours;
-  return CL_SUCCESS;
 }

@@ -21,15 +21,7 @@ cl_program create_program(cl_context context, cl_uint count, const char** texts,
 
 }  // namespace
 
-EXPORT cl_int clGetLayerInfo(cl_uint query, size_t /*capacity*/, void* value, size_t* size) {
-  return describe_layer(query, value, size);
-}
-
-EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint* count,
-                          const cl_icd_dispatch** table) {
-  cl_icd_dispatch& ours = start_layer(entries, below, count);
+static void install(cl_icd_dispatch& ours) {
   ours.clEnqueueCopyBuffer = copy_buffer;
   ours.clCreateProgramWithSource = create_program;
-  *table = &ours;
-  return CL_SUCCESS;
 }

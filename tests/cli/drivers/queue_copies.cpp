@@ -2,23 +2,17 @@
 // driver do. The copy is made at the queue's first use of the buffer, and written back whole after each launch.
 // With ONE_AT_A_TIME set it copies nothing, and runs each such launch to its end within the enqueue.
 
-#include <CL/cl_icd.h>
-
-#include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <cstring>
 #include <map>
 #include <string_view>
 
-#define EXPORT extern "C" __attribute__((visibility("default")))
+#include "layer/below/layer_kit.hpp"
 
 namespace {
 
 constexpr cl_uint buffer_argument = 2;
 
-cl_icd_dispatch next;
-cl_icd_dispatch ours;
 cl_mem shared = nullptr;  // Only tune's main thread launches this kernel.
 std::map<std::pair<cl_command_queue, cl_mem>, cl_mem> copies;
 
@@ -64,21 +58,7 @@ cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
 
 }  // namespace
 
-EXPORT cl_int clGetLayerInfo(cl_uint query, size_t /*capacity*/, void* value, size_t* size) {
-  constexpr cl_uint api_version_query = 0x4240;
-  if (query != api_version_query) return CL_INVALID_VALUE;
-  if (value != nullptr) *static_cast<cl_uint*>(value) = 100;
-  if (size != nullptr) *size = sizeof(cl_uint);
-  return CL_SUCCESS;
-}
-
-EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint* count,
-                          const cl_icd_dispatch** table) {
-  *count = std::min<cl_uint>(entries, sizeof next / sizeof(void*));
-  std::memcpy(&next, below, *count * sizeof(void*));
-  ours = next;
+static void install(cl_icd_dispatch& ours) {
   ours.clEnqueueNDRangeKernel = enqueue_range;
   ours.clSetKernelArg = set_argument;
-  *table = &ours;
-  return CL_SUCCESS;
 }

@@ -193,14 +193,8 @@ EXPORT void below_release_held_launch() {
   }
 }
 
-EXPORT cl_int clGetLayerInfo(cl_uint query, size_t /*capacity*/, void* value, size_t* size) {
-  return describe_layer(query, value, size);
-}
-
-EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint* count,
-                          const cl_icd_dispatch** table) {
+static void install(cl_icd_dispatch& ours) {
   using Table = cl_icd_dispatch;
-  Table& ours = start_layer(entries, below, count);
   wrap_enqueues<CountedCommand>(ours);
   ours.clCreateUserEvent = counted<&Table::clCreateUserEvent, user_events>;
   ours.clCreateCommandQueue = counted<&Table::clCreateCommandQueue, queues>;
@@ -213,6 +207,4 @@ EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint
   ours.clGetEventInfo = get_event_info;
   ours.clEnqueueAcquireGLObjects = share_with_gl<7, true>;
   ours.clEnqueueReleaseGLObjects = share_with_gl<9, false>;
-  *table = &ours;
-  return CL_SUCCESS;
 }

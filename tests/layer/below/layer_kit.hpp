@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string>
 #include <tuple>
 #include <type_traits>
 
@@ -89,7 +90,18 @@ inline cl_context context_of(cl_command_queue queue) {
   return context;
 }
 
-inline cl_int describe_layer(cl_uint query, void* value, size_t* size) {
+inline cl_int give_text(const std::string& text, size_t capacity, void* value, size_t* size) {
+  if (value != nullptr && capacity <= text.size()) return CL_INVALID_VALUE;
+  if (value != nullptr) std::memcpy(value, text.c_str(), text.size() + 1);
+  if (size != nullptr) *size = text.size() + 1;
+  return CL_SUCCESS;
+}
+
+/// Each layer defines this. Its table starts as a copy of `next`.
+static void install(cl_icd_dispatch& ours);
+
+// NOLINTBEGIN(misc-definitions-in-headers)
+EXPORT cl_int clGetLayerInfo(cl_uint query, size_t /*capacity*/, void* value, size_t* size) {
   constexpr cl_uint api_version_query = 0x4240;
   if (query != api_version_query) return CL_INVALID_VALUE;
   if (value != nullptr) *static_cast<cl_uint*>(value) = 100;
@@ -97,11 +109,14 @@ inline cl_int describe_layer(cl_uint query, void* value, size_t* size) {
   return CL_SUCCESS;
 }
 
-/// Fills in `next`, and returns the layer's own table, which starts as a copy of it.
-inline cl_icd_dispatch& start_layer(cl_uint entries, const cl_icd_dispatch* below, cl_uint* count) {
-  static cl_icd_dispatch table;
+EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint* count,
+                          const cl_icd_dispatch** table) {
+  static cl_icd_dispatch ours;
   *count = std::min<cl_uint>(entries, sizeof next / sizeof(void*));
   std::memcpy(&next, below, *count * sizeof(void*));
-  table = next;
-  return table;
+  ours = next;
+  install(ours);
+  *table = &ours;
+  return CL_SUCCESS;
 }
+// NOLINTEND(misc-definitions-in-headers)

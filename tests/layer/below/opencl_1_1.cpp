@@ -9,13 +9,6 @@
 
 namespace {
 
-cl_int give_text(const std::string& text, size_t capacity, void* value, size_t* size) {
-  if (value != nullptr && capacity <= text.size()) return CL_INVALID_VALUE;
-  if (value != nullptr) std::memcpy(value, text.c_str(), text.size() + 1);
-  if (size != nullptr) *size = text.size() + 1;
-  return CL_SUCCESS;
-}
-
 /// Each kind of query is numbered in the order in which it came to OpenCL.
 template <auto Entry, cl_uint Last, class Object>
 cl_int get_old_info(Object object, cl_uint query, size_t capacity, void* value, size_t* size) {
@@ -73,15 +66,10 @@ void missing_function() {
 
 }  // namespace
 
-EXPORT cl_int clGetLayerInfo(cl_uint query, size_t /*capacity*/, void* value, size_t* size) {
-  return describe_layer(query, value, size);
-}
-
-EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint* count,
-                          const cl_icd_dispatch** table) {
+static void install(cl_icd_dispatch& ours) {
   using Table = cl_icd_dispatch;
-  Table& ours = start_layer(entries, below, count);
-  for (std::size_t entry = offsetof(Table, clCreateSubDevices) / sizeof(void*); entry < *count; ++entry)
+  for (std::size_t entry = offsetof(Table, clCreateSubDevices) / sizeof(void*); entry < sizeof ours / sizeof(void*);
+       ++entry)
     reinterpret_cast<void (**)()>(&ours)[entry] = missing_function;
   // The tests' C++ bindings call these for every device.
   ours.clRetainDevice = next.clRetainDevice;
@@ -99,6 +87,4 @@ EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint
   ours.clCreateBuffer = create_buffer;
   ours.clBuildProgram = build_program;
   ours.clEnqueueWaitForEvents = wait_for_events;
-  *table = &ours;
-  return CL_SUCCESS;
 }

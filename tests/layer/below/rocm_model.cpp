@@ -168,16 +168,10 @@ bool is_turned_on(std::string_view habit) {
 
 }  // namespace
 
-EXPORT cl_int clGetLayerInfo(cl_uint query, size_t /*capacity*/, void* value, size_t* size) {
-  return describe_layer(query, value, size);
-}
-
-EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint* count,
-                          const cl_icd_dispatch** table) {
+static void install(cl_icd_dispatch& ours) {
   using Table = cl_icd_dispatch;
   model().has_lock = is_turned_on("lock");
   model().has_pool = is_turned_on("pool");
-  Table& ours = start_layer(entries, below, count);
   wrap_enqueues<ModelledCommand>(ours);
   ours.clCreateCommandQueue = create_queue<&Table::clCreateCommandQueue>;
   ours.clCreateCommandQueueWithProperties = create_queue<&Table::clCreateCommandQueueWithProperties>;
@@ -186,6 +180,4 @@ EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below, cl_uint
   ours.clGetEventInfo = get_event_info;
   ours.clSetEventCallback = set_event_callback;
   ours.clCreateUserEvent = create_user_event;
-  *table = &ours;
-  return CL_SUCCESS;
 }
