@@ -1,5 +1,5 @@
 // Marks a kernel's long loop, so that clslice can stop it between two iterations and go on in the next slice.
-// OpenCL C 1.1. docs/resumable.md is the manual.
+// OpenCL C 1.1. docs/reference/resumable.md is the manual.
 //
 //   kernel void iterate(global uint* out, uint steps CLSLICE_RESUMABLE) {
 //     uint x = get_global_id(0), i = 0;

@@ -33,5 +33,5 @@ add_executable(example-worker worker.cpp)
 target_link_libraries(example-worker PRIVATE clslice::clslice clslice_clhpp)
 add_test(NAME example.worker COMMAND example-worker)
 set_tests_properties(example.worker PROPERTIES TIMEOUT 120 PASS_REGULAR_EXPRESSION "^40000 numbers")
-add_test(NAME example.worker_page COMMAND "${CMAKE_COMMAND}" "-DPAGE=${PROJECT_SOURCE_DIR}/docs/worker.md"
+add_test(NAME example.worker_page COMMAND "${CMAKE_COMMAND}" "-DPAGE=${PROJECT_SOURCE_DIR}/docs/reference/worker.md"
   "-DEXAMPLE=${CMAKE_CURRENT_SOURCE_DIR}/worker.cpp" -P "${PROJECT_SOURCE_DIR}/tests/support/check_listing.cmake")

@@ -1,4 +1,4 @@
-# All that is installed. Nothing in it names the prefix, so the tree can be moved. See docs/installing.md.
+# All that is installed. Nothing in it names the prefix, so the tree can be moved. See docs/reference/installing.md.
 include(CMakePackageConfigHelpers)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/clslice")

@@ -1,4 +1,4 @@
-// clslice-bench. docs/matmult.md is its manual.
+// clslice-bench. docs/internals/matmult.md is its manual.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// clslice-matmult. docs/matmult.md is its manual.
+// clslice-matmult. docs/internals/matmult.md is its manual.
 #include <fmt/format.h>
 
 #include "bench/command_line.hpp"

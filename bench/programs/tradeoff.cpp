@@ -1,4 +1,4 @@
-// clslice-tradeoff. docs/tradeoff.md is its manual.
+// clslice-tradeoff. docs/internals/tradeoff.md is its manual.
 #include <fmt/format.h>
 
 #include <cstring>

@@ -1,4 +1,4 @@
-// clslice-waits. docs/waits.md is its manual.
+// clslice-waits. docs/internals/waits.md is its manual.
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>

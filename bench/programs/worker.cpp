@@ -1,4 +1,4 @@
-// clslice-worker. docs/worker.md is its manual.
+// clslice-worker. docs/reference/worker.md is its manual.
 #include <atomic>
 #include <future>
 #include <nlohmann/json.hpp>

@@ -10,7 +10,7 @@
 
 namespace clslice::bench {
 
-/// clslice, and what people do without it. docs/tradeoff.md describes each.
+/// clslice, and what people do without it. docs/internals/tradeoff.md describes each.
 enum class Method { clslice, whole, chunks_at_once, chunks_in_window, tuned_chunks, bounded_queue };
 
 struct MethodName {

@@ -1,4 +1,4 @@
-// The whole public API. docs/library.md is its manual.
+// The whole public API. docs/reference/library.md is its manual.
 #pragma once
 
 #include "clslice/dispatcher.hpp"

@@ -26,8 +26,8 @@ class CLSLICE_API Dispatcher {
   explicit Dispatcher(const Options& options = {}, Threading threading = Threading::own_threads);
 
   /// Waits for its jobs. Those that are paused are cancelled. If a slice does not return, the jobs on its device fail
-  /// after some seconds, and what they use is never released; see docs/runaway.md. From inside one of its own callbacks
-  /// it returns at once, and the jobs are waited for after the callback, or at the latest at exit.
+  /// after some seconds, and what they use is never released; see docs/reference/runaway.md. From inside one of its own
+  /// callbacks it returns at once, and the jobs are waited for after the callback, or at the latest at exit.
   ~Dispatcher();
 
   Dispatcher(const Dispatcher&) = delete;

@@ -1,4 +1,5 @@
-// Slicing for the kernels that a program's libraries enqueue by themselves, as CLBlast does. See docs/layer.md.
+// Slicing for the kernels that a program's libraries enqueue by themselves, as CLBlast does. See
+// docs/reference/layer.md.
 #pragma once
 
 #include "clslice/export.hpp"

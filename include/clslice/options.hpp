@@ -15,7 +15,7 @@
 
 namespace clslice {
 
-/// Whether a kernel is rewritten so that a slice can end inside its loops. See docs/suspension.md.
+/// Whether a kernel is rewritten so that a slice can end inside its loops. See docs/reference/suspension.md.
 enum class Suspend {
   automatic,  ///< In the launches whose work-groups are long, or may be.
   off,
@@ -27,7 +27,8 @@ struct SuspendRules {
   std::map<std::string, Suspend> kernels{};
 };
 
-/// What is left unset here comes from its CLSLICE_* variable, else from the device's profile. See docs/options.md.
+/// What is left unset here comes from its CLSLICE_* variable, else from the device's profile. See
+/// docs/reference/options.md.
 struct CLSLICE_SECOND_LAYOUT Options {
   /// The longest that another user of the device should wait for us.
   std::optional<Duration> budget;

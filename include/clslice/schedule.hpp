@@ -1,4 +1,4 @@
-// Who goes first, and when the device is kept free. See docs/scheduling.md.
+// Who goes first, and when the device is kept free. See docs/reference/scheduling.md.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@ enum class Policy {
   earliest_deadline,  ///< Then, among jobs with no deadline, as `priority`.
 };
 
-/// Of a whole process, against the user's other processes on the device. See docs/processes.md.
+/// Of a whole process, against the user's other processes on the device. See docs/reference/processes.md.
 enum class Priority { low = -1, normal, high };
 
 /// What a job gives the policy to go by. Jobs in front of it in its queue become as urgent.

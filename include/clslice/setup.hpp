@@ -16,7 +16,7 @@ CLSLICE_API cl_device_id find_device(const std::string& selector = "");
 /// If it includes files, one more -D option records their state, so that a twin is never built from other ones.
 CLSLICE_API void build(Borrowed<cl_program> program, const std::string& options = "");
 
-/// The text of cl/resumable.h, to put in front of a source with marked loops. See docs/resumable.md.
+/// The text of cl/resumable.h, to put in front of a source with marked loops. See docs/reference/resumable.md.
 CLSLICE_API std::string resumable_header();
 
 }  // namespace clslice

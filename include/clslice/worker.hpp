@@ -1,4 +1,4 @@
-// Many tiny tasks to a launch. See docs/worker.md.
+// Many tiny tasks to a launch. See docs/reference/worker.md.
 #pragma once
 
 #include <cstddef>

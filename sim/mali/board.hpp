@@ -1,4 +1,4 @@
-// An RK3288 and the work that is run on it. docs/mali-model.md says where each number comes from.
+// An RK3288 and the work that is run on it. docs/internals/mali-model.md says where each number comes from.
 #pragma once
 
 #include <string>

@@ -42,7 +42,7 @@ struct Observation {
 
 Observation observe(const Scenario& scenario);
 
-/// Those of docs/mali-model.md.
+/// Those of docs/internals/mali-model.md.
 std::vector<Scenario> mali_scenarios();
 
 }  // namespace clslice::sim

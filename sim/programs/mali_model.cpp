@@ -1,4 +1,4 @@
-// clslice-mali-model. docs/mali-model.md is its manual.
+// clslice-mali-model. docs/internals/mali-model.md is its manual.
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>

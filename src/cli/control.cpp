@@ -1,4 +1,4 @@
-// clslice pause, resume and set. docs/processes.md is their manual.
+// clslice pause, resume and set. docs/reference/processes.md is their manual.
 #include <fmt/core.h>
 
 #include <climits>

@@ -1,4 +1,4 @@
-// clslice doctor. docs/doctor.md is its manual.
+// clslice doctor. docs/reference/doctor.md is its manual.
 #include <memory>
 #include <nlohmann/json.hpp>
 

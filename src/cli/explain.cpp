@@ -1,4 +1,4 @@
-// clslice explain. docs/compiler.md is its manual.
+// clslice explain. docs/reference/compiler.md is its manual.
 #include <fmt/format.h>
 
 #include <cerrno>

@@ -1,4 +1,4 @@
-// clslice profile. docs/profiles.md is its manual.
+// clslice profile. docs/reference/profiles.md is its manual.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// clslice qualify. docs/qualify.md is its manual. This process loads no driver: each step runs in a child.
+// clslice qualify. docs/reference/qualify.md is its manual. This process loads no driver: each step runs in a child.
 #include <sys/utsname.h>
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-// clslice run. docs/run.md is its manual.
+// clslice run. docs/reference/run.md is its manual.
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>

@@ -1,4 +1,4 @@
-// clslice top. docs/processes.md is its manual.
+// clslice top. docs/reference/processes.md is its manual.
 #include <fmt/core.h>
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-// clslice tune. docs/doctor.md is its manual.
+// clslice tune. docs/reference/doctor.md is its manual.
 #include <cstdlib>
 #include <memory>
 #include <nlohmann/json.hpp>

@@ -19,7 +19,8 @@ struct Place {
 };
 
 /// A command that clslice runs on its own queues, a slice at a time, while its place is held in the program's. This is
-/// the one path that enqueues a slice, judges it and hands its time to the work. docs/threads.md has its states.
+/// the one path that enqueues a slice, judges it and hands its time to the work. docs/internals/threads.md has its
+/// states.
 class HeldCommand final : public Command {
  public:
   HeldCommand(const DeviceSetup& device, std::unique_ptr<Request> request, std::shared_ptr<JobState> job, Place place)

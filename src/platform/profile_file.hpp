@@ -1,4 +1,4 @@
-// The stored form of a profile. docs/profiles.md describes it.
+// The stored form of a profile. docs/reference/profiles.md describes it.
 #pragma once
 
 #include <functional>

@@ -8,7 +8,7 @@
 
 namespace clslice {
 
-/// The totals of any number of processes, by program, device and kernel name. docs/run.md describes its JSON.
+/// The totals of any number of processes, by program, device and kernel name. docs/reference/run.md describes its JSON.
 class Report {
  public:
   static constexpr int version = 1;

@@ -1,4 +1,5 @@
-// clslice-fuzz: see docs/building.md. Inputs are mutated samples, and those that are accepted are mutated further.
+// clslice-fuzz: see docs/internals/building.md. Inputs are mutated samples, and those that are accepted are mutated
+// further.
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-// The claims of docs/mali-model.md, with the profiles that a board would use.
+// The claims of docs/internals/mali-model.md, with the profiles that a board would use.
 #include "figures.hpp"
 #include "sim/mali/scenario.hpp"
 

@@ -1,4 +1,4 @@
-// clslice-soak: see docs/building.md.
+// clslice-soak: see docs/internals/building.md.
 
 #include <fmt/core.h>
 #include <malloc.h>

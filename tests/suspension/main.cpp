@@ -1,5 +1,5 @@
-// clslice-suspension: see docs/building.md. The kernels run in a child process, which is replaced when it dies, since
-// among thousands of them some crash or hang a driver.
+// clslice-suspension: see docs/internals/building.md. The kernels run in a child process, which is replaced when it
+// dies, since among thousands of them some crash or hang a driver.
 
 #include <fmt/core.h>
 #include <sys/prctl.h>

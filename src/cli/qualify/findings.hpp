@@ -1,4 +1,4 @@
-// The report of clslice qualify, in words. docs/qualify.md describes its JSON.
+// The report of clslice qualify, in words. docs/reference/qualify.md describes its JSON.
 #pragma once
 
 #include <string>
