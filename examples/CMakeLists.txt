@@ -35,3 +35,14 @@ add_test(NAME example.worker COMMAND example-worker)
 set_tests_properties(example.worker PROPERTIES TIMEOUT 120 PASS_REGULAR_EXPRESSION "^40000 numbers")
 add_test(NAME example.worker_page COMMAND "${CMAKE_COMMAND}" "-DPAGE=${PROJECT_SOURCE_DIR}/docs/reference/worker.md"
   "-DEXAMPLE=${CMAKE_CURRENT_SOURCE_DIR}/worker.cpp" -P "${PROJECT_SOURCE_DIR}/tests/support/check_listing.cmake")
+
+add_executable(example-pipeline pipeline.cpp)
+target_link_libraries(example-pipeline PRIVATE clslice::clslice clslice_clhpp)
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+add_executable(example-pipeline_c pipeline.c)
+target_link_libraries(example-pipeline_c PRIVATE clslice::clslice OpenCL::OpenCL)
+add_test(NAME example.pipelines COMMAND "${PROJECT_SOURCE_DIR}/tests/capi/pipelines.sh"
+  "$<TARGET_FILE:example-pipeline>" "$<TARGET_FILE:example-pipeline_c>")
+set_tests_properties(example.pipelines PROPERTIES TIMEOUT 120 ENVIRONMENT "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/pocl")

@@ -1,7 +1,7 @@
 # Everything, with internal symbols in reach. The shared library is made of it, and the tests link it directly.
 add_library(clslice_objects OBJECT)
-clslice_add_folders(clslice_objects api arbiter command core driver facts intake layer platform policy program reading
-  report scheduler sizing slicing verify)
+clslice_add_folders(clslice_objects api arbiter capi command core driver facts intake layer platform policy program
+  reading report scheduler sizing slicing verify)
 target_include_directories(clslice_objects PUBLIC "${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(clslice_objects PUBLIC OpenCL::OpenCL clslice_fmt Threads::Threads ${CMAKE_DL_LIBS})
 # The newest declarations, to know every entry point. Which of them are called is decided per device.
@@ -12,7 +12,7 @@ target_compile_definitions(clslice_objects PUBLIC CL_TARGET_OPENCL_VERSION=300 _
 file(RELATIVE_PATH lib_to_libexec "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_LIBEXECDIR}")
 file(RELATIVE_PATH bin_to_libexec "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBEXECDIR}")
 target_compile_definitions(clslice_objects PRIVATE CLSLICE_LIB_TO_LIBEXEC="${lib_to_libexec}"
-  CLSLICE_BIN_TO_LIBEXEC="${bin_to_libexec}")
+  CLSLICE_BIN_TO_LIBEXEC="${bin_to_libexec}" CLSLICE_VERSION="${PROJECT_VERSION}")
 foreach(name prelude epilogue resuming suspending self_test)
   clslice_embed(clslice_objects "${PROJECT_SOURCE_DIR}/cl/${name}.cl" ${name})
 endforeach()

@@ -55,6 +55,9 @@ class CLSLICE_API Dispatcher {
   Worker worker(Borrowed<cl_device_id> device, Borrowed<cl_kernel> kernel, const WorkerSpec& spec,
                 const std::vector<Argument>& arguments = {});
 
+  /// Cancels every job that this dispatcher has in `queue` now, and returns at once. Later jobs run as usual.
+  void cancel(Borrowed<cl_command_queue> queue);
+
   /// These apply from the next slice on. They throw Error if the value is out of range.
   void set_budget(Duration budget);
   void set_share(double share);

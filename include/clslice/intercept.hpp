@@ -9,7 +9,8 @@
 namespace clslice {
 
 /// Turns on, for this process, what `clslice run` does. Call it before any OpenCL call and before starting threads,
-/// since it changes the environment for a moment. Later calls change only the budget, share and policy. Throws Error.
+/// since it changes the environment for a moment. Later calls change only the budget, the share, the policy and
+/// `cascade`. Throws Error.
 CLSLICE_API void intercept(const Options& options = {});
 
 /// Commands in `queue` are from now on left to the driver, neither sliced nor paced. Dispatcher::submit ignores this.

@@ -41,6 +41,9 @@ class Argument {
  public:
   enum class Kind : unsigned char { value, memory, sampler, local };
 
+  /// What a plain value is, as a scalar or a vector. It is checked against the type that the kernel declares.
+  enum class Number : unsigned char { none, integer, floating };
+
   template <class T>
   Argument(const T& argument) {
     if constexpr (std::is_convertible_v<T, Borrowed<cl_mem>> || std::is_null_pointer_v<T>) {
@@ -52,30 +55,50 @@ class Argument {
     } else {
       static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>,
                     "a kernel argument is a memory object, a sampler, local memory or a plain value");
-      store(Kind::value, argument);
+      store(Kind::value, argument, number_of<T>());
     }
   }
 
   /// Local memory, for programs without cl::Local.
   static Argument local(std::size_t bytes) {
     Argument argument(bytes);
-    argument.kind_ = Kind::local;
+    argument.store(Kind::local, bytes);
     return argument;
   }
 
-  Kind kind() const { return kind_; }
+  Kind kind() const { return static_cast<Kind>(tag_ % number_unit); }
+  Number number() const { return static_cast<Number>(tag_ / number_unit); }
 
   /// The bytes of the value, of the handle, or of the local memory's size.
   const std::string& bytes() const { return bytes_; }
 
  private:
+  static constexpr unsigned number_unit = 16;
+
+  /// OpenCL's vectors, such as cl_float4, are unions that hold their elements in an array `s`.
+  template <class T, class = void>
+  struct Element {
+    using Type = T;
+  };
   template <class T>
-  void store(Kind kind, const T& value) {
-    kind_ = kind;
+  struct Element<T, std::enable_if_t<std::is_union_v<T> && std::is_array_v<decltype(T::s)>>> {
+    using Type = std::remove_extent_t<decltype(T::s)>;
+  };
+
+  template <class T>
+  static constexpr Number number_of() {
+    using Scalar = typename Element<T>::Type;
+    if (std::is_integral_v<Scalar> || std::is_enum_v<Scalar>) return Number::integer;
+    return std::is_floating_point_v<Scalar> ? Number::floating : Number::none;
+  }
+
+  template <class T>
+  void store(Kind kind, const T& value, Number number = Number::none) {
+    tag_ = static_cast<unsigned char>(static_cast<unsigned>(kind) + static_cast<unsigned>(number) * number_unit);
     bytes_.assign(reinterpret_cast<const char*>(&value), sizeof(T));
   }
 
-  Kind kind_ = Kind::value;
+  unsigned char tag_ = 0;  // Both in one byte, where a binary built against release 0.1.0 puts the Kind alone.
   std::string bytes_;
 };
 

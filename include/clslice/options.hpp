@@ -85,6 +85,9 @@ struct CLSLICE_SECOND_LAYOUT Options {
   /// Whether to try the first launches of each kernel whole and sliced, on copies, and tell on_warning if they agree.
   std::optional<bool> verify{};
 
+  /// Whether a job that fails or is cancelled also stops the jobs that depend on it. By default they run.
+  std::optional<bool> cascade{};
+
   /// Sets an option from text as a flag or variable gives it: set("budget", "4 ms"). Throws Error.
   CLSLICE_API void set(std::string_view name, std::string_view text);
 };

@@ -13,10 +13,12 @@ namespace clslice {
 CLSLICE_API cl_device_id find_device(const std::string& selector = "");
 
 /// Builds `program` for all its devices. Throws Error with the compiler's log.
+/// It adds -cl-kernel-arg-info where the devices have it, so that submit can check the kinds of arguments.
 /// If it includes files, one more -D option records their state, so that a twin is never built from other ones.
 CLSLICE_API void build(Borrowed<cl_program> program, const std::string& options = "");
 
-/// The text of cl/resumable.h, to put in front of a source with marked loops. See docs/reference/resumable.md.
+/// The text of cl/resumable.h, to put in front of a source with marked loops, whose lines keep their numbers.
+/// See docs/reference/resumable.md.
 CLSLICE_API std::string resumable_header();
 
 }  // namespace clslice

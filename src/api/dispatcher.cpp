@@ -112,6 +112,8 @@ Worker Dispatcher::worker(Borrowed<cl_device_id> device, Borrowed<cl_kernel> ker
   return Worker(impl_->usable().submitter.make_worker(device.get(), kernel.get(), spec, arguments));
 }
 
+void Dispatcher::cancel(Borrowed<cl_command_queue> queue) { impl_->usable().submitter.cancel(queue.get()); }
+
 void Dispatcher::set_budget(Duration budget) {
   Options changes;
   changes.budget = budget;

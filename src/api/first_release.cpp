@@ -66,7 +66,7 @@ void intercept(const Options& options) { clslice::intercept(converted<clslice::O
 void set(Options* options, std::string_view name, std::string_view text) {
   auto today = converted<clslice::Options>(*options);
   today.set(name, text);
-  if (today.suspend || today.max_fuel || today.verify) {
+  if (today.suspend || today.max_fuel || today.verify || today.cascade) {
     throw Error(Error::Kind::bad_input,
                 "this program was built with headers that lack the option; rebuild it, or set the option's variable");
   }

@@ -1,8 +1,6 @@
 #include "clslice/job.hpp"
 
 #include "command/job_state.hpp"
-#include "core/errors.hpp"
-#include "core/text.hpp"
 #include "scheduler/waiting.hpp"
 
 namespace clslice {
@@ -31,16 +29,18 @@ void Job::pause() const { state().set_paused(true); }
 void Job::resume() const { state().set_paused(false); }
 void Job::cancel() const { state().cancel(); }
 
-void Job::set_time_limit(Duration limit) const {
-  // Written so that NaN fails too.
-  if (!(limit.count() > 0)) throw bad_input("a time limit of {} is out of range; give one above zero", to_text(limit));
-  state().set_time_limit(limit);
+void Job::set_time_limit(Duration limit) const { state().set_time_limit(limit); }
+
+JobStatus Job::status() const {
+  const JobStatus status = state().status();
+  if (status == JobStatus::failed) state().acknowledge();
+  return status;
 }
 
-JobStatus Job::status() const { return state().status(); }
 Progress Job::progress() const { return state().progress(); }
 Statistics Job::statistics() const { return state().statistics(); }
-std::optional<Error> Job::error() const { return state().error(); }
+
+std::optional<Error> Job::error() const { return status() == JobStatus::failed ? state().error() : std::nullopt; }
 
 GroupStatus Job::group_status(std::size_t x, std::size_t y, std::size_t z) const {
   return state().group_status({x, y, z});

@@ -1,5 +1,7 @@
 #include "clslice/setup.hpp"
 
+#include <algorithm>
+
 #include "api/recent_programs.hpp"
 #include "core/errors.hpp"
 #include "driver/programs.hpp"
@@ -20,11 +22,14 @@ void build(Borrowed<cl_program> program, const std::string& options) {
     throw bad_input(CL_INVALID_PROGRAM, "the program is empty; create it from source first");
   const std::string source = query_text(driver().clGetProgramInfo, program.get(), CL_PROGRAM_SOURCE);
   const FileSnapshot files({{{source, options, {}}}, std::nullopt}, platform_name_of(program.get()));
-  const std::string all_options =
-      files.paths.empty() ? options : options + std::string(fingerprint_option) + files.fingerprint;
+  const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, program.get(), CL_PROGRAM_DEVICES);
+  const auto tells_types = [](cl_device_id device) { return describe_device(device).version >= 12; };
+  std::string all_options = options;
+  if (!source.empty() && std::all_of(devices.begin(), devices.end(), tells_types))
+    all_options += " -cl-kernel-arg-info";
+  if (!files.paths.empty()) all_options += std::string(fingerprint_option) + files.fingerprint;
   // Through the loader rather than our table: this is the user's own build, and the layer should see it.
   const cl_int status = clBuildProgram(program.get(), 0, nullptr, all_options.c_str(), nullptr, nullptr);
-  const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, program.get(), CL_PROGRAM_DEVICES);
   for (cl_device_id device : devices) {
     const auto state =
         try_query<cl_build_status>(driver().clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_STATUS);
@@ -32,6 +37,6 @@ void build(Borrowed<cl_program> program, const std::string& options) {
   }
 }
 
-std::string resumable_header() { return embedded::resumable; }
+std::string resumable_header() { return embedded::resumable + std::string("#line 1\n"); }
 
 }  // namespace clslice

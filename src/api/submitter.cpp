@@ -17,31 +17,31 @@ namespace {
 
 constexpr std::size_t most_task_bytes = 65536;
 
-Arguments::Kind stored_kind(Argument::Kind kind) {
-  if (kind == Argument::Kind::memory) return Arguments::Kind::memory;
-  if (kind == Argument::Kind::sampler) return Arguments::Kind::sampler;
-  return kind == Argument::Kind::local ? Arguments::Kind::size_only : Arguments::Kind::value;
+Arguments::Entry entry_of(const Argument& argument, cl_uint index) {
+  const std::string& bytes = argument.bytes();
+  if (argument.kind() == Argument::Kind::local) return {Arguments::Kind::size_only, index, bytes, ArgumentType::local};
+  if (argument.kind() == Argument::Kind::value) {
+    return {Arguments::Kind::value, index, bytes,
+            argument.number() == Argument::Number::integer    ? ArgumentType::integer
+            : argument.number() == Argument::Number::floating ? ArgumentType::floating
+                                                              : ArgumentType::plain};
+  }
+  auto* const handle = from_bytes<void*>(bytes);
+  if (argument.kind() == Argument::Kind::sampler)
+    return {Arguments::Kind::sampler, index, bytes, handle != nullptr ? ArgumentType::sampler : ArgumentType::unknown};
+  return {Arguments::Kind::memory, index, bytes,
+          handle != nullptr ? type_of_memory(static_cast<cl_mem>(handle)) : ArgumentType::unknown};
 }
 
-/// The two mistakes that drivers accept, and that end in a crash or in a write to the wrong memory.
-void check_memory_argument(const Argument& argument, cl_kernel kernel, cl_uint index, const DeviceInfo& device) {
-  if (argument.kind() == Argument::Kind::memory) {
-    auto* const memory = from_bytes<cl_mem>(argument.bytes());
-    if (memory == nullptr || query<cl_context>(driver().clGetMemObjectInfo, memory, CL_MEM_CONTEXT) ==
-                                 query<cl_context>(driver().clGetKernelInfo, kernel, CL_KERNEL_CONTEXT)) {
-      return;
-    }
-    throw bad_input(CL_INVALID_MEM_OBJECT, "argument {} is of another context; create it in the kernel's", index);
-  }
-
-  // A value of a handle's size would be followed as one. Not every driver says what a kernel declares.
-  if (argument.kind() != Argument::Kind::value || argument.bytes().size() != sizeof(cl_mem) || device.version < 12)
+/// Drivers accept memory of another context, and then crash or write to the wrong memory.
+void check_context(const Arguments::Entry& argument, cl_kernel kernel) {
+  auto* const memory = argument.kind == Arguments::Kind::memory ? from_bytes<cl_mem>(argument.bytes) : nullptr;
+  if (memory == nullptr || query<cl_context>(driver().clGetMemObjectInfo, memory, CL_MEM_CONTEXT) ==
+                               query<cl_context>(driver().clGetKernelInfo, kernel, CL_KERNEL_CONTEXT)) {
     return;
-  const auto space =
-      try_query<cl_uint>(driver().clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER).value_or(0);
-  if (space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT) {
-    throw bad_input(CL_INVALID_ARG_VALUE, "argument {} is a plain value; pass a buffer or image, or nullptr", index);
   }
+  throw bad_input(CL_INVALID_MEM_OBJECT, "argument {} is of another context; create it in the kernel's",
+                  argument.index);
 }
 
 /// Sets them on the launch's own kernel object as well, so that the driver finds what is wrong now.
@@ -52,17 +52,18 @@ void capture_arguments(Launch& launch, const std::vector<Argument>& arguments, c
                     "it takes {} arguments and was given {}; pass them all to submit, which cannot see what setArg set",
                     kernel.argument_count, arguments.size());
   }
-  for (cl_uint index = 0; index < kernel.argument_count; ++index) {
-    check_memory_argument(arguments[index], launch.original.get(), index, device);
-    const Argument::Kind kind = arguments[index].kind();
-    const Arguments::Entry entry{stored_kind(kind), index, arguments[index].bytes()};
-    if (const cl_int status = entry.set_on(launch.original.get()); status != CL_SUCCESS) {
-      throw bad_input(status, "argument {}{} was refused with {}; give it the type that the kernel declares", index,
-                      kind == Argument::Kind::value ? fmt::format(", a value of {} bytes,", entry.bytes.size()) : "",
-                      status_name(status));
-    }
-    launch.arguments.add(entry);
-  }
+  for (cl_uint index = 0; index < kernel.argument_count; ++index)
+    launch.arguments.add(entry_of(arguments[index], index));
+  check_arguments(kernel.parameters, launch.arguments, Checking::all);
+  launch.arguments.for_each([&](const Arguments::Entry& entry) {
+    check_context(entry, launch.original.get());
+    const cl_int status = entry.set_on(launch.original.get());
+    if (status == CL_SUCCESS) return;
+    throw bad_input(
+        status, "argument {}{} was refused with {}; give it the type that the kernel declares", entry.index,
+        entry.kind == Arguments::Kind::value ? fmt::format(", a value of {} bytes,", entry.bytes.size()) : "",
+        status_name(status));
+  });
   launch.pins = Pins(launch.arguments);
   check_local_memory(device, launch.original.get(), launch.arguments);
 }
@@ -168,8 +169,11 @@ std::shared_ptr<JobState> Submitter::hold(const QueueInfo& queue, std::unique_pt
   const bool may_wait = runtime_.may_wait() && std::none_of(wait_list.begin(), wait_list.end(), is_unset_user_event);
   const OtherCommand command(Queues::get().find(queue.id));
   const std::shared_ptr<ProgramQueue> order = runtime_.unwatched_queue(queue);
-  const ProgramQueue::Held held =
-      order->hold(std::move(request), geometry, {wait_list, ProgramQueue::Holding::Event::user, may_wait, {}, rank});
+  const std::shared_ptr<QueueJobs> jobs = jobs_.of(queue.id);
+  ProgramQueue::Holding holding{wait_list, ProgramQueue::Holding::Event::user, may_wait, {}, rank, jobs.get()};
+  if (runtime_.cascades()) holding.awaited = jobs_.named_by(wait_list);
+  const ProgramQueue::Held held = order->hold(std::move(request), geometry, std::move(holding));
+  if (runtime_.cascades()) jobs_.add(held.job);
   if (held.must_wait) held.job->wait_until(std::nullopt);
   return held.job;
 }
@@ -211,6 +215,8 @@ std::shared_ptr<ResidentWorker> Submitter::make_worker(cl_device_id device, cl_k
   workers_.push_back(work);
   return std::make_shared<ResidentWorker>(runtime_, its_device, work);
 }
+
+void Submitter::cancel(cl_command_queue queue) { jobs_.of(checked_queue(queue).id)->cancel_all(); }
 
 void Submitter::close_workers() {
   const std::lock_guard lock(workers_mutex_);

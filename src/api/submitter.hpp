@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "api/recent_programs.hpp"
+#include "api/submitted_jobs.hpp"
 #include "clslice/launch.hpp"
 #include "clslice/worker.hpp"
 #include "command/task_work.hpp"
@@ -28,6 +29,9 @@ class Submitter {
   std::shared_ptr<ResidentWorker> make_worker(cl_device_id device, cl_kernel kernel, const WorkerSpec& spec,
                                               const std::vector<Argument>& arguments);
 
+  /// Throws Error.
+  void cancel(cl_command_queue queue);
+
   /// Once the runtime has closed. A worker's handle may outlive both.
   void close_workers();
 
@@ -37,6 +41,7 @@ class Submitter {
 
   Runtime& runtime_;
   RecentPrograms programs_;
+  SubmittedJobs jobs_;
   std::mutex workers_mutex_;
   std::vector<std::weak_ptr<TaskWork>> workers_;
 };

@@ -66,8 +66,12 @@ void HeldCommand::prepare_again() {
 }
 
 Readiness HeldCommand::reach_place() {
-  if (place_.before && !place_.before->can_be_followed()) return Readiness::dormant;
+  if (place_.before && (job_->is_dependent() || !place_.before->can_be_followed())) return Readiness::dormant;
   cl_int status = place_.marker ? execution_status(place_.marker.get()) : CL_COMPLETE;
+  const JobState::Stop stop = status == CL_COMPLETE && job_->is_dependent() ? job_->stop() : JobState::Stop::none;
+  if (stop == JobState::Stop::failure)
+    throw failure(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "a job that it depends on has failed");
+  if (stop == JobState::Stop::cancellation) job_->cancel();
   if (status == CL_COMPLETE && place_.hold && place_.hold->has_skipped_cause())
     status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   if (status >= CL_COMPLETE) return status == CL_COMPLETE ? Readiness::ready : Readiness::waiting;

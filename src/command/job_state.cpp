@@ -1,9 +1,20 @@
 #include "command/job_state.hpp"
 
 #include "core/errors.hpp"
+#include "core/forever.hpp"
+#include "core/text.hpp"
 #include "scheduler/waiting.hpp"
 
 namespace clslice {
+namespace {
+
+struct DependencyLock {
+  std::mutex mutex;  // A leaf.
+};
+
+std::mutex& dependency_mutex() { return forever<DependencyLock>().mutex; }
+
+}  // namespace
 
 void JobState::check_process() const { scheduler_->process.check(); }
 
@@ -30,6 +41,57 @@ void JobState::set_paused(bool is_paused) {
 }
 
 void JobState::cancel() {
+  const std::vector<std::shared_ptr<JobState>> reached = spread({Stop::cancellation, true});
+  for (auto job = reached.rbegin(); job != reached.rend(); ++job) (*job)->cancel_alone();
+  acknowledge();  // The program has given up on it, whether or not it had failed.
+  cancel_alone();
+}
+
+// Returns the jobs that the stop has reached, each after the one that it came from.
+std::vector<std::shared_ptr<JobState>> JobState::spread(Cause cause) {
+  std::vector<std::shared_ptr<JobState>> reached{shared_from_this()};
+  const std::lock_guard lock(dependency_mutex());
+  if (cause_ || is_over_) return {};
+  cause_ = std::make_shared<Cause>(cause);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const std::weak_ptr<JobState>& weak : std::exchange(reached[next]->dependants_, {})) {
+      std::shared_ptr<JobState> job = weak.lock();
+      if (!job || job->cause_) continue;
+      job->cause_ = cause_;
+      reached.push_back(std::move(job));
+    }
+  }
+  return reached;
+}
+
+bool JobState::passes_on(Dependency dependency) const {
+  return cause_ && (dependency == Dependency::event || !cause_->is_known);
+}
+
+void JobState::depend_on(JobState& other, Dependency dependency) {
+  const std::lock_guard lock(dependency_mutex());
+  if (cause_) return;
+  if (other.passes_on(dependency)) cause_ = other.cause_;
+  if (!other.cause_ && !other.is_over_) other.dependants_.push_back(weak_from_this());
+  is_dependent_ = true;
+}
+
+bool JobState::stops(Dependency dependency) const {
+  const std::lock_guard lock(dependency_mutex());
+  return passes_on(dependency);
+}
+
+void JobState::acknowledge() {
+  const std::lock_guard lock(dependency_mutex());
+  if (cause_) cause_->is_known = true;
+}
+
+JobState::Stop JobState::stop() const {
+  const std::lock_guard lock(dependency_mutex());
+  return cause_ ? cause_->stop : Stop::none;
+}
+
+void JobState::cancel_alone() {
   {
     const std::lock_guard lock(mutex_);
     is_cancelled_ = true;
@@ -39,8 +101,15 @@ void JobState::cancel() {
 }
 
 void JobState::set_time_limit(Duration limit) {
+  // Written so that NaN fails too.
+  if (!(limit.count() > 0)) throw bad_input("a time limit of {} is out of range; give one above zero", to_text(limit));
   const std::lock_guard lock(mutex_);
   time_limit_ = limit;
+}
+
+bool JobState::has_ended() const {
+  const std::lock_guard lock(mutex_);
+  return has_ended_;
 }
 
 Geometry JobState::geometry() const {
@@ -148,6 +217,16 @@ void JobState::record_whole(const std::string& reason) {
 }
 
 void JobState::end(std::optional<Error> error, const std::function<void()>& release) {
+  if (error) spread({Stop::failure, false});
+  const Progress done = progress();
+  {
+    const std::lock_guard lock(dependency_mutex());
+    is_over_ = true;
+    dependants_ = {};
+    // A cancellation can come too late.
+    if (!error && done.total_groups != 0 && done.finished_groups == done.total_groups) cause_ = nullptr;
+  }
+
   std::unique_lock lock(mutex_);
   has_ended_ = true;
   ending_thread_ = std::this_thread::get_id();

@@ -15,8 +15,17 @@ namespace clslice {
 
 /// The part of a held command that other threads see and control. Every member is thread-safe, and calls nothing under
 /// the lock.
-class JobState {
+class JobState : public std::enable_shared_from_this<JobState> {
  public:
+  /// Why one job depends on another, under the option `cascade`.
+  enum class Dependency {
+    event,  ///< Its wait list names it.
+    order,  ///< It follows it in an in-order queue. That holds only until the program knows of the other's stop.
+  };
+
+  /// What keeps a job, and all that depends on it, from running to its end.
+  enum class Stop { none, cancellation, failure };
+
   JobState(const Geometry& geometry, EventHandle gate, std::shared_ptr<SchedulerLink> scheduler)
       : gate_(std::move(gate)), scheduler_(std::move(scheduler)), geometry_(geometry) {}
 
@@ -33,8 +42,9 @@ class JobState {
   bool wait_until(std::optional<std::chrono::steady_clock::time_point> deadline) const;
   void on_end(std::function<void()> callback);
   void set_paused(bool is_paused);
-  void cancel();
+  void cancel();  ///< With the jobs that depend on it.
   void set_time_limit(Duration limit);
+  bool has_ended() const;
   JobStatus status() const;
   Progress progress() const;
   Statistics statistics() const;
@@ -44,7 +54,20 @@ class JobState {
   /// From the first slice's start to the last one's end, if the device's clock timed any.
   std::optional<DeviceTimes> span() const;
 
+  /// Before the scheduler has this job. It then does not start if `other` is stopped, now or later.
+  void depend_on(JobState& other, Dependency dependency);
+
+  /// Whether a job that came to depend on this one now would be stopped.
+  bool stops(Dependency dependency) const;
+
+  /// The program has learnt of its failure, if there was one.
+  void acknowledge();
+
   // For the dispatch thread.
+
+  /// Whether it may yet be stopped by the job in front of it, whose end it must then wait for.
+  bool is_dependent() const { return is_dependent_; }
+  Stop stop() const;
 
   bool is_paused() const;
   bool is_cancelled() const;
@@ -74,11 +97,28 @@ class JobState {
   void end(std::optional<Error> error, const std::function<void()>& release);
 
  private:
+  /// One stop, shared by all the jobs that it has reached.
+  struct Cause {
+    Stop stop;
+    bool is_known;  ///< To the program.
+  };
+
+  bool passes_on(Dependency dependency) const;
+  std::vector<std::shared_ptr<JobState>> spread(Cause cause);
+  void cancel_alone();
+
   const EventHandle gate_;
   const std::shared_ptr<SchedulerLink> scheduler_;
   EventHandle failed_marker_;  // Never read, so it needs no lock.
 
-  mutable std::mutex mutex_;
+  bool is_dependent_ = false;  // Set before it is shared.
+
+  // One lock for all jobs guards these, so that a stop reaches every dependant at once.
+  std::shared_ptr<Cause> cause_;
+  std::vector<std::weak_ptr<JobState>> dependants_;
+  bool is_over_ = false;
+
+  mutable std::mutex mutex_;  // Guards the rest.
   mutable std::condition_variable settled_;
   bool is_paused_ = false;
   bool is_cancelled_ = false;

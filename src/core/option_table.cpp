@@ -104,6 +104,8 @@ const std::vector<OptionSpec>& option_table() {
                                                "Suspend after at most this many loop iterations, for tests"),
       declare<&Options::verify, parse_switch>(
           "verify", "", "Also run each kernel's first launches whole, on copies, and say if the results differ"),
+      declare<&Options::cascade, parse_switch>(
+          "cascade", "on|off", "Do not run a command if one that it depends on failed or was cancelled"),
       declare<&Options::exempt, parse_names>("exempt", "KERNELS", "Kernels that always run whole, comma-separated"),
       declare<&Options::offset_safe, parse_names>("offset_safe", "KERNELS",
                                                   "Kernels that may be sliced by global offset, without source"),
@@ -131,14 +133,19 @@ std::string OptionSpec::variable() const {
 
 std::string OptionSpec::flag() const { return "--" + replaced(std::string(name), '_', '-'); }
 
-void Options::set(std::string_view name, std::string_view text) {
+const OptionSpec& option_named(std::string_view name) {
   const std::string wanted = replaced(lower_case(trim(name)), '-', '_');
   std::string known;
   for (const OptionSpec& spec : option_table()) {
-    if (spec.name == wanted) return set_option(*this, spec, spec.name, text);
+    if (spec.name == wanted) return spec;
     known += fmt::format("{}{}", known.empty() ? "" : ", ", spec.name);
   }
   throw bad_input("there is no option '{}'; the options are {}", name, known);
+}
+
+void Options::set(std::string_view name, std::string_view text) {
+  const OptionSpec& spec = option_named(name);
+  set_option(*this, spec, spec.name, text);
 }
 
 void check_ranges(const Options& options) {

@@ -23,6 +23,9 @@ struct OptionSpec {
 
 const std::vector<OptionSpec>& option_table();
 
+/// In any letter case, and with '-' or '_'. Throws an Error that lists the options.
+const OptionSpec& option_named(std::string_view name);
+
 const char* name_of(Priority priority);
 
 /// Throws Error if a value that is set is out of range.

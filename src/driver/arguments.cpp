@@ -21,7 +21,7 @@ cl_int Arguments::Entry::set_on(cl_kernel kernel) const {
 }
 
 void Arguments::add(const Entry& entry) {
-  const Header header{entry.kind, static_cast<std::uint16_t>(entry.index),
+  const Header header{entry.kind, entry.type, static_cast<std::uint16_t>(entry.index),
                       static_cast<std::uint32_t>(entry.bytes.size())};
   packed_.append(reinterpret_cast<const char*>(&header), sizeof header).append(entry.bytes);
 }

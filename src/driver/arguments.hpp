@@ -2,17 +2,36 @@
 
 #include <CL/cl.h>
 
+#include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
 
 namespace clslice {
 
+/// What a kernel's parameter is declared as, or what an argument is known to be.
+enum class ArgumentType : std::uint8_t {
+  unknown,
+  plain,     ///< No handle, and not known to be one of the next two.
+  integer,   ///< A scalar or a vector.
+  floating,  ///< The same.
+  local,
+  sampler,  ///< This and all below it are handles.
+  buffer,
+  pipe,
+  image1d,
+  image1d_array,
+  image1d_buffer,
+  image2d,
+  image2d_array,
+  image3d,
+};
+
 /// A kernel's arguments as they stood at enqueue, packed in one allocation because a stream may hold thousands.
 /// It does not retain what they name.
 class Arguments {
  public:
-  enum class Kind : std::uint16_t {
+  enum class Kind : std::uint8_t {
     value,      ///< Bytes for clSetKernelArg, which may be a handle.
     object,     ///< The same, equal to the handle of an object that the program holds.
     memory,     ///< Known for certain to be a cl_mem.
@@ -26,6 +45,7 @@ class Arguments {
     Kind kind;
     cl_uint index;
     std::string_view bytes;
+    ArgumentType type = ArgumentType::unknown;
 
     /// Returns the driver's status.
     cl_int set_on(cl_kernel kernel) const;
@@ -39,7 +59,7 @@ class Arguments {
     for (std::string_view rest = packed_; !rest.empty();) {
       Header header{};
       std::memcpy(&header, rest.data(), sizeof header);
-      visit(Entry{header.kind, header.index, rest.substr(sizeof header, header.size)});
+      visit(Entry{header.kind, header.index, rest.substr(sizeof header, header.size), header.type});
       rest.remove_prefix(sizeof header + header.size);
     }
   }
@@ -50,6 +70,7 @@ class Arguments {
  private:
   struct Header {
     Kind kind;
+    ArgumentType type;
     std::uint16_t index;
     std::uint32_t size;
   };

@@ -7,6 +7,7 @@
 #include "command/batch.hpp"
 #include "command/held_command.hpp"
 #include "intake/device.hpp"
+#include "intake/queue_jobs.hpp"
 
 namespace clslice {
 
@@ -37,6 +38,11 @@ class ProgramQueue {
     bool may_wait = true;  ///< If not, it gets a gate even on a driver whose gates have failed the test.
     QueueHolds causes{};   ///< As in QueueHold.
     std::optional<Rank> rank{};
+    QueueJobs* jobs = nullptr;  ///< Where the job is listed.
+
+    /// Set under the option `cascade`, to the jobs that its wait list names. It depends on those, and in an in-order
+    /// queue on the last of `jobs`.
+    std::optional<Jobs> awaited{};
   };
 
   struct Held {

@@ -18,6 +18,8 @@ struct QueueRecord {
   const std::vector<cl_queue_properties> properties;  ///< As the program gave them, if the driver was given others.
   const std::shared_ptr<SliceQueues> slice_queues;    ///< For its transfers, which have no kernel to keep them.
   std::atomic<bool> is_exempt{false};
+  QueueJobs jobs;
+  std::atomic<unsigned> short_jobs_in_a_row{0};  ///< Short commands that were held so that they can be cancelled.
 };
 
 using Queues = Registry<cl_command_queue, QueueRecord>;

@@ -144,10 +144,18 @@ Device& Runtime::device(cl_device_id id) {
 
 void Runtime::reconfigure(const Options& changes) {
   check_ranges(changes);
+  reconfigure([&](Options& options) {
+    if (changes.budget) options.budget = changes.budget;
+    if (changes.share) options.share = changes.share;
+    if (changes.policy) options.policy = changes.policy;
+    if (changes.cascade) options.cascade = changes.cascade;
+  });
+}
+
+void Runtime::reconfigure(const std::function<void(Options&)>& change) {
   std::unique_lock lock(mutex_);
-  if (changes.budget) options_.budget = changes.budget;
-  if (changes.share) options_.share = changes.share;
-  if (changes.policy) options_.policy = changes.policy;
+  change(options_);
+  cascades_ = options_.cascade.value_or(false);
   for (Device& device : devices_) device.reconfigure(options_);
   lock.unlock();
   for (Device* device : devices()) device->check_budget();

@@ -42,8 +42,13 @@ class Runtime {
 
   Device& device(cl_device_id id);
 
-  /// Overrides the budget, the share and the policy with those that are set in `changes`.
+  /// Overrides the budget, the share, the policy and `cascade` with those that are set in `changes`.
   void reconfigure(const Options& changes);
+
+  /// The same, by a function that may also unset them. It is called under a lock, and must leave them in range.
+  void reconfigure(const std::function<void(Options&)>& change);
+
+  bool cascades() const { return cascades_; }
 
   /// For a caller that does not see the queue's other commands. Callers that overlap get the same one, so that the
   /// driver and the scheduler see their commands in one order.
@@ -110,6 +115,7 @@ class Runtime {
 
   std::mutex mutex_;  // Guards these, down to the queues.
   Options options_;
+  std::atomic<bool> cascades_{options_.cascade.value_or(false)};  // Read without the lock.
   const std::optional<Profile> named_profile_;
   const DiskCache cache_;
   std::list<Device> devices_;

@@ -104,6 +104,7 @@ cl_int wait_for_events(cl_uint count, const cl_event* events) {
   if (status != CL_SUCCESS) return status;
   for_each_record([&](const EventRecord& record) {
     if (take_failure(record.holds)) status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    if (record.job) record.job->acknowledge();
   });
   return status;
 }
@@ -185,6 +186,47 @@ cl_int release_event(cl_event event) {
 void note_event(cl_event event, EventRecord record) noexcept {
   if (!record.holds.empty())
     quietly([&] { Events::get().add(event, std::make_shared<EventRecord>(std::move(record))); });
+}
+
+std::shared_ptr<EventRecord> event_record(cl_event event) { return Events::get().find(event); }
+
+cl_int event_status(cl_event event) {
+  const std::shared_ptr<EventRecord> record = Events::get().find(event);
+  return record ? status_for_program(*record, execution_status(event)) : execution_status(event);
+}
+
+bool wait_for_event(cl_event event, Deadline deadline) {
+  const std::shared_ptr<EventRecord> record = Events::get().find(event);
+  if (record && record->job) {
+    if (!record->job->has_ended()) flush_queues_of({1, &event});
+    return record->job->wait_until(deadline);
+  }
+  const auto queue = Queues::get().find(
+      try_query<cl_command_queue>(driver().clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE).value_or(nullptr));
+  // A driver with no thread of its own runs a command only when it is waited for.
+  if (!deadline || (queue && queue->queue.device.setup.profile.flush_blocks)) {
+    wait_for_events(1, &event);
+    return true;
+  }
+
+  // OpenCL has no wait with a time-out.
+  if (queue) flush_before_sleep(*queue);
+  constexpr std::chrono::microseconds longest_pause{1000};
+  for (std::chrono::microseconds pause{20}; execution_status(event) > CL_COMPLETE;
+       pause = std::min(2 * pause, longest_pause)) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now >= *deadline) return false;
+    std::this_thread::sleep_until(std::min<std::chrono::steady_clock::time_point>(now + pause, *deadline));
+  }
+  return true;
+}
+
+Jobs jobs_of(EventList events) {
+  Jobs jobs;
+  for (cl_event event : events) {
+    if (const auto record = Events::get().find(event); record && record->job) jobs.push_back(record->job);
+  }
+  return jobs;
 }
 
 QueueHolds holds_of(EventList events) {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "command/job_state.hpp"
 #include "command/queue_hold.hpp"
+#include "intake/queue_jobs.hpp"
+#include "scheduler/waiting.hpp"
 
 namespace clslice::layer {
 
@@ -17,6 +18,18 @@ struct EventRecord {
 };
 
 void note_event(cl_event event, EventRecord record) noexcept;
+
+/// Null if the event depends on no held command.
+std::shared_ptr<EventRecord> event_record(cl_event event);
+
+/// Its execution status, as the program is told it.
+cl_int event_status(cl_event event);
+
+/// Flushes its queue, and returns whether its command has ended in time, however it ended. Call it inside a Waiting.
+bool wait_for_event(cl_event event, Deadline deadline);
+
+/// The held commands whose own events these are.
+Jobs jobs_of(EventList events);
 
 /// The holds that these events depend on, but for those that have ended well.
 QueueHolds holds_of(EventList events);

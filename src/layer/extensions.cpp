@@ -7,6 +7,7 @@
 #include "driver/query.hpp"
 #include "layer/answer.hpp"
 #include "layer/exit.hpp"
+#include "layer/loading.hpp"
 #include "layer/priority_hints.hpp"
 #include "layer/queues.hpp"
 #include "layer/saved_binaries.hpp"
@@ -106,7 +107,7 @@ void warn_of_unsliced_work(const std::string& function) noexcept {
     std::set<std::string> functions;
   };
   quietly([&] {
-    if (is_forked_child()) return;
+    if (is_forked_child() || is_only_watching()) return;
     auto& warned = forever<Warned>();
     std::unique_lock lock(warned.mutex);
     if (!warned.functions.insert(function).second) return;

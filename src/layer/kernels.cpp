@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
 #include "layer/objects.hpp"
@@ -61,10 +62,7 @@ cl_kernel clone_kernel(cl_kernel source, cl_int* status) {
 
 cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
   const cl_int status = driver().clSetKernelArg(kernel, index, size, value);
-  if (status != CL_SUCCESS || value == nullptr)
-    return note_argument(status, kernel, {Kind::size_only, index, bytes_of(size)});
-  const std::string_view bytes(static_cast<const char*>(value), size);
-  return note_argument(status, kernel, {is_live_object(bytes) ? Kind::object : Kind::value, index, bytes});
+  return status == CL_SUCCESS ? note_argument(status, kernel, argument_entry(index, size, value)) : status;
 }
 
 cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void* pointer) {
@@ -78,6 +76,20 @@ cl_int set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, std::size_
 }
 
 }  // namespace
+
+Arguments::Entry argument_entry(cl_uint index, const std::size_t& size, const void* value) {
+  if (value == nullptr) return {Kind::size_only, index, bytes_of(size)};
+  const std::string_view bytes(static_cast<const char*>(value), size);
+  const std::optional<ArgumentType> type = type_of_live_object(bytes);
+  return {type ? Kind::object : Kind::value, index, bytes, type.value_or(ArgumentType::unknown)};
+}
+
+std::shared_ptr<KernelRecord> required_kernel(cl_kernel kernel) {
+  if (std::shared_ptr<KernelRecord> record = Kernels::get().find(kernel)) return record;
+  throw bad_input(CL_INVALID_KERNEL, "the kernel is null or has been released; create it first");
+}
+
+const Parameters& settled_parameters(Kernel& kernel) { return kernel.info.parameters; }
 
 KernelRecord::KernelRecord(cl_kernel id, std::shared_ptr<ProgramRecord> program)
     : context(query<cl_context>(driver().clGetKernelInfo, id, CL_KERNEL_CONTEXT)),
@@ -105,17 +117,25 @@ void KernelRecord::set(const Arguments::Entry& argument) {
   slot->kind = argument.kind;
   slot->index = argument.index;
   slot->bytes = argument.bytes;
+  slot->type = argument.type;
 }
 
-bool KernelRecord::has_all_arguments() const {
-  return std::none_of(slots_.begin(), slots_.begin() + argument_count_,
-                      [](const Slot& slot) { return slot.bytes.empty(); });
+void KernelRecord::check_all_are_set() const {
+  for (cl_uint index = 0; index < argument_count_; ++index) {
+    if (slots_[index].bytes.empty())
+      throw bad_input(CL_INVALID_KERNEL_ARGS, "argument {} was not seen to be set", index);
+  }
 }
 
 std::shared_ptr<Kernel> KernelRecord::on(Device& device) {
   const std::lock_guard lock(mutex_);
   if (last_device_ != &device) last_used_ = program_->kernel(device, id_);
   last_device_ = &device;
+  return last_used_;
+}
+
+std::shared_ptr<Kernel> KernelRecord::last_used() {
+  const std::lock_guard lock(mutex_);
   return last_used_;
 }
 

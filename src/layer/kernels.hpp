@@ -22,16 +22,20 @@ class KernelRecord {
   void set(const Arguments::Entry& argument);
   void copy_arguments(const KernelRecord& other) { slots_ = other.slots_; }
 
-  bool has_all_arguments() const;
+  /// Throws Error.
+  void check_all_are_set() const;
 
   template <class Visit>
   void for_each_argument(const Visit& visit) const {
-    for (const Slot& slot : slots_) visit(Arguments::Entry{slot.kind, slot.index, slot.bytes});
+    for (const Slot& slot : slots_) visit(Arguments::Entry{slot.kind, slot.index, slot.bytes, slot.type});
   }
 
   // These are thread-safe, and throw Error.
 
   std::shared_ptr<Kernel> on(Device& device);
+
+  /// What on() last returned, or null.
+  std::shared_ptr<Kernel> last_used();
 
   /// A kernel object of the same code, whose arguments the program cannot change under us.
   KernelHandle private_copy(const std::string& name);
@@ -39,6 +43,7 @@ class KernelRecord {
  private:
   struct Slot {
     Arguments::Kind kind = Arguments::Kind::value;
+    ArgumentType type = ArgumentType::unknown;
     cl_uint index = 0;
     std::string bytes;  // Empty until it is set.
   };
@@ -55,5 +60,14 @@ class KernelRecord {
 };
 
 using Kernels = Registry<cl_kernel, KernelRecord>;
+
+/// Throws Error if the program holds no such kernel.
+std::shared_ptr<KernelRecord> required_kernel(cl_kernel kernel);
+
+/// What clSetKernelArg is given. It refers to `size` or to `value`.
+Arguments::Entry argument_entry(cl_uint index, const std::size_t& size, const void* value);
+
+/// What the kernel declares.
+const Parameters& settled_parameters(Kernel& kernel);
 
 }  // namespace clslice::layer

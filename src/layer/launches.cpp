@@ -1,10 +1,11 @@
 // Which route each of the program's launches takes.
 
+#include "layer/launches.hpp"
+
 #include <algorithm>
 
 #include "command/launch_shape.hpp"
 #include "core/errors.hpp"
-#include "intake/range_check.hpp"
 #include "layer/exit.hpp"
 #include "layer/extensions.hpp"
 #include "layer/kernels.hpp"
@@ -24,6 +25,8 @@ struct LaunchCall {
 
   /// As Call::forward, with another place for the event. Give it a std::cref.
   std::function<cl_int(cl_event*)> enqueue;
+
+  bool is_job = false;  ///< It comes from enqueue_job.
 };
 
 bool must_hold_every_launch(const Device& device) {
@@ -71,7 +74,7 @@ cl_int route_launch(const LaunchCall& given, QueueRecord& queue, KernelRecord& r
                     const std::shared_ptr<Kernel>& kernel) {
   Device& device = queue.queue.device;
   const KernelInfo& info = kernel->info;
-  if (!record.has_all_arguments()) throw bad_input("one of its arguments was not seen to be set");
+  record.check_all_are_set();
   RawRange range = given.range;
   const bool may_see_groups = kernel->traits() == nullptr || !kernel->traits()->ignores_groups;
   const auto suggested =
@@ -81,11 +84,15 @@ cl_int route_launch(const LaunchCall& given, QueueRecord& queue, KernelRecord& r
   if (geometry.total_groups() == 0) return pass_through(given.call);
 
   const bool has_local_size = range.local != nullptr || info.required_local_size;
-  if (const auto status = send_launch_if_short(given, queue, record, kernel, geometry, has_local_size)) return *status;
+  const std::optional<cl_int> status =
+      given.is_job ? std::nullopt : send_launch_if_short(given, queue, record, kernel, geometry, has_local_size);
+  if (status) return *status;
 
   Launch launch{kernel, record.private_copy(info.name), {}, {}, has_local_size};
   record.for_each_argument([&](const Arguments::Entry& argument) { launch.arguments.add(argument); });
   launch.arguments.shrink_to_fit();
+  check_arguments(given.is_job ? settled_parameters(*kernel) : info.parameters, launch.arguments,
+                  given.is_job ? Checking::all : Checking::handles);
   check_local_memory(device.setup.info, given.kernel, launch.arguments);
   launch.pins = Pins(launch.arguments);
   return hold_in_place(given.call, given.type, queue, verified_request(std::move(launch), geometry, device), geometry);
@@ -100,7 +107,7 @@ cl_int enqueue_launch(const LaunchCall& given) {
     if (record && given.call.is_well_formed() && runtime() != nullptr && !must_leave_alone() &&
         !has_unseen_arguments()) {
       const std::shared_ptr<QueueRecord> queue = queue_record(given.call.queue);
-      if (!queue->is_exempt && record->context == queue->queue.info.context) {
+      if (!is_left_to_driver(*queue) && record->context == queue->queue.info.context) {
         watch_for_exit();
         kernel = record->on(queue->queue.device);
         return route_launch(given, *queue, *record, kernel);
@@ -147,6 +154,32 @@ cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint waits, con
 }
 
 }  // namespace
+
+cl_int enqueue_job(cl_command_queue queue, cl_kernel kernel, const RawRange& range, EventList wait_list,
+                   cl_event* event) {
+  if (queue == nullptr) throw bad_input(CL_INVALID_COMMAND_QUEUE, "the queue is null");
+  const std::shared_ptr<KernelRecord> record = required_kernel(kernel);
+  const auto forward = [&] {
+    return driver().clEnqueueNDRangeKernel(queue, kernel, static_cast<cl_uint>(range.dimensions), range.offset,
+                                           range.global, range.local, wait_list.size, wait_list.events, event);
+  };
+  const LaunchCall given{
+      {queue, wait_list, event, Blocking::no, std::cref(forward)}, CL_COMMAND_NDRANGE_KERNEL, kernel, range, {}, true};
+  if (!given.call.is_well_formed())
+    throw bad_input(CL_INVALID_EVENT_WAIT_LIST, "the wait list must be null if and only if its length is 0");
+  if (has_unseen_arguments()) return pass_through(given.call);  // The program has been warned.
+
+  const std::shared_ptr<QueueRecord> its_queue = queue_record(queue);
+  if (record->context != its_queue->queue.info.context)
+    throw bad_input(CL_INVALID_CONTEXT, "the kernel and the queue are of different contexts; create both in one");
+  watch_for_exit();
+  const std::shared_ptr<Kernel> known = record->on(its_queue->queue.device);
+  try {
+    return route_launch(given, *its_queue, *record, known);
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("kernel '{}' cannot run: {}", known->info.name, error.what()), error.code());
+  }
+}
 
 void hook_launches(DriverTable& table) {
   hook(table.clEnqueueNDRangeKernel, enqueue_kernel);

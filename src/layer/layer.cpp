@@ -1,6 +1,8 @@
 #include "layer/layer.hpp"
 
 #include "arbiter/status_folder.hpp"
+#include "core/option_table.hpp"
+#include "layer/loading.hpp"
 #include "platform/guest_output.hpp"
 
 namespace clslice::layer {
@@ -12,11 +14,17 @@ struct Shared {
   std::mutex mutex;  // Held while the runtime starts.
   bool has_failed = false;
   Options first_options;  // Set before the runtime is.
+  Options preset;
+  std::atomic<WarningTaker> take_warning{nullptr};
 };
 
-void print_warning(const std::string& text) { print_to_stderr("clslice: " + text + '\n'); }
+void print_warning(const std::string& text) {
+  const WarningTaker take = forever<Shared>().take_warning;
+  if (take == nullptr || !take(text)) print_to_stderr("clslice: " + text + '\n');
+}
 
 void start_runtime(Options options) {
+  options = with_fallback(std::move(options), forever<Shared>().preset);
   if (!options.on_warning) options.on_warning = print_warning;
   auto started = std::make_unique<Runtime>(options, make_environment());
   forever<Shared>().first_options = started->options();
@@ -36,6 +44,7 @@ const DriverTable* install(const DriverTable& next) {
   if (forever<Shared>().is_installed.exchange(true)) return &tables->next;
 
   note_layer_reached();
+  withdraw_request();
   use_driver(&tables->next);
   for (const auto part : {hook_extensions, hook_events, hook_kernels, hook_launches, hook_objects, hook_other_commands,
                           hook_programs, hook_queues, hook_transfers}) {
@@ -53,6 +62,15 @@ void configure(const Options& options) {
   lock.unlock();
   shared.runtime.load()->reconfigure(options);
 }
+
+bool try_preset(const Options& options) {
+  auto& shared = forever<Shared>();
+  const std::lock_guard lock(shared.mutex);
+  if (shared.runtime == nullptr) shared.preset = options;
+  return shared.runtime == nullptr;
+}
+
+void divert_warnings(WarningTaker take) { forever<Shared>().take_warning = take; }
 
 Runtime* runtime() noexcept {
   auto& shared = forever<Shared>();

@@ -20,6 +20,13 @@ bool is_installed();
 /// Starts the runtime with these options, or if it has started changes its budget and share. Throws Error.
 void configure(const Options& options);
 
+/// Has the runtime start with these options, whenever it does. Returns false if it has started.
+bool try_preset(const Options& options);
+
+/// Offered each warning that would go to stderr. Returns whether it has taken it.
+using WarningTaker = bool (*)(const std::string&);
+void divert_warnings(WarningTaker take);
+
 /// Started from the variables on first use. Null, after one warning, if they are bad.
 Runtime* runtime() noexcept;
 

@@ -8,14 +8,19 @@
 namespace clslice::layer {
 namespace {
 
-struct LiveObject {};
+struct LiveObject {
+  explicit LiveObject(cl_mem memory) : type(type_of_memory(memory)) {}
+  explicit LiveObject(cl_sampler /*sampler*/) : type(ArgumentType::sampler) {}
+
+  const ArgumentType type;
+};
 
 using LiveObjects = Registry<void*, LiveObject>;
 
 template <auto Create, class Raw, class... Parameters>
 Raw create_object(Parameters... parameters) {
   Raw object = (driver().*Create)(parameters...);
-  if (object != nullptr) quietly([&] { LiveObjects::get().add(object, std::make_shared<LiveObject>()); });
+  if (object != nullptr) quietly([&] { LiveObjects::get().add(object, std::make_shared<LiveObject>(object)); });
   return object;
 }
 
@@ -38,8 +43,9 @@ void hook_creations(DriverTable& table) {
 
 }  // namespace
 
-bool is_live_object(std::string_view bytes) {
-  return bytes.size() == sizeof(void*) && LiveObjects::get().find(from_bytes<void*>(bytes)) != nullptr;
+std::optional<ArgumentType> type_of_live_object(std::string_view bytes) {
+  const auto object = bytes.size() == sizeof(void*) ? LiveObjects::get().find(from_bytes<void*>(bytes)) : nullptr;
+  return object ? std::optional(object->type) : std::nullopt;
 }
 
 void hook_objects(DriverTable& table) {

@@ -1,13 +1,34 @@
 #include "layer/routes.hpp"
 
+#include <algorithm>
+
 #include "core/errors.hpp"
 #include "intake/range_check.hpp"
 #include "layer/events.hpp"
 #include "layer/exit.hpp"
 #include "layer/layer.hpp"
+#include "layer/loading.hpp"
 
 namespace clslice::layer {
 namespace {
+
+// Enough for the stages of a pipeline. A longer run of short commands is faster in batches.
+constexpr unsigned most_short_jobs_in_a_row = 32;
+
+std::atomic<bool> controls_jobs{false};
+
+/// Once the driver has a command, nothing can keep it from running.
+bool must_stay_stoppable(const Call& call, QueueRecord& record) {
+  if (runtime()->cascades()) {
+    const Jobs awaited = jobs_of(call.wait_list);
+    const auto may_stop_it = [](const auto& job) { return job->status() != JobStatus::completed; };
+    return record.jobs.is_unsettled() || std::any_of(awaited.begin(), awaited.end(), may_stop_it);
+  }
+  if (!controls_jobs) return false;
+  if (record.jobs.is_unsettled()) return record.short_jobs_in_a_row++ < most_short_jobs_in_a_row;
+  record.short_jobs_in_a_row = 0;
+  return false;
+}
 
 /// Where gates fail, the caller waits for a held command instead, and so could never set what that waits for.
 void check_can_wait(ProgramQueue& queue) {
@@ -32,10 +53,15 @@ cl_int give_marker(const Call& call, const QueueInfo& queue, EventHandle& event)
 cl_int status_of_ended(const ProgramQueue::Held& held, QueueRecord& record) {
   const cl_int earlier = after_blocking(record, std::nullopt);
   if (const std::optional<Error> error = held.job->error()) return status_of(*error);
-  return earlier == CL_SUCCESS && held.hold->has_failed() ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : earlier;
+  const bool is_unfinished = held.hold->has_failed() || held.job->status() == JobStatus::cancelled;
+  return earlier == CL_SUCCESS && is_unfinished ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : earlier;
 }
 
 }  // namespace
+
+bool is_left_to_driver(const QueueRecord& record) { return record.is_exempt || is_only_watching(); }
+
+void expect_job_control() { controls_jobs = true; }
 
 // A driver whose flush blocks has no gates, and must not be called while slices run.
 void flush_before_sleep(const QueueRecord& record) {
@@ -44,6 +70,7 @@ void flush_before_sleep(const QueueRecord& record) {
 
 cl_int after_blocking(QueueRecord& record, std::optional<Count> mark) {
   record.queue.drained(mark);
+  record.jobs.acknowledge();
   HoldGroup& group = *record.queue.hold_group;
   group.passes_on_failure = false;
   return group.has_unreported_failure.exchange(false) ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
@@ -85,7 +112,11 @@ cl_int pass_through(const Call& call) noexcept try {
 std::optional<cl_int> send_if_short(const Call& call, QueueRecord& record, const std::string& name,
                                     std::optional<Duration> cost, Time now) {
   ProgramQueue& queue = record.queue;
-  if (!cost || !queue.is_short(*cost)) return std::nullopt;
+  if (!cost || !queue.is_short(*cost)) {
+    record.short_jobs_in_a_row = 0;
+    return std::nullopt;
+  }
+  if (must_stay_stoppable(call, record)) return std::nullopt;
 
   std::optional<cl_int> status;
   if (call.blocking != Blocking::no) {
@@ -110,8 +141,9 @@ cl_int hold_in_place(const Call& call, cl_command_type type, QueueRecord& record
   check_can_wait(queue);
   EventRecord noted{QueueHolds(1), nullptr, type};
   const Event wanted = call.event != nullptr ? Event::barrier : Event::none;
-  ProgramQueue::Held held =
-      queue.hold(std::move(request), geometry, {call.wait_list, wanted, true, holds_of(call.wait_list)});
+  ProgramQueue::Holding holding{call.wait_list, wanted, true, holds_of(call.wait_list), {}, &record.jobs};
+  if (runtime()->cascades()) holding.awaited = jobs_of(call.wait_list);
+  ProgramQueue::Held held = queue.hold(std::move(request), geometry, std::move(holding));
 
   // Nothing may throw from here on, or the command would be given to the driver too, and run twice.
   const bool blocks = call.blocking != Blocking::no;

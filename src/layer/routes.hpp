@@ -27,6 +27,12 @@ struct Call {
   bool is_well_formed() const { return queue != nullptr && (wait_list.size == 0) == (wait_list.events == nullptr); }
 };
 
+/// Whether the commands of OpenCL's own calls in this queue are neither sliced nor paced.
+bool is_left_to_driver(const QueueRecord& record);
+
+/// The program may cancel its jobs. From now on, short commands close behind a job are held too, so that they can be.
+void expect_job_control();
+
 /// To the driver as it is. A call that blocks sleeps first, until the held commands that it depends on have ended. It
 /// then neither spins in the driver, nor holds a lock there that they need.
 cl_int pass_through(const Call& call) noexcept;

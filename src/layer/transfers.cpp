@@ -56,7 +56,7 @@ cl_int enqueue_transfer(const Call& call, const Transfer& transfer) {
     if (call.is_well_formed() && runtime() != nullptr && !must_leave_alone()) {
       const std::shared_ptr<QueueRecord> record = queue_record(call.queue);
       Device& device = record->queue.device;
-      if (!record->is_exempt && !exempts_all(device.setup.options)) {
+      if (!is_left_to_driver(*record) && !exempts_all(device.setup.options)) {
         watch_for_exit();
         kind = &device.transfers(transfer.type);
         return route_transfer(call, transfer, *record, *kind);

@@ -73,7 +73,8 @@ const std::vector<ProfileKey>& profile_keys() {
 
 /// These are settled before any device is known, or are for one run only.
 bool is_for_process(std::string_view option) {
-  return option == "profile" || option == "cache" || option == "driver_suffix" || option == "verify";
+  return option == "profile" || option == "cache" || option == "driver_suffix" || option == "verify" ||
+         option == "cascade";
 }
 
 std::string option_text(const Value& value) {

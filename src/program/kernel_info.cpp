@@ -44,6 +44,7 @@ KernelInfo::KernelInfo(cl_kernel sample, std::shared_ptr<Program> its_program, c
     : program(std::move(its_program)),
       name(query_text(driver().clGetKernelInfo, sample, CL_KERNEL_FUNCTION_NAME)),
       argument_count(query<cl_uint>(driver().clGetKernelInfo, sample, CL_KERNEL_NUM_ARGS)),
+      parameters(query_parameters(sample, argument_count, device)),
       group_limits(query_group_limits(sample, device)),
       required_local_size(query_required_size(sample, device.id)),
       is_on_gpu((device.type & CL_DEVICE_TYPE_GPU) != 0),

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "program/parameters.hpp"
 #include "program/program.hpp"
 #include "slicing/local_size.hpp"
 
@@ -17,6 +18,7 @@ struct KernelInfo {
   std::shared_ptr<Program> program;
   std::string name;
   cl_uint argument_count;
+  Parameters parameters;  ///< As the driver tells them.
   GroupLimits group_limits;
   std::optional<Triple> required_local_size;
   bool is_on_gpu;

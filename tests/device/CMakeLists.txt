@@ -43,7 +43,7 @@ clslice_add_pocl_variant(rocm_pool ManyQueues.* ${rocm} ROCM_MODEL=pool)
 clslice_add_pocl_variant(rocm ManyQueues.* ${rocm} ROCM_MODEL=lock,pool)
 
 # The tests that are left out use a later OpenCL themselves.
-set(later_tests BadInput.ANumberInPlace* KernelFeatures.Images* Routes.AProgramScope* Transfers.*Fill*
+set(later_tests ArgumentKinds.* KernelFeatures.Images* Routes.AProgramScope* Transfers.*Fill*
   Transfers.WhatCannotRun*)
 list(JOIN later_tests : later_tests)
 clslice_add_pocl_variant(opencl_1_1 -${later_tests} "OPENCL_LAYERS=$<TARGET_FILE:opencl_1_1>")

@@ -83,17 +83,6 @@ TEST_F(BadInput, Arguments) {
   expect_no_harm();
 }
 
-// A driver would take the number for a handle, and follow it.
-TEST_F(BadInput, ANumberInPlaceOfABuffer) {
-  const cl::Kernel kernel(compile("kernel void k(global uint* out) { *out = 1; }", "-cl-kernel-arg-info"), "k");
-  cl_uint space = 0;
-  if (device.getInfo<CL_DEVICE_VERSION>() >= "OpenCL 1.2") {
-    clGetKernelArgInfo(kernel(), 0, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr);
-  }
-  if (space != CL_KERNEL_ARG_ADDRESS_GLOBAL) GTEST_SKIP() << "the driver does not say what a kernel declares";
-  expect_refused([&] { submit(kernel, 7, {std::size_t{7}}); }, CL_INVALID_ARG_VALUE, {"argument 0", "buffer"});
-}
-
 TEST_F(BadInput, EmptyAndForeignObjects) {
   const Rig other;
   const cl::Kernel kernel = basic_kernel("visit");

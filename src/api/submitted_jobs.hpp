@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "driver/gate.hpp"
+#include "intake/queue_jobs.hpp"
+
+namespace clslice {
+
+/// A dispatcher's jobs, by queue and by event. It sees no release of either, so it forgets what no longer matters
+/// whenever it has doubled in size. Thread-safe.
+class SubmittedJobs {
+ public:
+  std::shared_ptr<QueueJobs> of(cl_command_queue queue);
+
+  /// From now on the job's event names it.
+  void add(const std::shared_ptr<JobState>& job);
+
+  /// The jobs that `events` name, of those that were added. One that has completed may be left out.
+  Jobs named_by(EventList events);
+
+ private:
+  std::mutex mutex_;
+  std::map<cl_command_queue, std::shared_ptr<QueueJobs>> queues_;
+  std::size_t pruned_queues_ = 0;
+  std::unordered_map<cl_event, std::shared_ptr<JobState>> by_event_;  // A job holds its event, so no key is stale.
+  std::size_t pruned_events_ = 0;
+};
+
+}  // namespace clslice

@@ -1,0 +1,51 @@
+#include "intake/queue_jobs.hpp"
+
+#include <algorithm>
+
+namespace clslice {
+namespace {
+
+bool is_gone_or_ended(const std::weak_ptr<JobState>& weak) {
+  const std::shared_ptr<JobState> job = weak.lock();
+  return !job || job->has_ended();
+}
+
+}  // namespace
+
+void QueueJobs::add(const std::shared_ptr<JobState>& job, bool follows_last) {
+  const std::lock_guard lock(mutex_);
+  const std::shared_ptr<JobState> before = last_ || jobs_.empty() ? last_ : jobs_.back().lock();
+  if (follows_last && before) job->depend_on(*before, JobState::Dependency::order);
+  if (jobs_.size() > 2 * pruned_size_) {
+    jobs_.erase(std::remove_if(jobs_.begin(), jobs_.end(), is_gone_or_ended), jobs_.end());
+    pruned_size_ = jobs_.size();
+  }
+  jobs_.push_back(job);
+  last_ = follows_last ? job : nullptr;
+}
+
+// Newest first, so that no job starts because the one in front of it has just ended.
+void QueueJobs::cancel_all() {
+  const std::lock_guard lock(mutex_);
+  for (auto weak = jobs_.rbegin(); weak != jobs_.rend(); ++weak) {
+    if (const std::shared_ptr<JobState> job = weak->lock()) job->cancel();
+  }
+}
+
+void QueueJobs::acknowledge() {
+  const std::lock_guard lock(mutex_);
+  if (last_) last_->acknowledge();
+}
+
+bool QueueJobs::is_unsettled() const {
+  const std::lock_guard lock(mutex_);
+  return (!jobs_.empty() && !is_gone_or_ended(jobs_.back())) || (last_ && last_->stops(JobState::Dependency::order));
+}
+
+bool QueueJobs::is_idle() const {
+  const std::lock_guard lock(mutex_);
+  return std::all_of(jobs_.rbegin(), jobs_.rend(), is_gone_or_ended) &&
+         !(last_ && last_->stops(JobState::Dependency::order));
+}
+
+}  // namespace clslice

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "intake/range_check.hpp"
+
+namespace clslice::layer {
+
+/// clEnqueueNDRangeKernel for a program that asks for clslice by name: the launch is held even if it is short or its
+/// queue is exempt, and one that looks wrong is refused where it would have been left to the driver. Throws Error.
+cl_int enqueue_job(cl_command_queue queue, cl_kernel kernel, const RawRange& range, EventList wait_list,
+                   cl_event* event);
+
+}  // namespace clslice::layer

@@ -1,0 +1,33 @@
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+set(pocl "OCL_ICD_VENDORS=${CLSLICE_TEST_VENDORS}/pocl")
+
+add_executable(capi_tests)
+clslice_add_folders(capi_tests .)
+target_link_libraries(capi_tests PRIVATE clslice::clslice clslice_clhpp GTest::gmock)
+add_test(NAME capi COMMAND capi_tests --gtest_brief=1)
+set_tests_properties(capi PROPERTIES TIMEOUT 300 ENVIRONMENT "${pocl}")
+clslice_label_test(capi capi_tests sanitize)
+
+# How the layer comes into a process can be tried only once in each.
+foreach(name capi_start capi_start_unwatched)
+  add_executable(${name} start.c)
+  target_link_libraries(${name} PRIVATE clslice::clslice OpenCL::OpenCL)
+endforeach()
+target_compile_definitions(capi_start_unwatched PRIVATE CLSLICE_NO_WATCH)
+
+# clslice_add_start_test(NAME COMMAND...)
+function(clslice_add_start_test name)
+  add_test(NAME capi.${name} COMMAND ${ARGN})
+  set_tests_properties(capi.${name} PROPERTIES TIMEOUT 120 ENVIRONMENT "${pocl}")
+endfunction()
+foreach(way watched lazily missing bad_variable)
+  clslice_add_start_test(${way} $<TARGET_FILE:$<IF:$<STREQUAL:${way},watched>,capi_start,capi_start_unwatched>> ${way})
+endforeach()
+if(CLSLICE_COMMAND)
+  foreach(route layer stand-in preload)
+    clslice_add_start_test(run_${route} $<TARGET_FILE:clslice_command> run --route ${route} --budget 7ms --
+      $<TARGET_FILE:capi_start> under_run)
+  endforeach()
+endif()
