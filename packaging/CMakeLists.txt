@@ -28,6 +28,8 @@ if(TARGET clslice-compiler)
   add_dependencies(clslice_installed clslice-compiler)
 endif()
 
+add_subdirectory(../python "${PROJECT_BINARY_DIR}/python")
+
 install(EXPORT clslice NAMESPACE clslice:: FILE clslice-targets.cmake DESTINATION "${package_folder}")
 configure_package_config_file(clslice-config.cmake.in clslice-config.cmake
   INSTALL_DESTINATION "${package_folder}" PATH_VARS kernel_folder)

@@ -15,11 +15,13 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake")
 # Not recommended, which apt would install: a new driver can change the device that other programs pick.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, ocl-icd-opencl-dev, opencl-clhpp-headers")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, python3-pyopencl, ocl-icd-opencl-dev, opencl-clhpp-headers")
 
 # CPack's own list of libraries would hold the stand-in, and packages built later would depend on us for libOpenCL.
 file(CONFIGURE OUTPUT shlibs CONTENT "libclslice ${PROJECT_VERSION_MAJOR} clslice (>= ${PROJECT_VERSION})\n")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_BINARY_DIR}/shlibs")
+# Compiled files that were left behind would let `import clslice` succeed, with an empty package.
+file(CONFIGURE OUTPUT prerm CONTENT "#!/bin/sh\nif command -v py3clean >/dev/null; then\n  py3clean -p clslice\nfi\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_BINARY_DIR}/shlibs" "${CMAKE_CURRENT_BINARY_DIR}/prerm")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 include(CPack)

@@ -23,6 +23,10 @@ if(CLSLICE_PORTABLE_STUBS)
   clslice_link_clang_statically(clslice-compiler)
 else()
   target_link_libraries(clslice-compiler PRIVATE "${clang_library}" "${llvm_library}")
+  # It must share their C++ runtime, since an error code compares by the address of its category.
+  get_directory_property(link_options LINK_OPTIONS)
+  list(FILTER link_options EXCLUDE REGEX "^-static-lib")
+  set_property(TARGET clslice-compiler PROPERTY LINK_OPTIONS ${link_options})
 endif()
 target_link_libraries(clslice-compiler PRIVATE clslice_facts)
 set_target_properties(clslice-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/clslice"

@@ -58,8 +58,8 @@ check_package() {
   strangers=$(dpkg-deb --fsys-tarfile clslice.deb | tar -t | grep -Ev '/$|^\./usr/.*clslice' || true)
   [[ -z $strangers ]] || fail "the package holds $strangers"
   dpkg-deb --control clslice.deb control
-  ! grep -rhEv '^(#!.*|set -e|if .*; then|fi|\s*ldconfig|)$' control --include='p*' ||
-    fail "the package's scripts do more than run ldconfig"
+  ! grep -rhEv '^(#!.*|set -e|if .*; then|fi|\s*ldconfig|\s*py3clean -p clslice|)$' control --include='p*' ||
+    fail "the package's scripts do more than run ldconfig and py3clean"
   ! grep -i opencl control/shlibs || fail "the package offers the stand-in to other packages"
 }
 
@@ -133,6 +133,13 @@ check_run() {
   done
 }
 
+check_python() {
+  local packages=$prefix/lib/python3/dist-packages
+  [[ -f $packages/clslice/py.typed ]] || fail "the Python package is not where Debian's python3 looks"
+  PYTHONPATH=$packages /usr/bin/python3 -c 'import clslice; print(open("/proc/self/maps").read())' >maps
+  grep -qF "$library" maps || fail "the Python package does not load the packaged library"
+}
+
 check_fetch_content() {
   local options=(-DREPOSITORY="file://$checkout" -DCMAKE_DISABLE_FIND_PACKAGE_{CLBlast,GTest,rapidcheck,CLI11}"=ON")
   cd consumer
@@ -147,7 +154,7 @@ check_fetch_content() {
 }
 
 for step in make_package check_package unpack \
-  check_{programs,compiler,man_page,run,find_package,pkg_config,fetch_content}; do
+  check_{programs,compiler,man_page,run,find_package,pkg_config,python,fetch_content}; do
   start=$SECONDS
   "$step"
   echo "$step passed in $((SECONDS - start)) s"
