@@ -109,6 +109,9 @@ check_find_package() {
   quietly cmake -S consumer -B found -DCMAKE_PREFIX_PATH="$prefix"
   quietly cmake --build found
   quietly found/consumer
+  quietly cmake -S consumer/c -B found-c -DCMAKE_PREFIX_PATH="$prefix"
+  quietly cmake --build found-c
+  quietly found-c/consumer
 }
 
 check_pkg_config() {
@@ -119,7 +122,9 @@ check_pkg_config() {
   read -ra flags < <(pkg-config --cflags --libs clslice OpenCL)
   quietly c++ -std=c++17 consumer/consumer.cpp -o by-hand "${flags[@]}" \
     -DKERNEL_HEADERS="\"$(pkg-config --variable kernelincludedir clslice)\""
-  quietly env LD_LIBRARY_PATH="${library%/*}" ./by-hand
+  quietly ./by-hand
+  quietly cc -std=c99 -Wall -Wextra -pedantic-errors -Werror consumer/c/consumer.c -o by-hand-c "${flags[@]}"
+  quietly ./by-hand-c
 }
 
 check_run() {
