@@ -47,17 +47,23 @@ void JobState::cancel() {
   cancel_alone();
 }
 
-// Returns the jobs that the stop has reached, each after the one that it came from.
-std::vector<std::shared_ptr<JobState>> JobState::spread(Cause cause) {
-  std::vector<std::shared_ptr<JobState>> reached{shared_from_this()};
+JobState::Links& JobState::links() {
+  if (!links_) links_ = std::make_unique<Links>();
+  return *links_;
+}
+
+// Returns the other jobs that the stop has reached, each after the one that it came from.
+std::vector<std::shared_ptr<JobState>> JobState::spread(Cause new_cause) {
+  std::vector<std::shared_ptr<JobState>> reached;
   const std::lock_guard lock(dependency_mutex());
-  if (cause_ || is_over_) return {};
-  cause_ = std::make_shared<Cause>(cause);
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    for (const std::weak_ptr<JobState>& weak : std::exchange(reached[next]->dependants_, {})) {
+  if (cause() != nullptr || is_over_) return reached;
+  links().cause = std::make_shared<Cause>(new_cause);
+  for (std::size_t next = 0; next <= reached.size(); ++next) {
+    JobState& from = next == 0 ? *this : *reached[next - 1];
+    for (const std::weak_ptr<JobState>& weak : std::exchange(from.links().dependants, {})) {
       std::shared_ptr<JobState> job = weak.lock();
-      if (!job || job->cause_) continue;
-      job->cause_ = cause_;
+      if (!job || job->cause() != nullptr) continue;
+      job->links().cause = links_->cause;
       reached.push_back(std::move(job));
     }
   }
@@ -65,15 +71,15 @@ std::vector<std::shared_ptr<JobState>> JobState::spread(Cause cause) {
 }
 
 bool JobState::passes_on(Dependency dependency) const {
-  return cause_ && (dependency == Dependency::event || !cause_->is_known);
+  return cause() != nullptr && (dependency == Dependency::event || !cause()->is_known);
 }
 
-void JobState::depend_on(JobState& other, Dependency dependency) {
+void JobState::add_dependant(const std::shared_ptr<JobState>& job, Dependency dependency) {
   const std::lock_guard lock(dependency_mutex());
-  if (cause_) return;
-  if (other.passes_on(dependency)) cause_ = other.cause_;
-  if (!other.cause_ && !other.is_over_) other.dependants_.push_back(weak_from_this());
-  is_dependent_ = true;
+  if (job->cause() != nullptr) return;
+  if (passes_on(dependency)) job->links().cause = links_->cause;
+  if (cause() == nullptr && !is_over_) links().dependants.push_back(job);
+  job->is_dependent_ = true;
 }
 
 bool JobState::stops(Dependency dependency) const {
@@ -83,12 +89,12 @@ bool JobState::stops(Dependency dependency) const {
 
 void JobState::acknowledge() {
   const std::lock_guard lock(dependency_mutex());
-  if (cause_) cause_->is_known = true;
+  if (cause() != nullptr) cause()->is_known = true;
 }
 
 JobState::Stop JobState::stop() const {
   const std::lock_guard lock(dependency_mutex());
-  return cause_ ? cause_->stop : Stop::none;
+  return cause() != nullptr ? cause()->stop : Stop::none;
 }
 
 void JobState::cancel_alone() {
@@ -222,9 +228,8 @@ void JobState::end(std::optional<Error> error, const std::function<void()>& rele
   {
     const std::lock_guard lock(dependency_mutex());
     is_over_ = true;
-    dependants_ = {};
-    // A cancellation can come too late.
-    if (!error && done.total_groups != 0 && done.finished_groups == done.total_groups) cause_ = nullptr;
+    // One that has completed stops nothing, even if a cancellation came too late for it.
+    if (!error && done.total_groups != 0 && done.finished_groups == done.total_groups) links_ = nullptr;
   }
 
   std::unique_lock lock(mutex_);

@@ -15,7 +15,7 @@ namespace clslice {
 
 /// The part of a held command that other threads see and control. Every member is thread-safe, and calls nothing under
 /// the lock.
-class JobState : public std::enable_shared_from_this<JobState> {
+class JobState {
  public:
   /// Why one job depends on another, under the option `cascade`.
   enum class Dependency {
@@ -54,8 +54,8 @@ class JobState : public std::enable_shared_from_this<JobState> {
   /// From the first slice's start to the last one's end, if the device's clock timed any.
   std::optional<DeviceTimes> span() const;
 
-  /// Before the scheduler has this job. It then does not start if `other` is stopped, now or later.
-  void depend_on(JobState& other, Dependency dependency);
+  /// Before the scheduler has `job`, which then does not start if this one is stopped, now or later.
+  void add_dependant(const std::shared_ptr<JobState>& job, Dependency dependency);
 
   /// Whether a job that came to depend on this one now would be stopped.
   bool stops(Dependency dependency) const;
@@ -103,20 +103,27 @@ class JobState : public std::enable_shared_from_this<JobState> {
     bool is_known;  ///< To the program.
   };
 
+  /// Few jobs have any, and a stream may hold thousands.
+  struct Links {
+    std::shared_ptr<Cause> cause;
+    std::vector<std::weak_ptr<JobState>> dependants;
+  };
+
+  Cause* cause() const { return links_ ? links_->cause.get() : nullptr; }
+  Links& links();
   bool passes_on(Dependency dependency) const;
-  std::vector<std::shared_ptr<JobState>> spread(Cause cause);
+  std::vector<std::shared_ptr<JobState>> spread(Cause new_cause);
   void cancel_alone();
 
   const EventHandle gate_;
   const std::shared_ptr<SchedulerLink> scheduler_;
   EventHandle failed_marker_;  // Never read, so it needs no lock.
 
-  bool is_dependent_ = false;  // Set before it is shared.
-
-  // One lock for all jobs guards these, so that a stop reaches every dependant at once.
-  std::shared_ptr<Cause> cause_;
-  std::vector<std::weak_ptr<JobState>> dependants_;
+  // One lock for all jobs guards these two, so that a stop reaches every dependant at once.
+  std::unique_ptr<Links> links_;
   bool is_over_ = false;
+
+  bool is_dependent_ = false;  // Set before the scheduler has the job.
 
   mutable std::mutex mutex_;  // Guards the rest.
   mutable std::condition_variable settled_;

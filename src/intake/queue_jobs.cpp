@@ -12,14 +12,22 @@ bool is_gone_or_ended(const std::weak_ptr<JobState>& weak) {
 
 }  // namespace
 
-void QueueJobs::add(const std::shared_ptr<JobState>& job, bool follows_last) {
-  const std::lock_guard lock(mutex_);
-  const std::shared_ptr<JobState> before = last_ || jobs_.empty() ? last_ : jobs_.back().lock();
-  if (follows_last && before) job->depend_on(*before, JobState::Dependency::order);
+// Even a weak reference keeps a job's memory.
+void QueueJobs::drop_ended() {
+  while (!jobs_.empty() && is_gone_or_ended(jobs_.back())) jobs_.pop_back();
+  pruned_size_ = std::min(pruned_size_, jobs_.size());
   if (jobs_.size() > 2 * pruned_size_) {
     jobs_.erase(std::remove_if(jobs_.begin(), jobs_.end(), is_gone_or_ended), jobs_.end());
     pruned_size_ = jobs_.size();
   }
+  if (jobs_.empty()) jobs_.shrink_to_fit();
+}
+
+void QueueJobs::add(const std::shared_ptr<JobState>& job, bool follows_last) {
+  const std::lock_guard lock(mutex_);
+  const std::shared_ptr<JobState> before = last_ || jobs_.empty() ? last_ : jobs_.back().lock();
+  if (follows_last && before) before->add_dependant(job, JobState::Dependency::order);
+  drop_ended();
   jobs_.push_back(job);
   last_ = follows_last ? job : nullptr;
 }
@@ -30,10 +38,12 @@ void QueueJobs::cancel_all() {
   for (auto weak = jobs_.rbegin(); weak != jobs_.rend(); ++weak) {
     if (const std::shared_ptr<JobState> job = weak->lock()) job->cancel();
   }
+  if (last_) last_->acknowledge();
 }
 
 void QueueJobs::acknowledge() {
   const std::lock_guard lock(mutex_);
+  drop_ended();
   if (last_) last_->acknowledge();
 }
 

@@ -19,7 +19,7 @@ class QueueJobs {
 
   void cancel_all();
 
-  /// The program has learnt of any failure in the queue so far.
+  /// After a blocking call, by which the program has learnt of any failure in the queue so far.
   void acknowledge();
 
   /// Whether the last job has yet to end, or would stop a job that followed it.
@@ -29,6 +29,8 @@ class QueueJobs {
   bool is_idle() const;
 
  private:
+  void drop_ended();
+
   mutable std::mutex mutex_;
   std::vector<std::weak_ptr<JobState>> jobs_;  // Oldest first. Some have ended.
   std::size_t pruned_size_ = 0;

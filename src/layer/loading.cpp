@@ -8,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "layer/layer.hpp"
+#include "platform/library_symbols.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -28,16 +29,12 @@ std::string file_holding(const void* address) {
   return address != nullptr && dladdr(address, &place) != 0 ? place.dli_fname : "";
 }
 
-/// A driver that stands behind a loader has the entry by which a loader finds it, and none of the API's own.
+/// A driver that stands behind a loader has the entry by which a loader finds it, or few of the API's own.
+/// The file is read, since a dlopen from a constructor could run other constructors out of their order.
 bool is_loaded_driver(const std::string& file) {
-  void* const library = dlopen(file.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  if (library == nullptr) return false;
-  const auto defines = [&](const char* name) { return file_holding(dlsym(library, name)) == file; };
-  const bool is_driver =
-      defines("clIcdGetPlatformIDsKHR") || (defines("clGetExtensionFunctionAddress") && !defines("clCreateContext"));
-  dlclose(library);
-  dlerror();
-  return is_driver;
+  const std::set<std::string> names = read_library_symbols(file).value_or(LibrarySymbols{}).exported;
+  return names.count("clIcdGetPlatformIDsKHR") != 0 ||
+         (names.count("clGetExtensionFunctionAddress") != 0 && names.count("clCreateContext") == 0);
 }
 
 }  // namespace
@@ -75,7 +72,6 @@ void load_layer_now() {
 }
 
 bool has_loader_started() {
-  // The list is copied, since dlopen must not be called under its lock.
   std::vector<std::string> files;
   const auto note = [](dl_phdr_info* object, std::size_t /*size*/, void* list) {
     quietly([&] { static_cast<std::vector<std::string>*>(list)->emplace_back(object->dlpi_name); });

@@ -105,6 +105,21 @@ TEST(Job, ACancelledOneSaysWhichGroupsRanAndFreesItsQueue) {
   }
 }
 
+TEST(Job, ACancelledQueueIsEmptyWithinTwoBudgets) {
+  for (const double moment : {0.0, 0.3, 5.0, 7.9, 12.0}) {
+    SCOPED_TRACE(moment);
+    Machine machine;
+    cl_kernel kernel = machine.add_kernel("k", quick_kernel());
+    std::vector<Launched> stages;
+    for (int stage = 0; stage < 10; ++stage) stages.push_back(machine.submit(kernel, awkward_range));
+    machine.run_for(Duration(moment));
+    machine.submitter().cancel(machine.queue());
+    machine.run_for(Duration(8));
+    for (const Launched& stage : stages) EXPECT_EQ(stage.job->status(), JobStatus::cancelled);
+    EXPECT_EQ(stages[1].job->statistics().slices, 0U);
+  }
+}
+
 TEST(Job, AFailedSliceFailsItWithTheCodeAndTheGroupsThatRan) {
   for (const std::size_t slice : {0, 3, 10}) {
     SCOPED_TRACE(slice);
