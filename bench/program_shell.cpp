@@ -9,6 +9,7 @@
 
 #include "bench/interrupt.hpp"
 #include "clslice/error.hpp"
+#include "platform/own_tools.hpp"
 
 namespace clslice::bench {
 namespace {
@@ -27,6 +28,7 @@ int report_error(ExitStatus status, const std::string& message) {
 }  // namespace
 
 int run_program(const std::function<int()>& body) {
+  keep_layer_out();
   exit_on_interrupt();
   try {
     const int status = body();

@@ -33,7 +33,7 @@ struct CLSLICE_SECOND_LAYOUT Options {
   /// The longest that another user of the device should wait for us.
   std::optional<Duration> budget;
 
-  /// The fraction of wall time for which the device is kept busy, above 0 and at most 1.
+  /// The fraction of wall time for which the device is kept busy, from 0.001 to 1.
   std::optional<double> share;
 
   /// Who goes first among the jobs of this process. The default is Policy::priority.

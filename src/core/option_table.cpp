@@ -11,6 +11,8 @@ namespace {
 
 constexpr Duration least_budget = std::chrono::microseconds(1);
 constexpr Duration most_budget = std::chrono::seconds(60);
+// At this share, a slice of 4 ms is followed by a rest of 4 s. With much less, a program would seem to hang.
+constexpr double least_share = 0.1 / 100;
 constexpr std::size_t most_option_bytes = 65536;
 
 std::vector<std::string> parse_names(std::string_view text) { return split(text, ",; \t\r\n"); }
@@ -89,9 +91,9 @@ const std::vector<OptionSpec>& option_table() {
   static const std::vector<OptionSpec> table = {
       declare<&Options::budget, parse_duration>("budget", "TIME",
                                                 "The longest that others should wait for the device, such as 4ms"),
-      declare<&Options::share, parse_fraction>("share", "PERCENT", "The share of time to keep the device busy"),
-      declare<&Options::policy, parse_policy>("policy", "NAME",
-                                              "Who goes first within a process: fair, priority, strict or edf"),
+      declare<&Options::share, parse_fraction>("share", "PERCENT",
+                                               "The share of time to keep the device busy, from 0.1% to 100%"),
+      declare<&Options::policy, parse_policy>("policy", "fair|priority|strict|edf", "Who goes first within a process"),
       declare<&Options::priority, parse_priority>("priority", "low|normal|high",
                                                   "Who goes first among your processes on the device"),
       declare<&Options::arbiter, parse_switch>("arbiter", "on|off",
@@ -154,9 +156,9 @@ void check_ranges(const Options& options) {
     throw bad_input("a budget of {} is out of range; give one from {} to {}, such as 4ms", to_text(*options.budget),
                     to_text(least_budget), to_text(most_budget));
   }
-  if (options.share && !(*options.share > 0 && *options.share <= 1)) {
-    throw bad_input("a share of {:g}% is out of range; give one above 0 and at most 100%, such as 80% or 0.8",
-                    *options.share * 100);
+  if (options.share && !(*options.share >= least_share && *options.share <= 1)) {
+    throw bad_input("a share of {:g}% is out of range; give one from {:g}% to 100%, such as 80% or 0.8",
+                    *options.share * 100, least_share * 100);
   }
   if (options.priority && (*options.priority < Priority::low || *options.priority > Priority::high))
     throw bad_input("{} is not a priority; give low, normal or high", static_cast<int>(*options.priority));

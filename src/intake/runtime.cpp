@@ -1,19 +1,34 @@
 #include "intake/runtime.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 
 #include "core/errors.hpp"
 #include "core/option_table.hpp"
 #include "core/shared_entry.hpp"
+#include "core/variables.hpp"
+#include "platform/rules.hpp"
 #include "scheduler/overrun_watch.hpp"
 
 namespace clslice {
 namespace {
 
+/// With what the variables add, and then what the program's rule does.
 Options with_variables(const Options& options) {
   check_ranges(options);
-  return with_fallback(options, options_from_variables(secure_getenv));
+  const auto warn = [&](const std::string& text) {
+    if (options.on_warning) options.on_warning(text);
+  };
+  for (const UnknownVariable& variable : unknown_variables(environ)) warn(variable.warning);
+  Options given = with_fallback(options, options_from_variables(secure_getenv));
+  try {
+    return with_fallback(given, own_rule().options);
+  } catch (const Error& error) {
+    warn(std::string(error.what()) + ". No rule applies until that is corrected");
+    return given;
+  }
 }
 
 class SliceCallback final : public Observer {

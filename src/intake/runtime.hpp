@@ -30,7 +30,8 @@ class Runtime {
     std::function<Controls()> controls{};  ///< Thread-safe.
   };
 
-  /// Takes what `options` leaves unset from the CLSLICE_* variables. Throws Error if either is bad.
+  /// Takes what `options` leaves unset from the CLSLICE_* variables, then from the program's rule. Throws Error if an
+  /// option or a variable is bad.
   Runtime(const Options& options, Environment environment);
 
   ~Runtime();

@@ -11,6 +11,7 @@
 #include "layer/priority_hints.hpp"
 #include "layer/queues.hpp"
 #include "layer/saved_binaries.hpp"
+#include "layer/scope.hpp"
 #include "layer/suggested_sizes.hpp"
 
 namespace clslice::layer {
@@ -68,6 +69,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, std::size_t ca
                        std::size_t* size) {
   const Answer answer{capacity, value, size};
   const auto get = driver().clGetDeviceInfo;
+  if (is_left_alone(device)) return get(device, query, capacity, value, size);
   try {
     if (query == CL_DRIVER_VERSION && runtime() != nullptr && first_options().driver_suffix.value_or(true))
       return answer.give(query_text(get, device, query) + driver_suffix(*runtime()));
@@ -122,7 +124,8 @@ void hook_extensions(DriverTable& table) {
   hook(table.clGetExtensionFunctionAddress,
        [](const char* name) { return note_extension(name, driver().clGetExtensionFunctionAddress(name)); });
   hook(table.clGetExtensionFunctionAddressForPlatform, [](cl_platform_id platform, const char* name) {
-    return note_extension(name, driver().clGetExtensionFunctionAddressForPlatform(platform, name));
+    void* const address = driver().clGetExtensionFunctionAddressForPlatform(platform, name);
+    return address == nullptr || is_left_alone(platform) ? address : note_extension(name, address);
   });
 }
 

@@ -11,6 +11,7 @@
 #include "layer/kernels.hpp"
 #include "layer/queues.hpp"
 #include "layer/routes.hpp"
+#include "layer/scope.hpp"
 #include "layer/suggested_sizes.hpp"
 #include "verify/verification.hpp"
 
@@ -104,8 +105,8 @@ cl_int enqueue_launch(const LaunchCall& given) {
   std::string doubt;
   try {
     const std::shared_ptr<KernelRecord> record = Kernels::get().find(given.kernel);
-    if (record && given.call.is_well_formed() && runtime() != nullptr && !must_leave_alone() &&
-        !has_unseen_arguments()) {
+    if (record && given.call.is_well_formed() && !is_left_alone(given.call.queue) && runtime() != nullptr &&
+        !must_leave_alone() && !has_unseen_arguments()) {
       const std::shared_ptr<QueueRecord> queue = queue_record(given.call.queue);
       if (!is_left_to_driver(*queue) && record->context == queue->queue.info.context) {
         watch_for_exit();

@@ -3,12 +3,15 @@
 #include "arbiter/status_folder.hpp"
 #include "core/option_table.hpp"
 #include "layer/loading.hpp"
+#include "layer/scope.hpp"
 #include "platform/guest_output.hpp"
+#include "platform/warning_log.hpp"
 
 namespace clslice::layer {
 namespace {
 
 struct Shared {
+  std::atomic<bool> was_offered{false};  // Both a loader and the stand-in may offer a place.
   std::atomic<bool> is_installed{false};
   std::atomic<Runtime*> runtime{nullptr};
   std::mutex mutex;  // Held while the runtime starts.
@@ -20,7 +23,27 @@ struct Shared {
 
 void print_warning(const std::string& text) {
   const WarningTaker take = forever<Shared>().take_warning;
-  if (take == nullptr || !take(text)) print_to_stderr("clslice: " + text + '\n');
+  if (take != nullptr && take(text)) return;
+  print_to_stderr("clslice: " + text + '\n');
+  log_unless_seen(text);
+}
+
+void warn_of_bad_settings(const std::exception& error) noexcept {
+  quietly([&] { print_warning(std::string(error.what()) + ". Nothing is sliced until that is corrected"); });
+}
+
+/// Settles which devices the layer takes on, and says whether there are any. intercept() has settled that already.
+bool is_wanted() {
+  if (forever<Shared>().runtime != nullptr) return true;
+  try {
+    const std::optional<std::string> refusal = choose_scope();
+    // Its summary would otherwise leave the user to wonder why nothing was launched.
+    if (refusal && !enclosing_run_folder().empty()) print_warning(*refusal);
+    return !refusal;
+  } catch (const Error& error) {
+    warn_of_bad_settings(error);
+    return false;
+  }
 }
 
 void start_runtime(Options options) {
@@ -41,10 +64,12 @@ const DriverTable* install(const DriverTable& next) {
   };
   static Tables* tables = nullptr;
   tables = new Tables{next, next, tables};
-  if (forever<Shared>().is_installed.exchange(true)) return &tables->next;
+  if (forever<Shared>().was_offered.exchange(true)) return &tables->next;
 
   note_layer_reached();
   withdraw_request();
+  if (!is_wanted()) return &tables->next;
+  forever<Shared>().is_installed = true;
   use_driver(&tables->next);
   for (const auto part : {hook_extensions, hook_events, hook_kernels, hook_launches, hook_objects, hook_other_commands,
                           hook_programs, hook_queues, hook_transfers}) {
@@ -56,6 +81,7 @@ const DriverTable* install(const DriverTable& next) {
 bool is_installed() { return forever<Shared>().is_installed; }
 
 void configure(const Options& options) {
+  take_on_all_devices();
   auto& shared = forever<Shared>();
   std::unique_lock lock(shared.mutex);
   if (shared.runtime == nullptr) return start_runtime(options);
@@ -81,7 +107,7 @@ Runtime* runtime() noexcept {
     if (shared.runtime == nullptr && !shared.has_failed) start_runtime({});
   } catch (const std::exception& error) {
     shared.has_failed = true;
-    quietly([&] { print_warning(std::string(error.what()) + ". Nothing is sliced until that is corrected"); });
+    warn_of_bad_settings(error);
   }
   return shared.runtime;
 }

@@ -11,7 +11,8 @@
 
 namespace clslice::layer {
 
-/// Puts the layer above `next`, and returns its table. A second call returns a table that only passes through.
+/// Puts the layer above `next`, and returns its table. A second call returns a table that only passes through, and so
+/// does the first if a variable or a rule turns clslice off.
 /// Exported, so that a copy of the library that a loader opens defers to the one that the program links.
 CLSLICE_API const DriverTable* install(const DriverTable& next);
 
@@ -33,7 +34,7 @@ Runtime* runtime() noexcept;
 /// Those that runtime() started with, once it has. This takes no lock, which in a forked child may be held for ever.
 const Options& first_options();
 
-/// Goes to the program's on_warning, or else to stderr.
+/// Goes to the program's on_warning, or else to stderr, and to the log if that is no terminal.
 void warn(const std::string& text) noexcept;
 
 /// With the status file, and the observers that the variables ask for. Throws Error.

@@ -3,12 +3,14 @@
 #include "layer/programs.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/text.hpp"
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
 #include "layer/exit.hpp"
 #include "layer/saved_binaries.hpp"
+#include "layer/scope.hpp"
 #include "platform/files.hpp"
 #include "program/unit_text.hpp"
 
@@ -83,11 +85,12 @@ Builds read_ahead(const ProgramRecord& record, const std::vector<cl_device_id>& 
                   const std::optional<Origin>& origin) {
   Builds builds;
   quietly([&] {
-    if (runtime() == nullptr || is_forked_child() || record.kernel_objects != 0) return;
+    if (runtime() == nullptr || is_forked_child() || record.kernel_objects != 0 || may_only_be_listing()) return;
     const auto get = driver().clGetProgramInfo;
     const auto context = ContextHandle::retain(query<cl_context>(get, record.id, CL_PROGRAM_CONTEXT));
     for (cl_device_id id : query_list<cl_device_id>(get, record.id, CL_PROGRAM_DEVICES)) {
       if (devices[0] != nullptr && std::find(devices.begin(), devices.end(), id) == devices.end()) continue;
+      if (is_left_alone(id)) continue;
       builds[id] =
           std::make_shared<Program>(runtime()->device(id).toolchain, context, origin ? *origin : record.origin(id));
       builds[id]->read_ahead();
@@ -117,7 +120,7 @@ NotedBuild::Note note_of_unit(cl_program program, std::vector<cl_device_id> devi
 cl_program create_from_source(cl_context context, cl_uint count, const char** strings, const std::size_t* lengths,
                               cl_int* status) {
   cl_program program = driver().clCreateProgramWithSource(context, count, strings, lengths, status);
-  if (program == nullptr) return program;
+  if (program == nullptr || is_left_alone(context)) return program;
   quietly([&] {
     std::string source;
     for (cl_uint i = 0; i < count; ++i) {
@@ -135,7 +138,7 @@ cl_program create_from_binary(cl_context context, cl_uint count, const cl_device
                               cl_int* status) {
   cl_program program =
       driver().clCreateProgramWithBinary(context, count, devices, lengths, binaries, binary_status, status);
-  if (program == nullptr || runtime() == nullptr) return program;
+  if (program == nullptr || is_left_alone(context) || runtime() == nullptr) return program;
   quietly([&] {
     const auto record = std::make_shared<ProgramRecord>(program);
     for (cl_uint i = 0; i < count; ++i) {
@@ -248,7 +251,7 @@ void remember_binaries(const ProgramRecord& record, const unsigned char* const* 
   const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, record.id, CL_PROGRAM_DEVICES);
   const auto sizes = query_list<std::size_t>(driver().clGetProgramInfo, record.id, CL_PROGRAM_BINARY_SIZES);
   for (std::size_t i = 0; i < std::min(devices.size(), sizes.size()); ++i) {
-    if (binaries[i] == nullptr || sizes[i] == 0) continue;
+    if (binaries[i] == nullptr || sizes[i] == 0 || is_left_alone(devices[i])) continue;
     remember_binary(*runtime(), {reinterpret_cast<const char*>(binaries[i]), sizes[i]}, record.origin(devices[i]));
   }
 }

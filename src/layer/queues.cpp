@@ -7,6 +7,7 @@
 #include "layer/exit.hpp"
 #include "layer/priority_hints.hpp"
 #include "layer/routes.hpp"
+#include "layer/scope.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -15,6 +16,7 @@ std::atomic<bool> can_enqueue_unseen{false};
 
 std::shared_ptr<QueueRecord> make_record(cl_command_queue queue, QueueRequest request = {}) {
   if (runtime() == nullptr) throw failure(0, "clslice is off in this process");
+  note_queue_in_scope();
   const QueueInfo info = describe_queue(queue);
   if (request.given == request.for_driver) request.given.clear();
   auto record =
@@ -26,12 +28,13 @@ std::shared_ptr<QueueRecord> make_record(cl_command_queue queue, QueueRequest re
 cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
                               cl_int* status) {
   cl_command_queue queue = driver().clCreateCommandQueue(context, device, flags, status);
-  if (queue != nullptr) quietly([&] { Queues::get().add(queue, make_record(queue)); });
+  if (queue != nullptr && !is_left_alone(device)) quietly([&] { Queues::get().add(queue, make_record(queue)); });
   return queue;
 }
 
 cl_command_queue create_requested_queue(CreateQueue create, cl_context context, cl_device_id device,
                                         const cl_queue_properties* properties, cl_int* status) {
+  if (is_left_alone(device)) return create(context, device, properties, status);
   QueueRequest request;
   quietly([&] { request = read_queue_request(device, properties); });
   cl_command_queue queue =

@@ -7,6 +7,7 @@
 #include "layer/exit.hpp"
 #include "layer/layer.hpp"
 #include "layer/queues.hpp"
+#include "layer/scope.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -53,7 +54,7 @@ cl_int enqueue_transfer(const Call& call, const Transfer& transfer) {
   TransferKind* kind = nullptr;
   std::string doubt;
   try {
-    if (call.is_well_formed() && runtime() != nullptr && !must_leave_alone()) {
+    if (call.is_well_formed() && !is_left_alone(call.queue) && runtime() != nullptr && !must_leave_alone()) {
       const std::shared_ptr<QueueRecord> record = queue_record(call.queue);
       Device& device = record->queue.device;
       if (!is_left_to_driver(*record) && !exempts_all(device.setup.options)) {

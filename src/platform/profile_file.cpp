@@ -77,14 +77,6 @@ bool is_for_process(std::string_view option) {
          option == "cascade";
 }
 
-std::string option_text(const Value& value) {
-  const auto* texts = std::get_if<Texts>(&value);
-  if (texts == nullptr) return profile_values::scalar_text(value);
-  std::string list;
-  for (const std::string& text : *texts) list += (list.empty() ? "" : ",") + text;
-  return list;
-}
-
 void check_format(const Value& value) {
   if (profile_values::scalar_text(value) == std::to_string(profile_format)) return;
   throw bad_input("this clslice reads format {}, not {}", profile_format, to_toml(value));
@@ -118,7 +110,7 @@ void set_key(ProfileFile& profile, const std::string& key, const Value& value) {
   if (is_for_process(key)) throw bad_input("this option is for a whole process; give it as a flag or a variable");
   for (const OptionSpec& option : option_table()) {
     if (option.name == key) {
-      option.parse(profile.options, option_text(value));
+      option.parse(profile.options, profile_values::option_text(value));
       check_ranges(profile.options);
       profile.option_values[key] = value;
       return;

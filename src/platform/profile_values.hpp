@@ -29,6 +29,15 @@ inline std::string scalar_text(const Value& value) {
   return text != nullptr ? *text : to_toml(value);
 }
 
+/// The same, with a list as a flag would give it.
+inline std::string option_text(const Value& value) {
+  const auto* texts = std::get_if<Texts>(&value);
+  if (texts == nullptr) return scalar_text(value);
+  std::string list;
+  for (const std::string& text : *texts) list += (list.empty() ? "" : ",") + text;
+  return list;
+}
+
 inline std::size_t index_among(const Texts& words, const std::string& text) {
   const auto found = std::find(words.begin(), words.end(), lower_case(trim(text)));
   if (found == words.end()) throw bad_input("'{}' is not one of {}", text, to_toml(words));

@@ -51,21 +51,36 @@ Value value_of(const toml::node& node) {
   return texts;
 }
 
+std::string plain_key(std::string_view written) {
+  std::string key = lower_case(written);
+  std::replace(key.begin(), key.end(), '-', '_');
+  return key;
+}
+
+Setting setting_of(const std::string& prefix, const toml::key& name, const toml::node& node,
+                   const std::string& origin) {
+  const std::string key = prefix + plain_key(name.str());
+  try {
+    return {key, value_of(node), name.source().begin.line};
+  } catch (const Error& error) {
+    throw bad_input("{}:{}: {}: {}", origin, name.source().begin.line, key, error.what());
+  }
+}
+
 void flatten(const toml::table& table, const std::string& prefix, const std::string& origin,
              std::vector<Setting>& settings) {
   for (const auto& [name, node] : table) {
-    std::string key = prefix + lower_case(name.str());
-    std::replace(key.begin(), key.end(), '-', '_');
     if (node.is_table() && !node.as_table()->empty()) {
-      flatten(*node.as_table(), key + '.', origin, settings);
-      continue;
-    }
-    try {
-      settings.push_back({key, value_of(node), name.source().begin.line});
-    } catch (const Error& error) {
-      throw bad_input("{}:{}: {}: {}", origin, name.source().begin.line, key, error.what());
+      flatten(*node.as_table(), prefix + plain_key(name.str()) + '.', origin, settings);
+    } else {
+      settings.push_back(setting_of(prefix, name, node, origin));
     }
   }
+}
+
+template <class Item>
+void sort_by_line(std::vector<Item>& items) {
+  std::stable_sort(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.line < b.line; });
 }
 
 /// The start of a line, counted from 1.
@@ -74,24 +89,138 @@ std::string_view excerpt(std::string_view text, std::size_t line) {
   return trim(text.substr(0, std::min<std::size_t>(text.find('\n'), 80)));
 }
 
-}  // namespace
-
-std::vector<Setting> parse_settings(std::string_view text, const std::string& origin) {
+toml::table parse_document(std::string_view text, const std::string& origin) {
   if (text.size() > most_settings_bytes) throw bad_input("{}: longer than {} bytes", origin, most_settings_bytes);
   if (std::count(text.begin(), text.end(), '.') > most_dots) throw bad_input("{}: over {} dots", origin, most_dots);
   if (text.find('\0') != std::string_view::npos) throw bad_input("{}: not UTF-8 text; save it as UTF-8", origin);
-
-  std::vector<Setting> settings;
   try {
-    flatten(toml::parse(text), "", origin, settings);
+    return toml::parse(text);
   } catch (const toml::parse_error& error) {
     const std::size_t line = error.source().begin.line;
-    throw bad_input("{}:{}: cannot read '{}': {}. A profile is TOML in UTF-8, with lines like: budget = \"4ms\"",
-                    origin, line, excerpt(text, line), error.description());
+    throw bad_input("{}:{}: cannot read '{}': {}. The file is TOML in UTF-8, with lines like: budget = \"4ms\"", origin,
+                    line, excerpt(text, line), error.description());
   }
-  std::stable_sort(settings.begin(), settings.end(),
-                   [](const Setting& a, const Setting& b) { return a.line < b.line; });
+}
+
+struct NamedTable {
+  std::string name;
+  const toml::table* table;
+  std::size_t line;
+};
+
+/// The document itself, and then the tables in it at any depth, in the order of the text.
+std::vector<NamedTable> tables_in(const toml::table& document) {
+  std::vector<NamedTable> tables{{"", &document, 0}};
+  for (std::size_t next = 0; next < tables.size(); ++next) {
+    const std::string prefix = next == 0 ? "" : tables[next].name + '.';
+    for (const auto& [name, node] : *tables[next].table) {
+      if (node.is_table())
+        tables.push_back({prefix + std::string(name.str()), node.as_table(), node.source().begin.line});
+    }
+  }
+  sort_by_line(tables);
+  return tables;
+}
+
+/// The parser counts columns in characters, from 1, and leaves out a byte-order mark.
+std::size_t offset_of(std::string_view text, toml::source_position position) {
+  std::size_t offset = text.size() - without_byte_order_mark(text).size();
+  for (; position.line > 1; --position.line) offset = std::min(text.find('\n', offset), text.size() - 1) + 1;
+  for (; position.column > 1 && offset < text.size(); --position.column) {
+    ++offset;
+    while (offset < text.size() && (static_cast<unsigned char>(text[offset]) & 0xc0U) == 0x80) ++offset;
+  }
+  return offset;
+}
+
+std::string line_end_of(std::string_view text) { return contains(text, "\r\n") ? "\r\n" : "\n"; }
+
+std::string table_header(const std::string& name) {
+  const std::string_view bare = "abcdefghijklmnopqrstuvwxyz0123456789_-";
+  return '[' + (lower_case(name).find_first_not_of(bare) == std::string::npos ? name : to_toml(name)) + ']';
+}
+
+/// Sets the key in a table that exists, whether that has a header, is inline, or is made of dotted keys.
+std::string with_key(std::string text, const toml::table& table, const std::string& key, const std::string& value) {
+  const toml::key* last_key = nullptr;
+  const toml::node* last_value = nullptr;
+  for (const auto& [name, node] : table) {
+    if (node.is_table()) continue;
+    const std::size_t begin = offset_of(text, node.source().begin);
+    if (plain_key(name.str()) == key) return text.replace(begin, offset_of(text, node.source().end) - begin, value);
+    if (last_value != nullptr && node.source().begin < last_value->source().begin) continue;
+    last_key = &name;
+    last_value = &node;
+  }
+  const std::string assignment = key + " = " + value;
+  if (last_value == nullptr && table.is_inline())
+    return text.insert(offset_of(text, table.source().begin) + 1, assignment);
+  if (table.is_inline()) return text.insert(offset_of(text, last_value->source().end), ", " + assignment);
+
+  // What stands before the last key, which is its indentation or the dotted name of the table, goes before this one
+  // too.
+  std::string lead;
+  if (last_key != nullptr) {
+    const std::size_t line_start = offset_of(text, {last_key->source().begin.line, 1});
+    lead = text.substr(line_start, offset_of(text, last_key->source().begin) - line_start);
+  }
+  const toml::source_position anchor = last_value != nullptr ? last_value->source().end : table.source().begin;
+  const std::size_t line_end = std::min(text.find_first_of("\r\n", offset_of(text, anchor)), text.size());
+  return text.insert(line_end, line_end_of(text) + lead + assignment);
+}
+
+}  // namespace
+
+std::vector<Setting> parse_settings(std::string_view text, const std::string& origin) {
+  std::vector<Setting> settings;
+  flatten(parse_document(text, origin), "", origin, settings);
+  sort_by_line(settings);
   return settings;
+}
+
+std::vector<Section> parse_sections(std::string_view text, const std::string& origin) {
+  const toml::table document = parse_document(text, origin);
+  std::vector<Section> sections;
+  for (const NamedTable& found : tables_in(document)) {
+    Section section{found.name, {}, found.line};
+    for (const auto& [name, node] : *found.table) {
+      if (!node.is_table()) section.settings.push_back(setting_of("", name, node, origin));
+    }
+    sort_by_line(section.settings);
+    if (!section.settings.empty()) sections.push_back(std::move(section));
+  }
+  return sections;
+}
+
+std::string with_setting(std::string text, const std::string& origin, const std::string& table, const std::string& key,
+                         const Value& value) {
+  const toml::table document = parse_document(text, origin);
+  const toml::table* existing = nullptr;
+  for (const NamedTable& found : tables_in(document)) {
+    // [a.b] implies a table a, which has no place in the text for a key.
+    const auto is_table = [](const auto& entry) { return entry.second.is_table(); };
+    const bool is_implied = !found.table->empty() && std::all_of(found.table->begin(), found.table->end(), is_table);
+    if (lower_case(found.name) == lower_case(table) && !is_implied) existing = found.table;
+  }
+  if (existing != nullptr) {
+    text = with_key(std::move(text), *existing, key, to_toml(value));
+  } else {
+    const std::string end = line_end_of(text);
+    if (!text.empty()) text += text.back() == '\n' ? end : end + end;
+    text += table_header(table) + end + key + " = " + to_toml(value) + end;
+  }
+
+  try {
+    for (const Section& section : parse_sections(text, origin)) {
+      const auto is_set = [&](const Setting& setting) { return setting.key == key && setting.value == value; };
+      const bool has_it = std::any_of(section.settings.begin(), section.settings.end(), is_set);
+      if (has_it && lower_case(section.name) == lower_case(table)) return text;
+    }
+    throw bad_input("the change would not take effect");
+  } catch (const Error& error) {
+    throw bad_input("cannot set {} for {} in {}; edit the file by hand ({})", key, table_header(table), origin,
+                    error.what());
+  }
 }
 
 std::string to_toml(const Value& value) {

@@ -11,6 +11,8 @@ namespace {
 
 bool is_absolute(const char* path) { return path != nullptr && path[0] == '/'; }
 
+}  // namespace
+
 std::filesystem::path home_folder() {
   if (const char* home = secure_getenv("HOME"); is_absolute(home)) return home;
   passwd account{};
@@ -20,12 +22,15 @@ std::filesystem::path home_folder() {
   return found != nullptr && is_absolute(found->pw_dir) ? found->pw_dir : "";
 }
 
-}  // namespace
+std::filesystem::path base_folder(const char* variable, const char* in_home) {
+  if (const char* base = secure_getenv(variable); is_absolute(base)) return base;
+  const std::filesystem::path home = home_folder();
+  return home.empty() ? home : home / in_home;
+}
 
 std::filesystem::path user_folder(const char* variable, const char* in_home) {
-  if (const char* base = secure_getenv(variable); is_absolute(base)) return std::filesystem::path(base) / "clslice";
-  const std::filesystem::path home = home_folder();
-  return home.empty() ? home : home / in_home / "clslice";
+  const std::filesystem::path base = base_folder(variable, in_home);
+  return base.empty() ? base : base / "clslice";
 }
 
 }  // namespace clslice

@@ -1,6 +1,7 @@
 # lib/clslice/libOpenCL.so.1 and libOpenCL.so. They have a folder to themselves, for LD_LIBRARY_PATH.
-add_library(clslice_stand_in SHARED ../platform/guest_output.cpp ../platform/library_symbols.cpp
-  ../platform/opencl_libraries.cpp)
+add_library(clslice_stand_in SHARED ../platform/descriptor.cpp ../platform/guest_output.cpp
+  ../platform/library_symbols.cpp ../platform/opencl_libraries.cpp ../platform/user_folders.cpp
+  ../platform/warning_log.cpp)
 clslice_add_folders(clslice_stand_in .)
 target_include_directories(clslice_stand_in PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(clslice_stand_in SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})

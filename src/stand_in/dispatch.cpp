@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "platform/guest_output.hpp"
+#include "platform/warning_log.hpp"
 #include "stand_in/real_library.hpp"
 #include "stand_in/rebind.hpp"
 #include "stand_in/vendor_functions.hpp"
@@ -130,6 +131,7 @@ void start() {
   } catch (const std::exception& error) {
     // In pieces, since memory may be what has run out.
     for (const char* piece : {"clslice: warning: ", consequence, ": ", error.what(), "\n"}) print_to_stderr(piece);
+    log_unless_seen(error.what(), consequence);
   }
   library_being_loaded = nullptr;
   dlerror();  // The program must not find the errors of our look-ups there.

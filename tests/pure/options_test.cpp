@@ -51,6 +51,8 @@ TEST(Options, ABadValueIsNamedAndChangesNothing) {
                                                                 {"budget", "61s"},
                                                                 {"budget", "soon"},
                                                                 {"share", "0"},
+                                                                {"share", "1e-9"},
+                                                                {"share", "0.09%"},
                                                                 {"share", "101%"},
                                                                 {"max_groups", "0"},
                                                                 {"max_fuel", "0"},

@@ -3,6 +3,7 @@
 #include <limits>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "cli/qualify/subject.hpp"
 #include "cli/spinner.hpp"

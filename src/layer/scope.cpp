@@ -1,0 +1,79 @@
+#include "layer/scope.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+
+#include "core/text.hpp"
+#include "core/variables.hpp"
+#include "driver/query.hpp"
+#include "platform/rules.hpp"
+
+namespace clslice::layer {
+namespace {
+
+std::atomic<bool> leaves_cpus_alone{false};
+std::atomic<bool> has_queue_in_scope{false};
+
+std::string_view switch_text(const char* variable) {
+  const char* text = secure_getenv(variable);
+  return trim(text != nullptr ? text : "");
+}
+
+template <class List>
+bool are_all_left_alone(const List& list_devices) noexcept try {
+  if (!leaves_cpus_alone) return false;
+  const std::vector<cl_device_id> devices = list_devices();
+  return std::all_of(devices.begin(), devices.end(), [](cl_device_id device) { return is_left_alone(device); });
+} catch (const std::exception&) {
+  return false;
+}
+
+}  // namespace
+
+std::optional<std::string> choose_scope() {
+  const std::optional<bool> is_enabled = own_rule().is_enabled;
+  const std::string_view session = switch_text(session_variable);
+  leaves_cpus_alone = !is_enabled && !session.empty() && parse_switch(session);
+  if (is_enabled.value_or(true)) return std::nullopt;
+  return fmt::format("nothing is sliced in {}, since {} turns clslice off", program_invocation_short_name,
+                     switch_text(enabled_variable).empty() ? "a rule in " + rules_file().native() : enabled_variable);
+}
+
+void take_on_all_devices() { leaves_cpus_alone = false; }
+
+bool is_left_alone(cl_device_id device) noexcept {
+  if (!leaves_cpus_alone) return false;
+  const auto type = try_query<cl_device_type>(driver().clGetDeviceInfo, device, CL_DEVICE_TYPE);
+  return (type.value_or(0) & CL_DEVICE_TYPE_CPU) != 0;
+}
+
+bool is_left_alone(cl_command_queue queue) noexcept {
+  if (!leaves_cpus_alone) return false;
+  const auto device = try_query<cl_device_id>(driver().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+  return device && is_left_alone(*device);
+}
+
+bool is_left_alone(cl_context context) noexcept {
+  return are_all_left_alone(
+      [&] { return query_list<cl_device_id>(driver().clGetContextInfo, context, CL_CONTEXT_DEVICES); });
+}
+
+bool is_left_alone(cl_platform_id platform) noexcept {
+  return are_all_left_alone([&] {
+    cl_uint count = 0;
+    driver().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+    std::vector<cl_device_id> devices(count);
+    if (count != 0) driver().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr);
+    return devices;
+  });
+}
+
+void note_queue_in_scope() { has_queue_in_scope = true; }
+
+bool may_only_be_listing() { return leaves_cpus_alone && !has_queue_in_scope; }
+
+}  // namespace clslice::layer
