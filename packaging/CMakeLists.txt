@@ -45,6 +45,7 @@ configure_file(clslice.pc.in clslice.pc @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/clslice.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
 if(CLSLICE_COMMAND)
+  include(completions.cmake)
   include(man_page.cmake)
 endif()
 if(PROJECT_IS_TOP_LEVEL)
