@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(clslice_command)
-clslice_add_folders(clslice_command . doctor explain qualify run tune)
+clslice_add_folders(clslice_command . doctor enable explain qualify run tune)
 target_link_libraries(clslice_command PRIVATE clslice_objects clslice_probe CLI11::CLI11
   nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 foreach(name qualify shared_writes spin)

@@ -16,6 +16,24 @@ namespace clslice::cli {
 
 enum ExitStatus { exit_success = 0, exit_failure = 1, exit_bad_input = 2 };
 
+/// What a command takes, as its help shows it.
+struct Usage {
+  struct Argument {
+    std::vector<std::string> flags;  ///< None for a positional argument.
+    std::string value_name;          ///< Empty for a flag that takes no value.
+    std::string help;
+    bool repeats = false;
+  };
+
+  std::string name;
+  std::string help;
+  std::vector<Argument> arguments;
+  std::vector<Usage> subcommands;
+};
+
+/// The value name of the words that rest() takes.
+inline constexpr const char* command_line_name = "COMMAND...";
+
 /// A view of one command. What is given by reference is filled in before the action runs, so it must live as long:
 /// keep it in a shared_ptr that the action holds.
 class Command {
@@ -27,6 +45,9 @@ class Command {
 
   /// A command with subcommands requires one.
   Command subcommand(const std::string& name, const std::string& help);
+
+  /// Leaves this command out of the help.
+  void hide();
 
   void flag(const std::string& name, bool& is_set, const std::string& help);
 
@@ -43,7 +64,13 @@ class Command {
   void rest(const std::string& name, std::vector<std::string>& words, const std::string& help);
 
   /// The positional arguments that no other takes, untouched. Flags may stand among them, up to "--".
-  void words(const std::string& name, std::vector<std::string>& words, const std::string& help);
+  void words(const std::string& name, std::vector<std::string>& words, const std::string& help,
+             const std::string& value_name = "");
+
+  /// Declares `help [COMMAND]`.
+  void add_help();
+
+  Usage usage() const;
 
   /// `action` returns the exit status, or throws Error.
   void on_run(Action action);

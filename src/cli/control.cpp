@@ -1,33 +1,58 @@
 // clslice pause, resume and set. docs/reference/processes.md is their manual.
-#include <fmt/core.h>
+#include <fcntl.h>
+#include <sys/file.h>
 
 #include <climits>
 #include <memory>
+#include <set>
 
 #include "arbiter/status_file.hpp"
 #include "arbiter/status_folder.hpp"
+#include "cli/output.hpp"
 #include "cli/run/child.hpp"
 #include "cli/subcommands.hpp"
+#include "cli/user_files.hpp"
 #include "core/errors.hpp"
+#include "core/option_table.hpp"
 #include "core/text.hpp"
 #include "platform/files.hpp"
+#include "platform/rules.hpp"
 
 namespace clslice::cli {
 namespace {
 
 struct ControlRequest {
-  std::optional<std::string> pid;
+  std::optional<std::string> program;
   Options options;
+  std::optional<std::string> enabled;
+  bool save = false;
 };
 
-pid_t parse_pid(const std::optional<std::string>& text) {
-  if (!text) throw bad_input("name a process by its id; clslice top lists them");
-  try {
-    if (const std::uint64_t pid = parse_count(*text); pid > 0 && pid <= INT_MAX) return static_cast<pid_t>(pid);
-  } catch (const Error&) {
-    // Its example would be of a count.
+/// What the user has named: a process by its id, or all the processes of a program.
+struct Addressee {
+  std::optional<pid_t> pid;
+  std::string name;
+};
+
+/// A running process, which has a status file for its layer and for each of its dispatchers.
+struct Controlled {
+  std::string program;
+  std::vector<std::pair<std::filesystem::path, Controls>> files;
+};
+
+using ControlledProcesses = std::map<pid_t, Controlled>;
+
+Addressee parse_addressee(const std::optional<std::string>& given) {
+  const std::string text(trim(given.value_or("")));
+  if (text.empty()) throw bad_input("name a process by its id or its program's name; clslice top lists them");
+  if (text.find_first_not_of("0123456789") != std::string::npos) {
+    const std::string name = std::filesystem::path(text).filename();
+    if (name.empty()) throw bad_input("'{}' is not a program's name; clslice top lists them", text);
+    return {std::nullopt, name};
   }
-  throw bad_input("'{}' is not a process id; clslice top lists them", *text);
+  const unsigned long long pid = std::strtoull(text.c_str(), nullptr, 10);
+  if (pid == 0 || pid > INT_MAX) throw bad_input("'{}' is not a process id; clslice top lists them", text);
+  return {static_cast<pid_t>(pid), ""};
 }
 
 /// A `clslice run` stands for all that it has started.
@@ -37,31 +62,122 @@ bool is_meant(pid_t named, pid_t process) {
   return process == named;
 }
 
-int change_controls(const ControlRequest& request, const std::function<void(Controls&)>& change) {
-  const pid_t pid = parse_pid(request.pid);
-  bool is_found = false;
+ControlledProcesses find_processes(const Addressee& addressee) {
+  ControlledProcesses processes;
   for (const std::filesystem::path& file : all_status_files()) {
-    if (!is_meant(pid, status_owner(file).value_or(0))) continue;
+    const std::optional<pid_t> owner = status_owner(file);
+    if (!owner || (addressee.pid && !is_meant(*addressee.pid, *owner))) continue;
     const std::optional<ProcessStatus> status = read_process_status(file);
-    if (!status) throw failure(0, "the status of process {} is damaged or from another version of clslice", pid);
-    Controls controls = controls_from(status->controls);
+    if (!status && addressee.pid)
+      throw failure(0, "the status of process {} is damaged or from another version of clslice", *owner);
+    if (!status || (!addressee.pid && !names_program(addressee.name, status->program.text()))) continue;
+    processes[*owner].program = status->program.text();
+    processes[*owner].files.emplace_back(file, controls_from(status->controls));
+  }
+  return processes;
+}
+
+ControlledProcesses require_processes(const Addressee& addressee, const char* advice = "") {
+  ControlledProcesses processes = find_processes(addressee);
+  if (!processes.empty()) return processes;
+  if (addressee.pid)
+    throw failure(0, "process {} is not one of yours that uses clslice; clslice top lists them", *addressee.pid);
+  throw failure(0, "none of your processes that use clslice is named '{}'; clslice top lists them{}", addressee.name,
+                advice);
+}
+
+void change_controls(const Controlled& process, const std::function<void(Controls&)>& change) {
+  for (auto [file, controls] : process.files) {
     change(controls);
     write_controls(file, controls);
-    is_found = true;
   }
-  if (!is_found) throw failure(0, "process {} is not one of yours that uses clslice; clslice top lists them", pid);
+}
+
+int set_paused(const ControlRequest& request, bool is_paused) {
+  for (const auto& [pid, process] : require_processes(parse_addressee(request.program))) {
+    bool has_changed = false;
+    change_controls(process, [&](Controls& controls) {
+      has_changed = std::exchange(controls.is_paused, is_paused) != is_paused || has_changed;
+    });
+    const std::string who = fmt::format("{} (process {})", process.program, pid);
+    print(has_changed ? fmt::format("{} {}.\n", is_paused ? "Paused" : "Resumed", who)
+                      : fmt::format("{} {}.\n", who, is_paused ? "is paused already" : "is not paused"));
+  }
   return exit_success;
+}
+
+/// As a rule has them.
+std::vector<Setting> requested_settings(const Options& options) {
+  std::vector<Setting> settings;
+  if (options.budget) settings.push_back({"budget", fmt::format("{:g}ms", options.budget->count())});
+  if (options.share) settings.push_back({"share", fmt::format("{:g}%", *options.share * 100)});
+  if (options.priority) settings.push_back({"priority", std::string(name_of(*options.priority))});
+  return settings;
+}
+
+std::string settings_text(const std::vector<Setting>& settings) {
+  std::string text;
+  for (const auto& [key, value, line] : settings) {
+    const auto* words = std::get_if<std::string>(&value);
+    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", key, words != nullptr ? *words : to_toml(value));
+  }
+  return text;
+}
+
+void save_rules(const std::set<std::string>& programs, const std::vector<Setting>& settings) {
+  if (rules_file().empty()) throw failure(0, "you have no home folder; set HOME or XDG_CONFIG_HOME");
+  const std::filesystem::path file = weakly_canonical(rules_file());  // It may be a link into the user's own store.
+
+  // The lock is on the folder, since the file is replaced. Two commands at once must not lose one's change.
+  std::error_code ignored;
+  create_directories(file.parent_path(), ignored);
+  const Descriptor folder(open(file.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  flock(folder.get(), LOCK_EX);
+
+  std::string text = Rules::text_of(file);
+  [[maybe_unused]] const Rules readable(text, file);
+  if (text.empty()) text = fmt::format("# clslice's options, by program name.\nformat = {}\n", rules_format);
+  for (const std::string& program : programs) {
+    for (const Setting& setting : settings) text = with_setting(text, file, program, setting.key, setting.value);
+  }
+  replace_file(file, text, file);
+  for (const std::string& program : programs) {
+    print(fmt::format("Saved {} for {} in {}. It applies whenever that program starts with clslice.\n",
+                      settings_text(settings), program, rules_file().native()));
+  }
+  for (const std::string& problem : Rules(text, file).problems()) print_warning(problem);
 }
 
 int set_options(const ControlRequest& request) {
   const Options& given = request.options;
-  if (!given.budget && !given.share && !given.priority)
-    throw bad_input("give --budget, --share or --priority, as in: clslice set 1234 --share 50%");
-  return change_controls(request, [&](Controls& controls) {
-    if (given.budget) controls.budget = given.budget;
-    if (given.share) controls.share = given.share;
-    if (given.priority) controls.priority = given.priority;
-  });
+  const std::vector<Setting> live = requested_settings(given);
+  if (live.empty() && !request.enabled)
+    throw bad_input("give --budget, --share or --priority, as in: clslice set hashcat --share 50%");
+  if (request.enabled && !request.save)
+    throw bad_input("--enabled cannot change a running program; add --save to have it apply from the next start");
+  std::vector<Setting> saved = live;
+  if (request.enabled) saved.push_back({"enabled", parse_switch(*request.enabled)});
+
+  const Addressee addressee = parse_addressee(request.program);
+  const ControlledProcesses processes = request.save && !addressee.pid
+                                            ? find_processes(addressee)
+                                            : require_processes(addressee, ". With --save it need not be running");
+  if (request.save) {
+    std::set<std::string> programs;
+    for (const auto& [pid, process] : processes) programs.insert(process.program);
+    save_rules(addressee.pid ? programs : std::set{addressee.name}, saved);
+  }
+  if (live.empty()) return exit_success;
+  for (const auto& [pid, process] : processes) {
+    change_controls(process, [&](Controls& controls) {
+      if (given.budget) controls.budget = given.budget;
+      if (given.share) controls.share = given.share;
+      if (given.priority) controls.priority = given.priority;
+    });
+    print(fmt::format("Set {} for {} (process {}), until it exits.\n", settings_text(live), process.program, pid));
+  }
+  if (processes.empty()) print(fmt::format("No process named '{}' is using clslice now.\n", addressee.name));
+  return exit_success;
 }
 
 }  // namespace
@@ -70,19 +186,18 @@ void add_control(Command& root) {
   const auto request = std::make_shared<ControlRequest>();
   const auto add = [&](const char* name, const char* help) {
     Command command = root.subcommand(name, help);
-    command.value("pid", "PID", request->pid, "The program, or the clslice run that started it");
+    command.value("program", "PROGRAM", request->program,
+                  "A program's name, its process id, or that of the clslice run that started it");
     return command;
   };
-  const auto pausing = [&](bool is_paused) {
-    return [request, is_paused] {
-      return change_controls(*request, [&](Controls& controls) { controls.is_paused = is_paused; });
-    };
-  };
-  add("pause", "Hold back a running program's slices").on_run(pausing(true));
-  add("resume", "Let a paused program go on").on_run(pausing(false));
+  add("pause", "Hold back a running program's slices").on_run([request] { return set_paused(*request, true); });
+  add("resume", "Let a paused program go on").on_run([request] { return set_paused(*request, false); });
 
-  Command set = add("set", "Change a running program's budget, share or priority");
+  Command set = add("set", "Change a program's budget, share or priority, for now or for good");
   set.options(request->options, {"budget", "share", "priority"});
+  set.value("--enabled", "on|off", request->enabled,
+            "With --save: off keeps clslice out of it, and on includes CPU devices");
+  set.flag("--save", request->save, "Also write a rule, which applies whenever the program starts");
   set.on_run([request] { return set_options(*request); });
 }
 

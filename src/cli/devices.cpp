@@ -5,6 +5,7 @@
 
 #include "clslice/setup.hpp"
 #include "core/option_table.hpp"
+#include "platform/own_tools.hpp"
 #include "platform/system_limits.hpp"
 
 namespace clslice::cli {
@@ -16,6 +17,7 @@ void add_device_flag(Command& command, std::optional<std::string>& selector) {
 
 DeviceInfo selected_device(const std::optional<std::string>& selector) {
   reserve_stdout();
+  keep_layer_out();
   return describe_device(find_device(selector.value_or("")));
 }
 

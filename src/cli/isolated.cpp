@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/errors.hpp"
+#include "platform/own_tools.hpp"
 #include "probe/driver_process.hpp"
 
 namespace clslice::cli {
@@ -11,6 +12,7 @@ namespace clslice::cli {
 Json isolated(Duration patience, const std::function<Json()>& examine) {
   try {
     DriverProcess child([&] {
+      keep_layer_out();
       Json result;
       try {
         result = examine();

@@ -6,12 +6,16 @@ int main(int argc, char** argv) {
   return run_command_line(argc, argv, [](Command& root) {
     // In the order of the help.
     add_run(root);
+    add_enable(root);
     add_top(root);
     add_control(root);
+    add_log(root);
     add_explain(root);
     add_doctor(root);
     add_tune(root);
     add_qualify(root);
     add_profile(root);
+    root.add_help();
+    add_complete(root);
   });
 }

@@ -53,6 +53,14 @@ std::string paragraph(const std::string& label, const std::string& text) {
   return wrapped;
 }
 
+std::string shell_word(const std::string& text) {
+  const std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789/._-+:,@";
+  if (!text.empty() && lower_case(text).find_first_not_of(plain) == std::string::npos) return text;
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return word + '\'';
+}
+
 void reserve_stdout() {
   if (report_stream != stdout) return;
   std::FILE* const copy = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "w");

@@ -21,6 +21,9 @@ std::string json_text(const Json& json);
 /// `text` beside its label, wrapped. Its lines after the first are commands, and stay whole so that they can be copied.
 std::string paragraph(const std::string& label, const std::string& text);
 
+/// As one word for a POSIX shell. It is in quotes only if it needs them.
+std::string shell_word(const std::string& text);
+
 /// From now on, whatever else writes to stdout goes to stderr. Some drivers print a banner, which would spoil a report.
 void reserve_stdout();
 

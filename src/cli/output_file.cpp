@@ -6,18 +6,10 @@
 #include <cstring>
 #include <fstream>
 
+#include "cli/output.hpp"
 #include "core/errors.hpp"
 
 namespace clslice::cli {
-namespace {
-
-std::string shell_word(const std::filesystem::path& file) {
-  std::string word = "'";
-  for (const char letter : absolute(file).string()) word += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return word + '\'';
-}
-
-}  // namespace
 
 OutputFile::OutputFile(std::filesystem::path path, std::string what) : path_(std::move(path)), what_(std::move(what)) {
   std::error_code error;
@@ -38,7 +30,8 @@ std::string OutputFile::write(const std::string& text) {
   const bool replaces = !error && undo_.empty() && exists(path_, error);
   if (replaces) copy_file(path_, old, std::filesystem::copy_options::overwrite_existing, error);
   if (!error) rename(draft, path_, error);
-  if (!error && undo_.empty()) undo_ = (replaces ? "mv " + shell_word(old) + ' ' : "rm ") + shell_word(path_);
+  if (!error && undo_.empty())
+    undo_ = (replaces ? "mv " + shell_word(absolute(old)) + ' ' : "rm ") + shell_word(absolute(path_));
   if (!error) return undo_;
   std::remove(draft.c_str());
   throw failure(0, "cannot write {}: {}. The {} is:\n{}", path_.native(), error.message(), what_, text);

@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "core/variables.hpp"
 #include "platform/opencl_libraries.hpp"
 
 namespace clslice::cli {
@@ -36,10 +37,16 @@ void check_listable(const std::filesystem::path& file, const char* variable, con
     throw failure(0, "{} cannot name '{}', because of the '{}'; move clslice to another folder", variable,
                   file.native(), file.native()[at]);
   }
+  for (const char* token : {"$LIB", "$ORIGIN", "$PLATFORM", "${LIB}", "${ORIGIN}", "${PLATFORM}"}) {
+    if (!contains(file.native(), token + std::string("/"))) continue;
+    throw failure(0, "the dynamic linker would expand the {} in '{}'; move clslice to another folder", token,
+                  file.native());
+  }
 }
 
 std::pair<std::string, std::string> with_first(const char* variable, const std::string& entry) {
   const std::string rest = value_of_variable(variable);
+  if (starts_with(rest + ':', entry + ':')) return {variable, rest};
   return {variable, rest.empty() ? entry : entry + ':' + rest};
 }
 
@@ -94,6 +101,9 @@ Need system_need() {
 
 const char* Route::name() const { return route_names[static_cast<std::size_t>(kind)]; }
 
+// A path cannot hold a space there, but a bare name is searched for.
+std::string Route::preloaded() const { return contains(stand_in.native(), " ") ? stand_in.filename() : stand_in; }
+
 std::optional<Route::Kind> parse_route(std::string_view text) {
   std::string name = lower_case(trim(text));
   std::replace(name.begin(), name.end(), '_', '-');
@@ -108,24 +118,35 @@ Route choose_route(std::optional<Route::Kind> wanted) {
   const std::filesystem::path folder = own_library_folder();
   const Need need = system_need();
   Route route{wanted.value_or(need.kind), wanted ? "it was asked for" : need.reason, {}};
+  route.layer = folder / CLSLICE_SONAME;
+  route.stand_in = folder / "clslice" / need.library_name;
 
   // The last layer is the one nearest to the program.
-  check_listable(folder / CLSLICE_SONAME, "OPENCL_LAYERS", ":");
+  check_listable(route.layer, "OPENCL_LAYERS", ":");
   std::string layers;
   for (const std::string& layer : layers_other_than_ours()) layers += layer + ':';
-  route.variables.emplace_back("OPENCL_LAYERS", layers + (folder / CLSLICE_SONAME).native());
+  route.variables.emplace_back("OPENCL_LAYERS", layers + route.layer.native());
 
-  const std::filesystem::path stand_in = folder / "clslice" / need.library_name;
   if (route.kind >= Route::Kind::stand_in) {
-    check_listable(stand_in, "LD_LIBRARY_PATH", ";");
-    route.variables.push_back(with_first("LD_LIBRARY_PATH", stand_in.parent_path()));
+    check_listable(route.stand_in, "LD_LIBRARY_PATH", ";");
+    route.variables.push_back(with_first("LD_LIBRARY_PATH", route.stand_in.parent_path()));
   }
   if (route.kind == Route::Kind::preload) {
-    // Last, since sanitizers insist on being first. A path cannot hold a space there, but a bare name is searched for.
+    // Last, since sanitizers insist on being first.
     const std::string others = value_of_variable("LD_PRELOAD");
-    const std::string ours = contains(stand_in.native(), " ") ? need.library_name : stand_in.native();
+    const std::string ours = route.preloaded();
     route.variables.emplace_back("LD_PRELOAD", others.empty() ? ours : others + ':' + ours);
   }
+  // This program was named, so it is sliced on every device, also where clslice is on for the session.
+  if (!value_of_variable(session_variable).empty()) route.variables.emplace_back(session_variable, "off");
+  return route;
+}
+
+Route choose_session_route(std::optional<Route::Kind> wanted) {
+  Route route = choose_route(wanted);
+  if (!wanted && route.kind == Route::Kind::preload) route = choose_route(Route::Kind::stand_in);
+  if (route.variables.back().first == session_variable) route.variables.pop_back();
+  route.variables.emplace_back(session_variable, "on");
   return route;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/devices.hpp"
 #include "cli/doctor/compiler_check.hpp"
 #include "cli/doctor/remedies.hpp"
+#include "cli/enable/overview.hpp"
 #include "cli/isolated.hpp"
 #include "cli/route.hpp"
 #include "cli/spinner.hpp"
@@ -131,6 +132,7 @@ Json check_up(const std::filesystem::path& root, const Options& options) {
           {"gpus", gpus},
           {"limits", limits_of(kernel_gpus, root)},
           {"route", route},
+          {"enabled", enabled_overview()},
           {"compiler", check_compiler()},
           {"devices", devices},
           {"problems", problems}};

@@ -4,6 +4,7 @@
 
 #include "cli/doctor/checkup.hpp"
 #include "cli/doctor/compiler_check.hpp"
+#include "cli/enable/overview.hpp"
 #include "core/text.hpp"
 
 namespace clslice::cli {
@@ -86,6 +87,7 @@ std::string checkup_as_text(const Json& checkup) {
   }
   text += compiler_as_text(checkup["compiler"]);
   text += paragraphs("Problem", checkup["problems"]);
+  text += '\n' + overview_as_text(checkup["enabled"]);
   for (const Json& gpu : checkup["gpus"]) text += gpu_as_text(gpu, checkup["limits"]);
   for (std::size_t index = 0; index < checkup["devices"].size(); ++index) {
     text += device_as_text(index, checkup["devices"][index]);
