@@ -8,6 +8,7 @@
 #include "layer/loading.hpp"
 #include "layer/queues.hpp"
 #include "layer/routes.hpp"
+#include "layer/scope.hpp"
 
 namespace clslice::capi {
 namespace {
@@ -24,6 +25,7 @@ bool prepare_to_intercept() {
   check_not_forked();
   options_from_variables(secure_getenv);  // The layer would only warn of a bad one.
   if (!layer::is_installed()) check_in_time();
+  layer::insist_on_layer();
   layer::expect_job_control();
   layer::set_only_watching(false);
   return !layer::is_installed();
@@ -56,6 +58,7 @@ CLSLICE_C_API clslice_status clslice_intercept_lazily() {
 
 CLSLICE_C_API clslice_status clslice_watch() {
   return guarded([] {
+    layer::take_on_all_devices();
     if (layer::is_installed() || layer::is_layer_expected()) return;
     check_in_time();
     layer::set_only_watching(true);

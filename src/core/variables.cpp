@@ -33,9 +33,9 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 std::vector<std::string> known_variables() {
   std::vector<std::string> names;
   for (const OptionSpec& option : option_table()) names.push_back(option.variable());
-  names.insert(names.end(), {enabled_variable, "CLSLICE_COMPILER", "CLSLICE_HANG_TIMEOUT", "CLSLICE_OPENCL_LIBRARY",
-                             "CLSLICE_REPORT", "CLSLICE_RUNTIME_DIR", "CLSLICE_SUMMARY", "CLSLICE_TRACE", "CLSLICE_RUN",
-                             session_variable, warned_variable});
+  names.insert(names.end(), {enabled_variable, "CLSLICE_COMPILER", "CLSLICE_HANG_TIMEOUT", "CLSLICE_OBSERVE",
+                             "CLSLICE_OPENCL_LIBRARY", "CLSLICE_REPORT", "CLSLICE_RUNTIME_DIR", "CLSLICE_SUMMARY",
+                             "CLSLICE_TRACE", "CLSLICE_RUN", session_variable, warned_variable});
   return names;
 }
 

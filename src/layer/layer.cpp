@@ -32,9 +32,8 @@ void warn_of_bad_settings(const std::exception& error) noexcept {
   quietly([&] { print_warning(std::string(error.what()) + ". Nothing is sliced until that is corrected"); });
 }
 
-/// Settles which devices the layer takes on, and says whether there are any. intercept() has settled that already.
+/// Settles which devices the layer takes on, and says whether there are any.
 bool is_wanted() {
-  if (forever<Shared>().runtime != nullptr) return true;
   try {
     const std::optional<std::string> refusal = choose_scope();
     // Its summary would otherwise leave the user to wonder why nothing was launched.
@@ -81,7 +80,7 @@ const DriverTable* install(const DriverTable& next) {
 bool is_installed() { return forever<Shared>().is_installed; }
 
 void configure(const Options& options) {
-  take_on_all_devices();
+  insist_on_layer();
   auto& shared = forever<Shared>();
   std::unique_lock lock(shared.mutex);
   if (shared.runtime == nullptr) return start_runtime(options);

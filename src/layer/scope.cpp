@@ -16,6 +16,8 @@ namespace clslice::layer {
 namespace {
 
 std::atomic<bool> leaves_cpus_alone{false};
+std::atomic<bool> uses_api{false};
+std::atomic<bool> insists{false};
 std::atomic<bool> has_queue_in_scope{false};
 
 std::string_view switch_text(const char* variable) {
@@ -35,15 +37,24 @@ bool are_all_left_alone(const List& list_devices) noexcept try {
 }  // namespace
 
 std::optional<std::string> choose_scope() {
+  if (insists) return std::nullopt;
   const std::optional<bool> is_enabled = own_rule().is_enabled;
   const std::string_view session = switch_text(session_variable);
-  leaves_cpus_alone = !is_enabled && !session.empty() && parse_switch(session);
+  leaves_cpus_alone = !uses_api && !is_enabled && !session.empty() && parse_switch(session);
   if (is_enabled.value_or(true)) return std::nullopt;
   return fmt::format("nothing is sliced in {}, since {} turns clslice off", program_invocation_short_name,
                      switch_text(enabled_variable).empty() ? "a rule in " + rules_file().native() : enabled_variable);
 }
 
-void take_on_all_devices() { leaves_cpus_alone = false; }
+void take_on_all_devices() {
+  uses_api = true;
+  leaves_cpus_alone = false;
+}
+
+void insist_on_layer() {
+  insists = true;
+  take_on_all_devices();
+}
 
 bool is_left_alone(cl_device_id device) noexcept {
   if (!leaves_cpus_alone) return false;

@@ -12,8 +12,11 @@ namespace clslice::layer {
 /// Reads the variables and the program's rule. If they turn clslice off, returns a sentence that says so. Throws Error.
 std::optional<std::string> choose_scope();
 
-/// For a program that asks for the layer itself.
+/// For a program that uses clslice's API, and so has not got the layer from the session alone.
 void take_on_all_devices();
+
+/// The same for one that asks to be intercepted, which also overrides a variable or a rule that turns clslice off.
+void insist_on_layer();
 
 /// Whether calls about this object should go straight to the driver. A context or a platform is left alone if all its
 /// devices are.

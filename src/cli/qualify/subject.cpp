@@ -34,8 +34,8 @@ Subject::Subject(const DeviceInfo& device, Options options, const char* source) 
     ++seen_.slices;
     seen_.longest_slice = std::max(seen_.longest_slice, slice.time);
   };
+  layer::configure(options);  // First, as intercept() does, or keep_layer_out() would hold for this layer too.
   layer = layer::install(driver());
-  layer::configure(options);
 
   context = created("creating a context", layer->clCreateContext, nullptr, 1U, &device.id, nullptr, nullptr);
   queue = created("creating a queue", layer->clCreateCommandQueue, context, device.id, cl_command_queue_properties{0});
