@@ -48,6 +48,34 @@ TEST(SuspendingSource, KeepsOnlyWhatIsLiveAndCannotBeWorkedOutAgain) {
   EXPECT_EQ(macro_in(suspension, "CLSLICE_ITEM_BYTES"), "#define CLSLICE_ITEM_BYTES 24u");
 }
 
+TEST(SuspendingSource, LeavesOutOnlyTheLanesThatAffectNothingElse) {
+  const auto keeps_fourth_lane = [](const std::string& step) {
+    const Suspension suspension = suspension_of("float4 v = *out, u = n; float f = 0; while (--*out) { " + step +
+                                                    "; } *out = v.x + v.yz.y + v.s1 + dot(u, u) + f;",
+                                                "float4 mixed(float4 a) { return a.wzyx; }\n");
+    return macro_in(suspension, "CLSLICE_SAVE_1").find("_v.s2, 0)") == std::string::npos;
+  };
+  for (const char* step : {"v += u", "v = fma(u, v, v * 2.0f - u)", "v = mad(v, v.x, (v))", "v.y *= v.z"})
+    EXPECT_FALSE(keeps_fourth_lane(step)) << step;
+  for (const char* step :
+       {"v += v.wzyx", "v = mixed(v)", "v = normalize(v)", "v *= dot(v, u)", "u = v += u", "u += v", "f += v.w",
+        "f += v.hi.x", "f += v[n & 3]", "v += (u = v)", "f += ((float*)&v)[n]", "u = ({ v += u; })",
+        "v = as_float4(as_double2(v) * 2)", "vstore4(v, 0, (global float*)out)"})
+    EXPECT_TRUE(keeps_fourth_lane(step)) << step;
+}
+
+TEST(SuspendingSource, PaysAheadOnlyForALoopThatRunsAllItsTrips) {
+  const auto pays_ahead = [](const std::string& loop) {
+    return suspension_of(loop).source.find("(int)(clslice_trips") != std::string::npos;
+  };
+  EXPECT_TRUE(pays_ahead("for (uint i = 0; i < n; ++i) { if (out[i]) continue; ++*out; }"));
+  for (const char* loop :
+       {"for (uint i = 0; i < n; ++i) if (out[i]) break;", "for (uint i = 0; i < n && out[i]; ++i) {}",
+        "for (uint i = 0; i < n; ++i) if (out[i]) return;",
+        "for (uint i = 0; i < n; ++i) if (out[i]) goto end; end: ++*out;"})
+    EXPECT_FALSE(pays_ahead(loop)) << loop;
+}
+
 TEST(SuspendingSource, KeepsWhatWasReadFromSomethingThatChanges) {
   for (const std::string value :
        {"as_int(*out)", "as_int(v.x)", "v.xx.y", "((global uint2*)out)->yy.x", "convert_int(v.y)", "shuffle(v, v).x",

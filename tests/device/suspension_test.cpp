@@ -107,6 +107,34 @@ TEST_F(Suspension, KeepsPaddingAndVariablesBelowALabelAndCopiesStructsWhenClangD
   EXPECT_THAT(warnings(), IsEmpty());
 }
 
+TEST_F(Suspension, KeepsSubscriptsByTheCounterAndTheLanesThatAreUsed) {
+  REQUIRE_COMPILER();
+  configure("always", 3);
+  const cl::Program program = compile(R"(kernel void k(global uint* out, uint steps) {
+    uint table[40];
+    float4 sum = (float4)(1, 2, 3, 4), turned = sum;
+    for (uint i = 0; i < steps; ++i) { table[i] = i * get_global_id(0) % 11; if (i % 3) continue; table[(i)] += i; }
+    for (uint i = 5; i < steps; ++i) { sum += (float)table[i]; turned = turned.wxyz + (float)table[i]; }
+    out[get_global_id(0)] = sum.x + 3 * sum.z + 1000 * turned.x; })");
+  EXPECT_EQ(compare(program, "k", 40).slice_iterations, 3U);
+}
+
+TEST_F(Suspension, ASampledLaunchRunsEachGroupOnce) {
+  REQUIRE_COMPILER();
+  Options options;
+  options.max_fuel = 7;
+  restart(options);
+  constexpr std::size_t many_groups = 600;
+  const cl::Program program = compile(R"(kernel void k(global uint* out, uint most) {
+    const uint steps = get_group_id(0) == 1000000 ? most : get_group_id(0) % 20;
+    for (uint i = 0; i < steps; ++i) if (get_local_id(0) == 0) ++out[get_group_id(0)]; })");
+  const cl::Buffer out = zeros(many_groups);
+  const Job job = submit(cl::Kernel(program, "k"), many_groups, {out, 1'000'000'000U});
+  const Values counts = download(out);
+  for (std::size_t group = 0; group < many_groups; ++group) ASSERT_EQ(counts[group], group % 20) << group;
+  EXPECT_NE(job.statistics().slice_iterations, 0U);
+}
+
 TEST_F(Suspension, TheOptionChoosesByKernel) {
   REQUIRE_COMPILER();
   configure("Always, other = OFF", 4);

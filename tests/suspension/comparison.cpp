@@ -50,7 +50,7 @@ class Comparison {
  public:
   Comparison(const Plan& plan, Report report) : plan_(plan), report_(std::move(report)) {
     setenv("CLSLICE_SUSPEND", "always", 1);
-    options_.budget = std::chrono::seconds(10);  // Only fuel and max_groups are to end a slice.
+    options_.budget = std::chrono::seconds(2);  // Only fuel and max_groups are to end a slice.
     options_.on_warning = [this](const std::string& text) {
       const std::lock_guard lock(mutex_);
       if (warning_.empty()) warning_ = text;

@@ -17,6 +17,32 @@ void refuse_jumps_into(const Loop& loop, const Usage& function) {
   }
 }
 
+bool may_leave_early(const Loop& loop, const CountedLoop& counted) {
+  bool jumps = false;
+  for (const clang::Stmt* part : loop.repeated_parts()) {
+    walk(part, [&](const clang::Stmt& statement) {
+      jumps |= llvm::isa<clang::BreakStmt, clang::ReturnStmt, clang::GotoStmt>(statement);
+    });
+  }
+  return jumps || !counted.other_tests.empty();
+}
+
+/// The places where an unsigned counter that goes up by one is the whole of a subscript.
+std::vector<const clang::Expr*> subscripts_by(const Loop& loop, const CountedLoop& counted) {
+  std::vector<const clang::Expr*> found;
+  if (!counted.is_ascending || counted.stride != nullptr ||
+      !counted.counter->getType()->isSpecificBuiltinType(clang::BuiltinType::UInt)) {
+    return found;
+  }
+  walk(loop.body, [&](const clang::Stmt& statement) {
+    const auto* element = llvm::dyn_cast<clang::ArraySubscriptExpr>(&statement);
+    if (element == nullptr || !element->getBase()->getType()->isPointerType()) return;
+    const auto* index = llvm::dyn_cast<clang::DeclRefExpr>(element->getIdx()->IgnoreParenImpCasts());
+    if (index != nullptr && index->getDecl() == counted.counter) found.push_back(index);
+  });
+  return found;
+}
+
 }  // namespace
 
 void Rewriter::write_loop(const Loop& loop, const std::string& hint) {
@@ -104,15 +130,23 @@ void Rewriter::write_counted_loop(const Loop& loop, const CountedLoop& counted, 
 
   const unsigned fuel = plan_.fuel_of(*loop.whole);
   const std::string stride = counted.stride != nullptr ? render(*counted.stride) : "1";
+  const bool pays_each_trip = may_leave_early(loop, counted);
+  std::string ahead = pays_each_trip ? "" : fmt::format("clslice_fuel -= (int)(clslice_trips * {}u);\n", fuel);
+
+  // A driver cannot tell that a counter which was loaded will not wrap around, and would work out each address anew.
+  const std::vector<const clang::Expr*> subscripts = subscripts_by(loop, counted);
+  for (const clang::Expr* index : subscripts) instance_->replace(instance_->text.span_of(*index), "clslice_index");
+  if (!subscripts.empty()) ahead += fmt::format("size_t clslice_index = {};\n", render(*counted.counter_side));
+
   const std::string body = in_block([&] {
     for (const clang::Expr* test : counted.other_tests) write_test(test);
-    block().add(fmt::format("clslice_fuel -= {};", fuel));
+    if (pays_each_trip) block().add(fmt::format("clslice_fuel -= {};", fuel));
     write_body(loop);
   });
   block().add(fmt::format(
       "{{ const {0} clslice_room = {1}, clslice_stride = ({0})({2});\nuint clslice_trips = CLSLICE_TRIPS({3});\n"
-      "{4}for (; clslice_trips != 0; --clslice_trips) {5} }}",
-      type, room, stride, fuel, hint, body));
+      "{4}{5}for (; clslice_trips != 0; --clslice_trips{6}) {7} }}",
+      type, room, stride, fuel, ahead, hint, subscripts.empty() ? "" : ", ++clslice_index", body));
 }
 
 }  // namespace clslice::suspend

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "compiler/suspend/refusal.hpp"
+#include "compiler/suspend/used_lanes.hpp"
 
 namespace clslice::suspend {
 namespace {
@@ -69,11 +70,24 @@ class StateWriter {
       clang::QualType stored = part.type.getCanonicalType().getUnqualifiedType();
       if (const auto* enumeration = stored->getAs<clang::EnumType>()) stored = enumeration->getDecl()->getIntegerType();
       const std::string cell = new_cell(stored->isBooleanType() ? unit_.UnsignedCharTy : stored, part);
-      state_.save += fmt::format("{} = {}; ", cell, part.lvalue);
+      state_.save += fmt::format("{} = {}; ", cell, without_unused_lanes(part));
       state_.load += fmt::format("{} = {}; ", part.lvalue, cell);
     } else {
       refuse("a variable of the type " + part.type.getUnqualifiedType().getAsString());
     }
+  }
+
+  std::string without_unused_lanes(const Part& part) const {
+    const auto* vector = part.type->getAs<clang::ExtVectorType>();
+    if (vector == nullptr || part.lvalue != variable_->name || variable_->declaration == nullptr) return part.lvalue;
+    const Lanes used = used_lanes(*variable_->declaration);
+    std::string lanes;
+    bool has_unused = false;
+    for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
+      has_unused |= !used[lane];
+      lanes += (lane == 0 ? "" : ", ") + (used[lane] ? fmt::format("{}.s{:x}", part.lvalue, lane) : "0");
+    }
+    return has_unused ? fmt::format("({})({})", types_.declare(part.type.getUnqualifiedType()), lanes) : part.lvalue;
   }
 
   void keep_elements(const Part& array, clang::QualType element, std::uint64_t length) {
