@@ -23,12 +23,23 @@ Work* LaunchRoute::prepare(JobState& job, const Constraints& constraints, bool i
     return range_.get();
   }
   if (is_following) return nullptr;
-  std::function<bool()> may_hand_over;
-  if (suspender_) range_->stop_sampling();
-  if (suspender_ && launch_.kernel->info.suspend == Suspend::automatic && handed_over_at_ == 0)
-    may_hand_over = [this] { return has_route_between_groups(); };
-  loop_ = std::make_unique<LoopWork>(launch_, *chosen(), range_->shape(), handed_over_at_, std::move(may_hand_over));
+  std::function<bool()> ask;
+  if (suspender_ && !may_hand_over()) range_->stop_sampling();
+  if (suspender_ && may_hand_over() && handed_over_at_ == 0) ask = [this] { return has_route_between_groups(); };
+  loop_ = std::make_unique<LoopWork>(launch_, *chosen(), range_->shape(), handed_over_at_, std::move(ask));
   return loop_.get();
+}
+
+// Fuel bounds a suspended slice in any order of groups. But the rest of a launch that is handed over has no fuel, and
+// keeps the order of its beginning, so such a launch is sampled from the start.
+bool LaunchRoute::may_hand_over() const {
+  return launch_.kernel->info.suspend == Suspend::automatic && range_->shape().groups.item_work;
+}
+
+std::shared_ptr<Slicer> LaunchRoute::choose_suspender() const {
+  Geometry geometry = range_->geometry();
+  if (!may_hand_over()) geometry.sampling = {};
+  return launch_.kernel->traits()->suspender_for(geometry);
 }
 
 bool LaunchRoute::has_more_work() {
@@ -53,7 +64,7 @@ bool LaunchRoute::fall_back(cl_int refusal) {
   }
   // The rest of a launch cannot run whole.
   if (handed_over_at_ != 0) {
-    suspender_ = launch_.kernel->traits()->suspender_for(range_->geometry());
+    suspender_ = choose_suspender();
     return true;
   }
   if (!slicer_ || !slicer_->obstacle().empty()) return false;
@@ -79,7 +90,7 @@ void LaunchRoute::choose(const Constraints& constraints) {
   Kernel& kernel = *launch_.kernel;
   if (suspender_ || handed_over_at_ != 0) return;
   if (may_suspend_ && kernel.wants_suspension(range_->shape(), constraints)) {
-    suspender_ = kernel.traits()->suspender_for(range_->geometry());
+    suspender_ = choose_suspender();
   } else if (!is_refused_ && (slicer_ || kernel.traits()->may_resume || !range_->fits_one_slice(constraints))) {
     slicer_ = choose_slicer();
   }

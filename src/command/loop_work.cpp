@@ -19,6 +19,9 @@ constexpr Count least_slots = 1024;
 // With fewer, a slice's fixed cost hides that of an iteration.
 constexpr Count least_timed_iterations = 16;
 
+// Each costs a round trip to the host, however short it is.
+constexpr Count most_timing_slices = 32;
+
 std::vector<Count> local_bytes_of(const Arguments& arguments, const KernelFacts& facts) {
   std::vector<Count> sizes(facts.suspension.local_arguments.size());
   arguments.for_each([&](const Arguments::Entry& argument) {
@@ -32,11 +35,6 @@ std::vector<Count> local_bytes_of(const Arguments& arguments, const KernelFacts&
 
 bool may_wait_across_groups(const KernelTraits& traits) {
   return traits.facts != nullptr && !traits.facts->waits_across_groups.empty() && !traits.info.is_any_order;
-}
-
-LaunchShape unsampled(LaunchShape shape) {
-  shape.geometry.sampling = {};
-  return shape;
 }
 
 }  // namespace
@@ -61,7 +59,7 @@ LoopWork::LoopWork(const Launch& launch, Slicer& slicer, const LaunchShape& shap
                    std::function<bool()> may_hand_over)
     : launch_(launch),
       slicer_(slicer),
-      shape_(is_rewritten() ? unsampled(shape) : shape),
+      shape_(shape),
       local_bytes_(is_rewritten() ? local_bytes_of(launch.arguments, *kernel_.traits()->facts) : std::vector<Count>()),
       may_hand_over_(std::move(may_hand_over)),
       window_(geometry().total_groups(),
@@ -81,7 +79,7 @@ double LoopWork::spread() const { return kernel_.costs.cold_model().spread(); }
 
 // A slice that is queued before the last one's report may find that all its groups have finished, and do nothing.
 bool LoopWork::has_slice(std::size_t uncollected) const {
-  if (window_.is_done()) return false;
+  if (!window_.has_next()) return false;
   return uncollected == 0 || (uncollected < LoopMemory::most_reports && slot_bytes_ != 0 && model_.is_steady());
 }
 
@@ -113,6 +111,8 @@ PlannedSlice LoopWork::plan(const Constraints& constraints) const {
   PlannedSlice slice{{range.total_groups()}, range, first, geometry().total_groups(), end - std::min(end, started_)};
   if (is_rewritten() && slot_bytes_ == 0) slice.new_groups = 0;  // They only ask for room.
   slice.loop = loop_slice(first, end, 1);
+  slice.loop.left = window_.iterations_left(first, end);
+  slice.loop.resumes = first < window_.end();
   if (slot_bytes_ != 0) {
     slice.loop.iterations = std::min(plan_iterations(model_, slice.loop, constraints.limits),
                                      kernel_.device.options.max_fuel.value_or(LoopModel::most_iterations));
@@ -136,7 +136,7 @@ cl_int LoopWork::enqueue(const QueueHandle& queue, const PlannedSlice& slice, Ev
   const cl_int status = enqueue_range(queue.get(), code_, slice.range, true, event);
   if (status != CL_SUCCESS) return status;
   started_ += slice.new_groups;
-  window_.start_until(slice.loop.end);
+  window_.start(slice.first, slice.loop.end, slice.loop.iterations);
   return CL_SUCCESS;
 }
 
@@ -176,20 +176,24 @@ SliceResult LoopWork::collect(const PlannedSlice& slice, const Outcome& outcome,
   }
 
   ++slices_;
-  const LoopSlice ran = loop_slice(slice.first, slice.loop.end, slice.loop.iterations);
+  if (is_timed) time_ += outcome.time_without_stops;
+  LoopSlice ran = loop_slice(slice.first, slice.loop.end, slice.loop.iterations);
+  ran.left = slice.loop.left;
+  ran.resumes = slice.loop.resumes;
   // A slice of several waves takes longer than any one of its groups.
   const Duration group_time = std::min(is_timed ? outcome.time_without_stops : Duration{},
                                        model_.latency().cost() * static_cast<double>(ran.iterations));
-  const Count suspended = window_.record(slice.first, ran.end, {ran.iterations, group_time}, words + 1);
+  const auto [suspended, most_in_a_group] =
+      window_.record(slice.first, ran.end, {ran.iterations, group_time}, words + 1);
   if (is_timed && ran.groups != 0) model_.observe(ran, suspended, outcome.time, target_);
-  if (is_timed && is_rewritten()) note_operation_time(ran, suspended, outcome.time);
+  if (is_timed && is_rewritten()) note_operation_time(ran, most_in_a_group, outcome.time);
   consider_handing_over();
   return result_after(slice, outcome, constraints.budget);
 }
 
-// Only a slice in which most items used all their fuel shows how long that takes.
-void LoopWork::note_operation_time(const LoopSlice& ran, Count suspended, Duration time) {
-  if (ran.iterations < least_timed_iterations || 2 * suspended <= ran.groups * group_items_) return;
+// Only a slice in which most items of some group used all their fuel shows how long that takes.
+void LoopWork::note_operation_time(const LoopSlice& ran, Count most_suspended_in_a_group, Duration time) {
+  if (ran.iterations < least_timed_iterations || 2 * most_suspended_in_a_group <= group_items_) return;
   const Duration each = time / static_cast<double>(ran.iterations * kernel_.traits()->facts->suspension.fuel_work);
   operation_time_ = std::min(operation_time_.value_or(each), each);
 }
@@ -200,10 +204,10 @@ bool LoopWork::has_proved_short() const {
 }
 
 // A slice of several waves does not show how long one group takes. So until that is known to be short or long, which
-// takes about a budget, each compute unit gets one group.
+// takes about a budget, each compute unit gets one group. Uneven work may take several tries to show an expensive one.
 bool LoopWork::is_timing_groups() const {
-  return may_hand_over_ && !known_ && shape_.groups.item_work && window_.first() == 0 && !has_proved_short() &&
-         !SuspensionChoice::is_long(window_.longest_time(), target_);
+  return may_hand_over_ && !known_ && slices_ < most_timing_slices && !has_proved_short() &&
+         !SuspensionChoice::is_long(time_, target_);
 }
 
 // The other route may need a build, which is not worth it for the last few groups.

@@ -20,7 +20,7 @@ class LoopWork final : public Work {
   /// Whether the slicer's form of the kernel has marks.
   static bool has_marks(const Launch& launch, Slicer& slicer);
 
-  /// It runs the groups from position `first` on, unsampled. Once they prove short it asks `may_hand_over`, if that is
+  /// It runs the groups from position `first` on. Once they prove short it asks `may_hand_over`, if that is
   /// set, and on a yes starts no more of them.
   LoopWork(const Launch& launch, Slicer& slicer, const LaunchShape& shape, Count first = 0,
            std::function<bool()> may_hand_over = {});
@@ -53,7 +53,7 @@ class LoopWork final : public Work {
   void set_arguments(const PlannedSlice& slice) const;
   void size_slots(Count bytes_needed);
   Count slot_count() const;
-  void note_operation_time(const LoopSlice& ran, Count suspended, Duration time);
+  void note_operation_time(const LoopSlice& ran, Count most_suspended_in_a_group, Duration time);
   bool has_proved_short() const;
   bool is_timing_groups() const;
   void consider_handing_over();
@@ -78,6 +78,7 @@ class LoopWork final : public Work {
   const Count first_ = window_.first();
   Count started_ = first_;                  // Groups. Unlike the window's end, it never goes back.
   Count slices_ = 0;                        // Collected.
+  Duration time_{};                         // Of them all.
   Duration target_{};                       // Of the last one.
   std::optional<Duration> operation_time_;  // Within a group, with all of a slice's other costs counted in.
   SliceResult result_;

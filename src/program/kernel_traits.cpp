@@ -53,8 +53,7 @@ std::shared_ptr<Slicer> KernelTraits::slicer_for(const Geometry& launch, bool lo
   return program.prelude_slicer(launch, nullptr);
 }
 
-std::shared_ptr<Slicer> KernelTraits::suspender_for(Geometry launch) const {
-  launch.sampling = {};
+std::shared_ptr<Slicer> KernelTraits::suspender_for(const Geometry& launch) const {
   return info.program->prelude_slicer(launch, facts, Route::suspended);
 }
 

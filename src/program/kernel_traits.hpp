@@ -26,7 +26,7 @@ struct KernelTraits {
   std::shared_ptr<Slicer> slicer_for(const Geometry& launch, bool loses_by_rows) const;
 
   /// For a kernel that may suspend. It may not have settled yet, and may then have an obstacle.
-  std::shared_ptr<Slicer> suspender_for(Geometry launch) const;
+  std::shared_ptr<Slicer> suspender_for(const Geometry& launch) const;
 };
 
 }  // namespace clslice

@@ -27,7 +27,8 @@ Duration LoopModel::iteration_bound(const LoopSlice& slice) const {
 }
 
 Duration LoopModel::predict(const LoopSlice& slice) const {
-  return fixed_cost() + iteration_bound(slice) * use_ * static_cast<double>(slice.iterations);
+  const double use = slice.left == 0 ? last_use_ : slice.should_finish() ? use_to_finish_ : use_to_suspend_;
+  return fixed_cost() + iteration_bound(slice) * use * static_cast<double>(slice.iterations);
 }
 
 bool LoopModel::knows_fixed_cost() const { return empty_slices_ == least_empty_slices; }
@@ -63,13 +64,17 @@ void LoopModel::observe(const LoopSlice& slice, Count suspended, Duration time, 
   has_filled_device_ |= iteration > latency_.cost() * same_time * same_time;
   if (suspended != 0) proven_iterations_ = slice.iterations;
   depth_ = std::max(depth_, divide_up(slice.groups, units_));
-  use_ = std::min(iteration / iteration_bound(slice), 1.0);
+  last_use_ = std::min(iteration / iteration_bound(slice), 1.0);
+  (suspended == 0 ? use_to_finish_ : use_to_suspend_) = last_use_;
 
   const Count items = slice.groups * group_items_;
   const bool is_short = 2 * looping < target - fixed_cost();
   if (2 * suspended > items) widening_ = std::max<Count>(widening_ / 2, 1);
-  if (is_short && 4 * suspended < items) widening_ = std::min(widening_ * 2, most_widening);
-  is_steady_ = suspended != 0 && !is_short && std::abs(predicted / time - 1) < same_time - 1;
+  const bool ends_long_groups = slice.resumes && slice.should_finish();
+  if (is_short && 4 * suspended < items && !ends_long_groups) widening_ = std::min(widening_ * 2, most_widening);
+  const bool ended_as_planned =
+      slice.should_finish() ? suspended == 0 : suspended != 0 && (!is_short || slice.left != 0);
+  is_steady_ = ended_as_planned && std::abs(predicted / time - 1) < same_time - 1;
 
   const Duration single = slice.iterations == 1 ? time : Duration{};
   slow_iteration_ = std::min(single, std::exchange(last_single_iteration_, single));

@@ -44,8 +44,8 @@ class LoopModel {
   const Estimator& latency() const { return latency_; }
   const Estimator& group_cost() const { return group_cost_; }
 
-  /// Whether the last slice took as long as predicted and left work unfinished, so the next is worth
-  /// queueing before the end of this one is known.
+  /// Whether the last slice took as long as predicted, and finished its groups or not as predicted. The next is then
+  /// worth queueing before the end of this one is known.
   bool is_steady() const { return is_steady_; }
 
   /// Whether a single iteration takes longer than `budget`. One slow slice does not decide it.
@@ -91,7 +91,12 @@ class LoopModel {
   Count depth_ = 0;
   Count widening_ = 1;
   Count proven_iterations_ = 0;
-  double use_ = 1;  // The last slice's time, over what it would be if no item left the loop.
+
+  // A slice's time, over what it would be if no item left the loop.
+  double last_use_ = 1;
+  double use_to_finish_ = 1;   // Of the last slice that finished its groups.
+  double use_to_suspend_ = 1;  // Of the last that did not.
+
   bool is_steady_ = false;
   bool has_filled_device_ = false;
   Duration last_single_iteration_{};

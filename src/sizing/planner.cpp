@@ -165,14 +165,20 @@ SlicePlan plan_sampled_slice(const CostModel& model, Count remaining, const Limi
 }
 
 Count plan_loop_span(const LoopModel& model, const LoopWindow& window, const Limits& limits) {
-  return std::min(window.span_with(model.units() * plan_loop_depth(model, limits)), limits.max_groups);
+  Count depth = plan_loop_depth(model, limits);
+  // Half of the slots stay free for a slice that is queued behind this one.
+  if (window.is_short_of_slots())
+    depth = std::min(depth, power_of_two_within(static_cast<double>(window.slots() / 2 / model.units())));
+  return std::min(window.span_with(model.units() * depth), limits.max_groups);
 }
 
 Count plan_iterations(const LoopModel& model, const LoopSlice& slice, const Limits& limits) {
   if (model.proven_iterations() == 0) return 1;
   const Count cap = std::min(model.proven_iterations() * growth_for(model.group_cost()), LoopModel::most_iterations);
   const double affordable = looping_time(model, limits) / model.iteration_bound(slice);
-  return static_cast<Count>(std::clamp(affordable, 1.0, static_cast<double>(cap)));
+  const auto most = static_cast<Count>(std::clamp(affordable, 1.0, static_cast<double>(cap)));
+  // Equal parts end each run of groups at the same point of its last slice, whose time can then be predicted.
+  return slice.left == 0 ? most : divide_up(slice.left, divide_up(slice.left, most));
 }
 
 }  // namespace clslice

@@ -53,6 +53,10 @@ struct LoopSlice {
   Count iterations = 1;  ///< The most that each of their work-items may run.
   Count end = 0;         ///< The position after its last group.
   double running = 1;    ///< The part of those groups that is still running, as opposed to items that have ended.
+  Count left = 0;  ///< The iterations that each of its groups is presumed to need still, or zero if that is unknown.
+  bool resumes = false;  ///< Its first group has run before.
+
+  bool should_finish() const { return left != 0 && iterations >= left; }
 };
 
 }  // namespace clslice

@@ -12,11 +12,24 @@ bool LoopWindow::has_finished(Count position) const {
   return position < first_ || (position < end() && member(position).has_finished);
 }
 
+bool LoopWindow::is_presumed_to_finish(Count position) const {
+  const Count given = given_to(position);
+  return enough_ != 0 && given >= enough_ && given > member(position).had.iterations;
+}
+
 Count LoopWindow::next() const {
-  if (!may_wait_) return first_;
-  Count position = std::max(last_slice_end_, first_);
-  while (position < end_of_room() && has_finished(position)) ++position;
-  return position < end_of_room() ? position : first_;
+  Count position = may_wait_ ? std::max(last_slice_end_, first_) : first_;
+  while (position < end() && (has_finished(position) || is_presumed_to_finish(position))) ++position;
+  return may_wait_ && position == end_of_room() ? first_ : position;
+}
+
+Count LoopWindow::iterations_left(Count from, Count to) const {
+  const Count given = given_to(from);
+  if (given >= enough_) return 0;
+  for (Count position = from; position < std::min(to, end() + 1); ++position) {
+    if (given_to(position) != given) return 0;
+  }
+  return enough_ - given;
 }
 
 double LoopWindow::partial_groups(double group_iterations) const {
@@ -49,13 +62,17 @@ double LoopWindow::running_in(Count from, Count to, double item_part) const {
   return running / static_cast<double>(std::max<Count>(unfinished_in(from, to), 1));
 }
 
-void LoopWindow::start_until(Count position) {
-  last_slice_end_ = position;
-  if (position > end()) groups_.resize(static_cast<std::size_t>(position - first_));
+void LoopWindow::start(Count from, Count to, Count iterations) {
+  last_slice_end_ = to;
+  if (to > end()) groups_.resize(static_cast<std::size_t>(to - first_));
+  for (Count position = from; position < to; ++position)
+    groups_[static_cast<std::size_t>(position - first_)].given += iterations;
 }
 
-Count LoopWindow::record(Count from, Count to, Share share, const std::uint32_t* counters) {
-  Count all_suspended = 0;
+LoopWindow::Suspended LoopWindow::record(Count from, Count to, Share share, const std::uint32_t* counters) {
+  Suspended all;
+  Count most_to_finish = 0;
+  Count most_without_finishing = 0;
   for (Count position = from; position < to; ++position) {
     if (has_finished(position)) continue;
     const auto slot = static_cast<std::size_t>(position % slots());
@@ -63,15 +80,19 @@ Count LoopWindow::record(Count from, Count to, Share share, const std::uint32_t*
     Member& group = groups_[static_cast<std::size_t>(position - first_)];
     group.has_finished = suspended == 0;
     group.suspended_items = suspended;
+    Count& most = group.has_finished ? most_to_finish : most_without_finishing;
+    most = std::max(most, group.had.iterations + share.iterations);
     if (!group.has_finished) group.had = {group.had.iterations + share.iterations, group.had.time + share.time};
     longest_time_ = std::max(longest_time_, group.had.time);
-    all_suspended += suspended;
+    all = {all.items + suspended, std::max<Count>(all.most_in_a_group, suspended)};
   }
+  if (most_without_finishing >= enough_) enough_ = 0;
+  if (most_to_finish > most_without_finishing && (enough_ == 0 || most_to_finish < enough_)) enough_ = most_to_finish;
   for (; !groups_.empty() && groups_.front().has_finished; ++first_) {
     groups_.pop_front();
     last_slice_end_ = 0;
   }
-  return all_suspended;
+  return all;
 }
 
 void LoopWindow::start_again(Count slots) {

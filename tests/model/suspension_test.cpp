@@ -91,6 +91,44 @@ TEST_F(Unmarked, GroupsThatProveShortAreHandedOverWithinTheLaunch) {
   EXPECT_FALSE(was_suspended(machine.run(kernel, waves(400))));
 }
 
+TEST_F(Unmarked, AnUnevenLaunchKeepsTheBudgetAfterItIsHandedOver) {
+  const Geometry range = waves(512);
+  bound_by(500'000);
+  machine.facts.kernels["k"].uneven_work = {{"a loop", "", 1}};
+  machine.facts.kernels["k"].range_queries = {{"get_group_id", "", 1}};
+  kernel = machine.add_kernel("k", unmarked(marked_loop(Duration(1e-6), [&](const Group& group) -> Count {
+                                return 2 * group.id[0] < range.total_groups() ? 60'000 : 500'000;
+                              })));
+  const Launched launch = machine.run(kernel, range);
+  EXPECT_TRUE(launch.ran_once());
+  EXPECT_TRUE(was_suspended(launch));
+  EXPECT_GT(launch.job->statistics().group_latency.count(), 0.01) << "that of a whole group, and not of an iteration";
+  EXPECT_LE(longest_slice(machine), 5);
+}
+
+TEST_F(Unmarked, TheDeviceStaysBusyWhereOneRunOfLikeGroupsEndsAndTheNextBegins) {
+  const auto load_with = [this](Count iterations) {
+    trips = iterations;
+    const Launched launch = machine.submit(kernel, waves(800));
+    machine.run_for(Duration(300));
+    const double load = load_over(Duration(400), machine);
+    launch.job->cancel();
+    machine.wait(launch);
+    return load;
+  };
+  const double in_one_run = load_with(10'000'000);
+  EXPECT_GT(load_with(1'000), in_one_run - 0.01);
+}
+
+TEST_F(Unmarked, GroupsThatOutlastThoseBeforeThemAreResumedAllTheSame) {
+  for (const Count run : {1U, 7U, 32U, 100U, 700U}) {
+    const auto lengths = [run](const Group& group) -> Count { return 500 + group.id[0] / run * 7919 % 5 * 900; };
+    EXPECT_TRUE(machine.run(machine.add_kernel("k", unmarked(marked_loop(iteration, lengths))), waves(150)).ran_once())
+        << run;
+  }
+  EXPECT_LE(longest_slice(machine), 4);
+}
+
 TEST_F(Unmarked, ADeviceThatIsSlowerThanTheBoundOvershootsOnce) {
   bound_by(10'000);
   kernel = machine.add_kernel("k", unmarked(marked_loop(Duration(0.005), 10'000)));
