@@ -1,4 +1,4 @@
-// clslice-processes. docs/reference/processes.md is its manual.
+// clslice-processes. docs/internals/benchmarks.md is its manual.
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>

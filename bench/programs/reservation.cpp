@@ -1,4 +1,4 @@
-// clslice-reservation. docs/reference/scheduling.md is its manual.
+// clslice-reservation. docs/internals/benchmarks.md is its manual.
 #include <fmt/format.h>
 
 #include <future>

@@ -1,4 +1,4 @@
-// clslice-worker. docs/reference/worker.md is its manual.
+// clslice-worker. docs/internals/benchmarks.md is its manual.
 #include <atomic>
 #include <future>
 #include <nlohmann/json.hpp>
