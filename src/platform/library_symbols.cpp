@@ -27,9 +27,9 @@ std::vector<Entry> read_table(std::ifstream& file, std::uint64_t offset, std::ui
   return file ? table : std::vector<Entry>{};
 }
 
-bool is_opencl_name(const char* name) { return name[0] == 'c' && name[1] == 'l' && name[2] >= 'A' && name[2] <= 'Z'; }
-
 }  // namespace
+
+bool is_opencl_name(const char* name) { return name[0] == 'c' && name[1] == 'l' && name[2] >= 'A' && name[2] <= 'Z'; }
 
 std::optional<LibrarySymbols> read_library_symbols(const std::string& path) {
   struct stat status {};

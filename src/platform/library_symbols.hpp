@@ -21,4 +21,6 @@ struct LibrarySymbols {
 /// of its section headers.
 std::optional<LibrarySymbols> read_library_symbols(const std::string& path);
 
+bool is_opencl_name(const char* name);
+
 }  // namespace clslice

@@ -5,6 +5,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -81,9 +82,14 @@ std::vector<std::string> library_folders() {
 
 /// Like examine_opencl_library, but it does not look into the libraries that this one needs.
 std::optional<OpenclLibrary> examine_file(const std::string& path, const LibrarySymbols& symbols) {
-  std::string bytes(examined_library_bytes, '\0');
-  std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  const auto mentions = [&](const char* text) { return bytes.find(text) != std::string::npos; };
+  // Every program that starts with the stand-in pays for this, so no more memory is touched than the file needs.
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  const std::streamoff size = std::clamp<std::streamoff>(file.tellg(), 0, examined_library_bytes);
+  std::string bytes(static_cast<std::size_t>(size), '\0');
+  file.seekg(0).read(bytes.data(), static_cast<std::streamsize>(size));
+  const auto mentions = [&](const char* text) {
+    return memmem(bytes.data(), bytes.size(), text, std::strlen(text)) != nullptr;
+  };
   if (mentions("clslice_stand_in")) return std::nullopt;
   return OpenclLibrary{path, mentions("OPENCL_LAYERS") && mentions("clInitLayer"), "", symbols.exported};
 }

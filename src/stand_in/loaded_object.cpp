@@ -3,6 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+
+#include "platform/library_symbols.hpp"
+
 namespace clslice::stand_in {
 
 void LoadedObject::for_each(const std::function<void(const LoadedObject&)>& visit) {
@@ -27,6 +31,18 @@ Address LoadedObject::dynamic(int tag) const {
 Address LoadedObject::table(int tag) const {
   const Address value = dynamic(tag);
   return segment(PT_LOAD, value) != nullptr ? value : value + base();  // glibc relocates it on most architectures.
+}
+
+bool LoadedObject::may_import_opencl() const {
+  // The second word of a GNU hash table counts the symbols that it leaves out, which are a library's imports. A program
+  // can have imports among the others too.
+  if (info_.dlpi_name[0] == '\0' || dynamic(DT_GNU_HASH) == 0) return true;
+  const auto* header = at<std::uint32_t>(table(DT_GNU_HASH));
+  if (header[1] <= 1) return true;  // As in the empty table of a library that exports nothing.
+  const auto* symbols = at<ElfW(Sym)>(table(DT_SYMTAB));
+  const char* names = at<char>(table(DT_STRTAB));
+  return std::any_of(symbols, symbols + header[1],
+                     [&](const auto& one) { return is_opencl_name(names + one.st_name); });
 }
 
 void LoadedObject::edit(Address start, std::size_t bytes, const std::function<void()>& change) const {

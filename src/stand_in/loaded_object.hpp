@@ -31,6 +31,9 @@ class LoadedObject {
   /// The same for an entry that locates a table.
   Address table(int tag) const;
 
+  /// False only if it surely imports no OpenCL function. This reads a few symbols in memory, and no file.
+  bool may_import_opencl() const;
+
   /// Runs `change` with the pages of these bytes writable, unless the system forbids that. They are in one segment.
   void edit(Address start, std::size_t bytes, const std::function<void()>& change) const;
 

@@ -27,7 +27,10 @@ std::optional<OpenclLibrary> loaded_driver(const std::string& name) {
 /// loaded only for its OpenGL functions does not count, since the program's OpenCL calls would not have gone there.
 std::optional<OpenclLibrary> linked_driver() {
   std::vector<std::string> loaded;
-  LoadedObject::for_each([&](const LoadedObject& object) { loaded.emplace_back(object.path()); });
+  LoadedObject::for_each([&](const LoadedObject& object) {
+    if (!object.holds(reinterpret_cast<void*>(&linked_driver)) && object.may_import_opencl())
+      loaded.emplace_back(object.path());
+  });
   const auto is_opencl = [](const std::string& name) { return name.rfind("libOpenCL.", 0) == 0; };
   for (const std::string& path : loaded) {
     const auto symbols = read_library_symbols(path);
@@ -38,6 +41,15 @@ std::optional<OpenclLibrary> linked_driver() {
     }
   }
   return std::nullopt;
+}
+
+std::optional<OpenclLibrary> installed_library() {
+  // The name that the program asked for comes first, since on a board the two can lead to different libraries.
+  if (auto library = find_opencl_library(own_path().filename())) return library;
+  for (const char* name : opencl_library_names) {
+    if (auto library = find_opencl_library(name)) return library;
+  }
+  return find_linkable_driver();
 }
 
 }  // namespace
@@ -66,12 +78,10 @@ OpenclLibrary real_library() {
                              "', which is not a driver or loader for this program; give the full path of one");
   }
   if (auto library = linked_driver()) return *library;
-  // The name that the program asked for comes first, since on a board the two can lead to different libraries.
-  if (auto library = find_opencl_library(own_path().filename())) return *library;
-  for (const char* name : opencl_library_names) {
-    if (auto library = find_opencl_library(name)) return *library;
-  }
-  if (auto library = find_linkable_driver()) return *library;
+  // The search reads several files, and is made both as the stand-in loads and at its first call.
+  static const auto* const installed = new std::optional(installed_library());
+  if (*installed && (*installed)->path[0] == '/') return **installed;
+  if (auto library = installed_library()) return *library;  // The program may have changed its folder since.
   throw std::runtime_error(
       std::string("there is no libOpenCL but clslice's stand-in; install an OpenCL driver, or set ") +
       opencl_library_variable + " to its path");
