@@ -90,7 +90,7 @@ CLSLICE_C_API clslice_status clslice_set_exempt(struct _cl_command_queue* queue,
 /* Options and warnings */
 
 /** Sets an option of docs/reference/options.md from text: clslice_set_option("budget", "4 ms"). A null or empty `value`
- * unsets it, so that it comes from its variable or from the device's profile again.
+ * unsets it, so that it comes from its variable, the program's rule or the device's profile again.
  *
  * "budget", "share" and "policy" may change at any time, and apply from the next slice on. So may "cascade", which
  * applies to later enqueues. The others are fixed once the layer has seen a queue or a build, and changing one then

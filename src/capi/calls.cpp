@@ -36,8 +36,8 @@ LentTexts& lent_texts() {
   const char* remedy = "call clslice_intercept() before the first OpenCL call, or start the program with clslice run";
   if (layer::is_layer_expected()) {
     remedy =
-        "it was asked for, but the program has made no OpenCL call since, made one before, or has a libOpenCL that "
-        "loads no layers. Start the program with clslice run";
+        "it was asked for, but no OpenCL call has loaded it. If the program has made one and has found a device, its "
+        "libOpenCL loads no layers; start it with clslice run";
   }
   throw failure(CLSLICE_NO_LAYER, "this call needs clslice's layer, which is not in this process: {}", remedy);
 }

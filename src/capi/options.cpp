@@ -1,6 +1,5 @@
 // The C API: options by name.
 
-#include <cstdlib>
 #include <map>
 
 #include "capi/calls.hpp"
@@ -17,11 +16,9 @@ struct GivenOptions {
   OptionTexts texts;
 };
 
-/// Takes the option from the variables where `given` leaves it unset.
 template <auto Member>
 void change_live_option(const Options& given) {
-  const Options wanted = given.*Member ? given : options_from_variables(secure_getenv);
-  required_runtime().reconfigure([&](Options& options) { options.*Member = wanted.*Member; });
+  required_runtime().reconfigure([&](Options& options) { options.*Member = given.*Member; });
 }
 
 void change_after_start(std::string_view name, const Options& given, bool is_unchanged) {

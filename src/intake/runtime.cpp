@@ -15,14 +15,14 @@
 namespace clslice {
 namespace {
 
-/// With what the variables add, and then what the program's rule does.
-Options with_variables(const Options& options) {
+/// What the variables give, and then the program's rule. `options` is checked, and its callback is warned.
+Options inherited_options(const Options& options) {
   check_ranges(options);
   const auto warn = [&](const std::string& text) {
     if (options.on_warning) options.on_warning(text);
   };
   for (const UnknownVariable& variable : unknown_variables(environ)) warn(variable.warning);
-  Options given = with_fallback(options, options_from_variables(secure_getenv));
+  Options given = options_from_variables(secure_getenv);
   try {
     return with_fallback(given, own_rule().options);
   } catch (const Error& error) {
@@ -48,7 +48,8 @@ class SliceCallback final : public Observer {
 
 Runtime::Runtime(const Options& options, Environment environment)
     : environment_(std::move(environment)),
-      options_(with_variables(options)),
+      inherited_(inherited_options(options)),
+      options_(with_fallback(options, inherited_)),
       named_profile_(options_.profile ? std::optional(named_profile(*options_.profile)) : std::nullopt),
       cache_(options_.cache) {
   if (options.on_warning) environment_.observers.push_back(overrun_warner(options.on_warning));
@@ -170,6 +171,7 @@ void Runtime::reconfigure(const Options& changes) {
 void Runtime::reconfigure(const std::function<void(Options&)>& change) {
   std::unique_lock lock(mutex_);
   change(options_);
+  options_ = with_fallback(options_, inherited_);
   cascades_ = options_.cascade.value_or(false);
   for (Device& device : devices_) device.reconfigure(options_);
   lock.unlock();

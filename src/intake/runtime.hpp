@@ -46,7 +46,8 @@ class Runtime {
   /// Overrides the budget, the share, the policy and `cascade` with those that are set in `changes`.
   void reconfigure(const Options& changes);
 
-  /// The same, by a function that may also unset them. It is called under a lock, and must leave them in range.
+  /// The same, by a function that is called under a lock, and must leave them in range. One that it unsets comes from
+  /// its variable, the program's rule or the profile again.
   void reconfigure(const std::function<void(Options&)>& change);
 
   bool cascades() const { return cascades_; }
@@ -103,6 +104,7 @@ class Runtime {
   Time step_while_due();
 
   Environment environment_;
+  const Options inherited_;
   const std::shared_ptr<Wakeup> wakeup_ = std::make_shared<Wakeup>();
   std::atomic<Scheduler::Mode> mode_{Scheduler::Mode::running};
 

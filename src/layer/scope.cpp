@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "core/variables.hpp"
 #include "driver/query.hpp"
+#include "layer/loading.hpp"
 #include "platform/rules.hpp"
 
 namespace clslice::layer {
@@ -42,6 +43,10 @@ std::optional<std::string> choose_scope() {
   const std::string_view session = switch_text(session_variable);
   leaves_cpus_alone = !uses_api && !is_enabled && !session.empty() && parse_switch(session);
   if (is_enabled.value_or(true)) return std::nullopt;
+  if (uses_api) {
+    set_only_watching(true);  // Its own calls of clslice would fail with no layer.
+    return std::nullopt;
+  }
   return fmt::format("nothing is sliced in {}, since {} turns clslice off", program_invocation_short_name,
                      switch_text(enabled_variable).empty() ? "a rule in " + rules_file().native() : enabled_variable);
 }

@@ -95,6 +95,12 @@ static void watched(void) {
   in_child(find_forked);
 }
 
+static void turned_off(void) {
+  setenv("CLSLICE_ENABLED", "off", 1);
+  set_up();
+  REQUIRE(slices_of(clslice_enqueue_nd_range_kernel) >= 16 && slices_of(clEnqueueNDRangeKernel) == 0);
+}
+
 static void find_intercepted(void) {
   set_up();
   REQUIRE(clslice_get_mode() == CLSLICE_MODE_INTERCEPTING && slices_of(clEnqueueNDRangeKernel) >= 16);
@@ -136,8 +142,8 @@ static void under_run(void) {
 }
 
 int main(int argc, char** argv) {
-  const char* const names[] = {"watched", "lazily", "missing", "bad_variable", "under_run"};
-  void (*const ways[])(void) = {watched, lazily, missing, bad_variable, under_run};
+  const char* const names[] = {"watched", "turned_off", "lazily", "missing", "bad_variable", "under_run"};
+  void (*const ways[])(void) = {watched, turned_off, lazily, missing, bad_variable, under_run};
   REQUIRE(argc == 2 && clslice_set_option("max_groups", "4") == CLSLICE_SUCCESS);
   for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
     if (strcmp(argv[1], names[i]) != 0) continue;

@@ -41,7 +41,7 @@ TEST_F(Pipelines, CancellingAQueueEndsAllItsJobsAndNoOthers) {
   const Job elsewhere = submit_endless(other);
   const Job first = submit_endless(queue);
   for (int dropped = 0; dropped < 40; ++dropped) append(queue, 2);
-  const Job last = dispatcher().fill(queue, out, 9U, 7 * sizeof(cl_uint));
+  const Job last = dispatcher().copy(queue, zeros(7), out, 7 * sizeof(cl_uint));
   ASSERT_TRUE(eventually([&] { return first.statistics().slices != 0; }));
 
   dispatcher().cancel(queue);
