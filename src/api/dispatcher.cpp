@@ -13,10 +13,9 @@ namespace {
 // Longer than any program runs, and short enough for the clock.
 constexpr Duration longest_time = std::chrono::hours(24 * 3650);
 
-Runtime::Environment environment_for(Threading threading) {
+Runtime::Environment environment_for(Threading threading, const std::shared_ptr<StatusObserver>& status) {
   Runtime::Environment environment;
   environment.has_threads = threading == Threading::own_threads;
-  const auto status = std::make_shared<StatusObserver>();
   environment.observers = {status};
   environment.controls = [status] { return status->controls(); };
   return environment;
@@ -33,7 +32,7 @@ Rank rank_of(const Urgency& urgency) {
 
 class Dispatcher::Impl {
  public:
-  Impl(const Options& options, Threading threading) : runtime(options, environment_for(threading)) {}
+  Impl(const Options& options, Threading threading) : runtime(options, environment_for(threading, status)) {}
 
   Impl& usable() {
     process.check();
@@ -49,10 +48,22 @@ class Dispatcher::Impl {
   bool close() {
     runtime.close();
     submitter.close_workers();
+    warn_of_unmatched_names();
     return !runtime.is_abandoned();
   }
 
+  void warn_of_unmatched_names() noexcept {
+    try {
+      const Options options = runtime.options();
+      if (!options.on_warning) return;
+      for (const std::string& warning : status->unmatched_names(options)) options.on_warning(warning);
+    } catch (...) {
+      // There is no caller to give it to.
+    }
+  }
+
   const Process process;
+  const std::shared_ptr<StatusObserver> status = std::make_shared<StatusObserver>();
   Runtime runtime;
   Submitter submitter{runtime};
 };

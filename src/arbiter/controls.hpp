@@ -12,8 +12,13 @@ struct Allowance {
   double share = 1;
   Priority priority = Priority::normal;
 
+  // Only for observers.
+  Duration own_budget{};     ///< What `budget` would be if no other process had a smaller one.
+  bool takes_turns = false;  ///< If not, its budget binds no other process.
+
   bool operator!=(const Allowance& other) const {
-    return budget != other.budget || share != other.share || priority != other.priority;
+    return budget != other.budget || share != other.share || priority != other.priority ||
+           own_budget != other.own_budget || takes_turns != other.takes_turns;
   }
 };
 

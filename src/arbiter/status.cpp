@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "policy/overrun.hpp"
+
 namespace clslice {
 namespace {
 
@@ -46,10 +48,47 @@ Duration SliceTimes::quantile(double fraction) const {
   return longest;
 }
 
+void Occupancy::add_slice(Duration time, Duration launch_time, Duration budget_in_force) {
+  device_time += time;
+  longest_launch = std::max(longest_launch, launch_time);
+  if (breaks_budget(time, budget_in_force)) slices_over_budget += time;
+  if (time > display_frame) slices_over_frame += time;
+  // The slice that takes its launch past a frame brings the earlier ones with it.
+  if (launch_time > display_frame) launches_over_frame += launch_time - time > display_frame ? time : launch_time;
+  if (time <= longest_slice) return;
+  longest_slice = time;
+  budget = budget_in_force;
+  cause = {};
+  remedy = {};
+}
+
+void Occupancy::add(const Occupancy& other) {
+  device_time += other.device_time;
+  longest_launch = std::max(longest_launch, other.longest_launch);
+  slices_over_budget += other.slices_over_budget;
+  slices_over_frame += other.slices_over_frame;
+  launches_over_frame += other.launches_over_frame;
+  if (other.longest_slice <= longest_slice) return;
+  longest_slice = other.longest_slice;
+  budget = other.budget;
+  cause = other.cause;
+  remedy = other.remedy;
+}
+
 bool KernelTotals::has_possible_times() const {
-  constexpr Duration beyond_any_run{1e15};
-  const std::array times{slices.total, slices.shortest, slices.longest, group_latency};
-  return std::all_of(times.begin(), times.end(), [&](Duration time) { return abs(time) < beyond_any_run; });
+  const Occupancy& held = occupancy;
+  const std::array times{slices.total,
+                         slices.shortest,
+                         slices.longest,
+                         group_latency,
+                         held.budget,
+                         held.device_time,
+                         held.longest_launch,
+                         held.longest_slice,
+                         held.slices_over_budget,
+                         held.slices_over_frame,
+                         held.launches_over_frame};
+  return std::all_of(times.begin(), times.end(), is_possible_time);
 }
 
 void KernelTotals::add(const KernelTotals& later) {
@@ -58,6 +97,7 @@ void KernelTotals::add(const KernelTotals& later) {
   direct_launches += later.direct_launches;
   failed_slices += later.failed_slices;
   slices.add(later.slices);
+  occupancy.add(later.occupancy);
   if (later.wave_groups != 0) {
     group_latency = later.group_latency;
     wave_groups = later.wave_groups;

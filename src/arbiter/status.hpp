@@ -3,10 +3,13 @@
 // The file is a ProcessStatus, then `kernel_count` KernelTotals. Its owner writes it in place through a mapping, so it
 // is current even if the owner is killed. Readers copy it with no lock, and may get numbers from neighbouring moments.
 // The layout is the same for 32-bit and 64-bit processes. Any change to it needs a new `status_version`.
+//
+// A new version only adds members at the ends of those two structs, so a reader takes an older file's as their starts.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -16,7 +19,13 @@
 
 namespace clslice {
 
-inline constexpr std::uint64_t status_version = 2;
+inline constexpr std::uint64_t status_version = 3;
+
+/// Stands for the kernels that a status file or a report has no room for.
+inline constexpr const char* other_kernels_name = "(other kernels)";
+
+/// For what is read from a file. Only such times are sure to add up to a number that a report can hold.
+inline bool is_possible_time(Duration time) { return abs(time) < Duration(1e15); }
 
 /// Text of at most `Size` bytes; the rest is cut off.
 template <std::size_t Size>
@@ -57,6 +66,28 @@ struct SliceTimes {
   Duration quantile(double fraction) const;
 };
 
+/// For how long launches have kept the device from its other users. The summary's verdict rests on this.
+struct Occupancy {
+  Duration budget{};       ///< In force during the longest slice.
+  Duration device_time{};  ///< In all. A direct launch counts as one slice of its predicted time.
+  Duration longest_launch{};
+  Duration longest_slice{};
+
+  // The parts of `device_time` that were in these.
+  Duration slices_over_budget{};
+  Duration slices_over_frame{};
+  Duration launches_over_frame{};
+
+  // Set if the longest slice broke the budget.
+  FixedText<384> cause;
+  FixedText<512> remedy;
+
+  /// `launch_time` is what its launch has taken so far, with this slice.
+  void add_slice(Duration time, Duration launch_time, Duration budget_in_force);
+
+  void add(const Occupancy& other);
+};
+
 /// All launches so far of the kernels of one name on one device.
 struct KernelTotals {
   FixedText<256> name;
@@ -77,11 +108,12 @@ struct KernelTotals {
   /// The Route of its last sliced launch. Release 0.1.0 has the end of a longer reason here, which is no route.
   std::uint64_t route_number = 0;
 
+  Occupancy occupancy;  ///< From version 3 on.
+
   Route route() const { return route_number < route_names.size() ? static_cast<Route>(route_number) : Route::whole; }
   std::uint64_t launches() const { return sliced_launches + whole_launches + direct_launches; }
   void add(const KernelTotals& later);
 
-  /// For what is read from a file. Only such times are sure to add up to a number that a report can hold.
   bool has_possible_times() const;
 };
 
@@ -117,6 +149,15 @@ struct DeviceStatus {
   bool is_busy() const { return turns_begun > turns_ended; }
 };
 
+/// More about a device, from version 3 on.
+struct DeviceDetails {
+  Duration own_budget{};          ///< As in Allowance.
+  std::uint64_t takes_turns = 0;  ///< The same.
+  std::uint64_t may_compile = 0;  ///< Whether the driver may be compiling the kernel of DeviceStatus::turn.
+  std::uint64_t is_observed = 0;  ///< The launches are only measured, as by `clslice run --observe`.
+  Duration build_time{};          ///< Spent by clslice on reading programs, on self-tests and on building twins.
+};
+
 /// The one part that others write and the owner reads. Zero leaves an option to the program.
 struct StoredControls {
   static constexpr std::int64_t normal_priority = 2;
@@ -139,8 +180,25 @@ struct ProcessStatus {
   std::uint64_t device_count = 0;
   std::uint64_t kernel_count = 0;
   std::array<DeviceStatus, most_devices> devices;
+  std::array<DeviceDetails, most_devices> details;
 };
 
-static_assert(sizeof(ProcessStatus) == 3848 && sizeof(KernelTotals) == 2136, "a new layout needs a new version");
+/// The sizes of the two structs in one version's files.
+struct StatusLayout {
+  std::uint64_t version;
+  std::size_t process_bytes;
+  std::size_t kernel_bytes;
+
+  constexpr std::size_t file_bytes(std::size_t kernels) const { return process_bytes + kernels * kernel_bytes; }
+};
+
+inline constexpr StatusLayout first_status_layout{2, 3848, 2136};  ///< Release 0.1.0's.
+inline constexpr StatusLayout status_layout{status_version, 4488, 3088};
+
+static_assert(sizeof(ProcessStatus) == status_layout.process_bytes &&
+                  sizeof(KernelTotals) == status_layout.kernel_bytes,
+              "a new layout needs a new version");
+static_assert(offsetof(ProcessStatus, details) == first_status_layout.process_bytes &&
+              offsetof(KernelTotals, occupancy) == first_status_layout.kernel_bytes);
 
 }  // namespace clslice

@@ -18,13 +18,13 @@ namespace {
 
 constexpr const char* status_extension = ".status";
 
-constexpr std::size_t status_bytes(std::size_t kernels) {
-  return sizeof(ProcessStatus) + kernels * sizeof(KernelTotals);
+const StatusLayout& layout_of(const ProcessStatus& process) {
+  return process.version == first_status_layout.version ? first_status_layout : status_layout;
 }
 
 // Allocated, not just extended: a write through the mapping to a full disk would raise SIGBUS.
 bool allocate_status(int descriptor, std::size_t kernels) {
-  const std::size_t bytes = status_bytes(kernels);
+  const std::size_t bytes = status_layout.file_bytes(kernels);
   return may_write(bytes) && posix_fallocate(descriptor, 0, static_cast<off_t>(bytes)) == 0;
 }
 
@@ -71,7 +71,7 @@ std::size_t StatusFile::add_kernel(std::string_view name, std::size_t device) {
   const std::size_t index = kernel_count_;
   // The file is made with room for the first.
   if (index == ProcessStatus::most_kernels || (!make_room(index + 1) && index != 0)) {
-    kernel(index - 1).name.assign("(other kernels)");
+    kernel(index - 1).name.assign(other_kernels_name);
     return index - 1;
   }
   kernel(index).name.assign(name);
@@ -90,7 +90,7 @@ StatusCopy StatusFile::copy() const {
 void StatusFile::mend() {
   const std::size_t kernels = std::max<std::size_t>(kernel_count_, 1);
   const auto found = file_ ? file_->status() : std::nullopt;
-  if (found && found->st_size < static_cast<off_t>(status_bytes(kernels))) make_room(kernels);
+  if (found && found->st_size < static_cast<off_t>(status_layout.file_bytes(kernels))) make_room(kernels);
 }
 
 Controls StatusFile::controls() const {
@@ -130,28 +130,34 @@ bool is_status_file(const std::filesystem::path& file) { return file.extension()
 
 std::optional<ProcessStatus> read_process_status(const std::filesystem::path& file) {
   const auto bytes = read_start(file, sizeof(ProcessStatus));
-  if (!bytes || bytes->size() != sizeof(ProcessStatus)) return std::nullopt;
+  if (!bytes) return std::nullopt;
   ProcessStatus process;
   const auto signature = process.signature;
-  std::memcpy(&process, bytes->data(), sizeof process);
-  if (process.signature != signature || process.version != status_version ||
+  std::memcpy(static_cast<void*>(&process), bytes->data(), bytes->size());
+  const StatusLayout& layout = layout_of(process);
+  if (layout.version != status_version) process.details = {};  // Its first kernel lies there.
+  if (bytes->size() < layout.process_bytes || process.signature != signature || process.version != layout.version ||
       process.device_count > ProcessStatus::most_devices || process.kernel_count > ProcessStatus::most_kernels) {
     return std::nullopt;
   }
   for (DeviceStatus& device : process.devices) {
     if (device.turn.kernel >= process.kernel_count) device.turn.kernel = TurnStatus::batch;
   }
-  return process;
+  const auto is_possible = [](const DeviceDetails& details) { return is_possible_time(details.build_time); };
+  return std::all_of(process.details.begin(), process.details.end(), is_possible) ? std::optional(process)
+                                                                                  : std::nullopt;
 }
 
 std::optional<StatusCopy> read_status(const std::filesystem::path& file) {
   const auto process = read_process_status(file);
   if (!process) return std::nullopt;
   StatusCopy status{*process, std::vector<KernelTotals>(static_cast<std::size_t>(process->kernel_count))};
-  const auto bytes = read_start(file, status_bytes(status.kernels.size()));
-  if (!bytes || bytes->size() != status_bytes(status.kernels.size())) return std::nullopt;
+  const StatusLayout& layout = layout_of(*process);
+  const auto bytes = read_start(file, layout.file_bytes(status.kernels.size()));
+  if (!bytes || bytes->size() != layout.file_bytes(status.kernels.size())) return std::nullopt;
   for (std::size_t index = 0; index < status.kernels.size(); ++index) {
-    std::memcpy(&status.kernels[index], bytes->data() + status_bytes(index), sizeof(KernelTotals));
+    std::memcpy(static_cast<void*>(&status.kernels[index]), bytes->data() + layout.file_bytes(index),
+                layout.kernel_bytes);
     const KernelTotals& kernel = status.kernels[index];
     if (kernel.device >= ProcessStatus::most_devices || !kernel.has_possible_times()) return std::nullopt;
   }

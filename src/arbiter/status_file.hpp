@@ -28,6 +28,8 @@ class StatusFile {
   /// Leaves the file for a reader to collect.
   ~StatusFile();
 
+  bool is_in_folder() const { return file_.has_value(); }
+
   ProcessStatus& process() { return mapping_->process; }
   KernelTotals& kernel(std::size_t index) { return mapping_->kernels[index]; }
 
@@ -70,7 +72,8 @@ bool is_status_file(const std::filesystem::path& file);
 
 // A process must not call these on its own file: closing any descriptor of a file drops its record lock.
 
-/// Empty if the file is gone, damaged or of another version. Every index in the copy is in range.
+/// Empty if the file is gone, damaged or of an unknown version. What an older version lacks is zero. Every index in the
+/// copy is in range.
 std::optional<StatusCopy> read_status(const std::filesystem::path& file);
 
 /// The same, for a reader that comes often and has no use for the totals.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -19,7 +20,11 @@ namespace fs = std::filesystem;
 
 constexpr const char* runtime_folder_variable = "CLSLICE_RUNTIME_DIR";
 constexpr const char* run_folder_prefix = "clslice-run-";
-constexpr const char* reached_mark = "reached";
+
+// Marks in a run's folder. The run makes the last two and a process removes them, which needs no free space.
+constexpr const char* reached_mark = "reached";  // Release 0.1.0 knows only this one.
+constexpr const char* unreached_mark = "unreached";
+constexpr const char* complete_mark = "complete";
 
 // Far longer than it takes to lock a folder that was just made.
 constexpr std::chrono::minutes least_abandoned_age{1};
@@ -91,18 +96,39 @@ bool is_run_watching_for_hangs() {
 
 void note_layer_reached() {
   const fs::path folder = enclosing_run_folder();
-  if (!folder.empty()) mkdir((folder / reached_mark).c_str(), S_IRWXU);
+  if (folder.empty()) return;
+  rmdir((folder / unreached_mark).c_str());
+  mkdir((folder / reached_mark).c_str(), S_IRWXU);
 }
 
-bool RunFolder::was_layer_reached() const { return exists(path_ / reached_mark); }
+void note_status_missing() {
+  const fs::path folder = enclosing_run_folder();
+  if (!folder.empty()) rmdir((folder / complete_mark).c_str());
+}
+
+bool is_runtime_folder_full() {
+  struct statvfs room {};
+  if (statvfs(require_runtime_folder().c_str(), &room) != 0) return false;
+  // A file system with no limit gives a total of zero.
+  return (room.f_files != 0 && room.f_favail == 0) ||
+         (room.f_blocks != 0 && std::uint64_t{room.f_bavail} * room.f_frsize < status_layout.file_bytes(1));
+}
+
+bool RunFolder::was_layer_reached() const { return exists(path_ / reached_mark) || !exists(path_ / unreached_mark); }
+
+bool RunFolder::is_status_missing() const { return !exists(path_ / complete_mark); }
 
 RunFolder::RunFolder() {
   const fs::path parent = require_runtime_folder();
   std::string name = parent / (std::string(run_folder_prefix) + "XXXXXX");
-  if (mkdtemp(name.data()) == nullptr) {
-    throw failure(0, "cannot make a folder in {}: {}", parent.native(), std::strerror(errno));
+  const auto make = [&](const char* mark) { return mkdir((path_ / mark).c_str(), S_IRWXU) == 0; };
+  if (mkdtemp(name.data()) != nullptr) path_ = name;
+  if (path_.empty() || !make(unreached_mark) || !make(complete_mark)) {
+    const int cause = errno;
+    if (std::error_code ignored; !path_.empty()) fs::remove_all(path_, ignored);
+    throw failure(0, "cannot make a folder in {}: {}; set {} to another place", parent.native(), std::strerror(cause),
+                  runtime_folder_variable);
   }
-  path_ = name;
   lock_ = lock_folder(path_);
 }
 

@@ -34,6 +34,12 @@ bool is_run_watching_for_hangs();
 /// Tells that run, if there is one, that its program has got as far as the layer.
 void note_layer_reached();
 
+/// Tells that run that this process could make no status file. It works in a folder that is full.
+void note_status_missing();
+
+/// Whether the runtime folder is too full for another status file. Throws Error.
+bool is_runtime_folder_full();
+
 /// A new folder for one run, which goes with this object.
 class RunFolder {
  public:
@@ -45,6 +51,7 @@ class RunFolder {
 
   const std::filesystem::path& path() const { return path_; }
   bool was_layer_reached() const;
+  bool is_status_missing() const;
 
  private:
   std::filesystem::path path_;

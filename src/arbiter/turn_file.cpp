@@ -30,6 +30,7 @@ void make_turn_file(const std::filesystem::path& path) {
   const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
   if (!file) return;
   const auto table = std::make_unique<TurnTable>();
+  errno = ENOSPC;  // A short write sets none.
   const bool is_made =
       write(file.get(), table.get(), sizeof(TurnTable)) == table_bytes && link(draft.c_str(), path.c_str()) == 0;
   const int error = is_made ? 0 : errno;

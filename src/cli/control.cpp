@@ -71,6 +71,8 @@ ControlledProcesses find_processes(const Addressee& addressee) {
     if (!status && addressee.pid)
       throw failure(0, "the status of process {} is damaged or from another version of clslice", *owner);
     if (!status || (!addressee.pid && !names_program(addressee.name, status->program.text()))) continue;
+    if (status->details[0].is_observed != 0)
+      throw failure(0, "process {} is only being observed, so nothing in it can be paused or set", *owner);
     processes[*owner].program = status->program.text();
     processes[*owner].files.emplace_back(file, controls_from(status->controls));
   }

@@ -12,6 +12,7 @@
 #include "core/errors.hpp"
 #include "core/option_table.hpp"
 #include "core/text.hpp"
+#include "report/kernel_names.hpp"
 #include "report/outputs.hpp"
 #include "report/trace.hpp"
 
@@ -30,6 +31,7 @@ struct RunRequest {
   Outputs outputs;
   std::optional<std::string> route;
   std::optional<std::string> hang_timeout;
+  bool waits_for_all = false;
   std::vector<std::string> words;
 };
 
@@ -70,6 +72,10 @@ void export_options(const RunRequest& request) {
 void export_outputs(const Outputs& outputs, const RunFolder& folder) {
   unsetenv(Outputs::report_variable);
   unsetenv(Outputs::summary_variable);
+  if (outputs.observe) {
+    set_variable(Outputs::observe_variable, "on");
+    set_variable(Outputs::summary_variable, "off");
+  }
   if (outputs.trace) set_variable(Outputs::trace_variable, *outputs.trace);
   set_variable(run_folder_variable, folder.path());
 }
@@ -85,14 +91,27 @@ std::optional<SharedFile> open_output(const std::optional<std::string>& path) {
 void warn_never_reached(const std::string& program, const Route& route) {
   print_warning(fmt::format(
       "'{}' never reached clslice by the {} route, so nothing was sliced. Either it used no OpenCL device, or it "
-      "clears "
-      "its environment, is set-uid or sandboxed, or loads a driver by itself{}",
+      "clears its environment, is set-uid or sandboxed, or loads a driver by itself{}",
       program, route.name(), route.kind == Route::Kind::preload ? "" : "; for the last, try --route preload"));
+}
+
+void warn_left_running(const std::string& program, const std::vector<pid_t>& left) {
+  print_warning(fmt::format(
+      "'{}' has ended and left process {} ({}){} running. clslice stays in what is left, but this run neither watches "
+      "nor reports it from here on. To wait for it, add --wait",
+      program, left[0], command_name(left[0]), left.size() > 1 ? fmt::format(" and {} more", left.size() - 1) : ""));
+}
+
+void warn_status_missing(const RunFolder& folder) {
+  print_warning(fmt::format(
+      "a process could not make its status file in {}, which may be full. clslice still worked in it, but this run "
+      "could neither watch nor report it. Free some space, or set CLSLICE_RUNTIME_DIR to another folder",
+      folder.path().parent_path().native()));
 }
 
 /// Says whether all was written.
 bool tell(const Report& report, const Outputs& outputs) {
-  if (outputs.summary) print_aside(report.table());
+  if (outputs.summary) print_aside(report.summary());
   try {
     if (outputs.report) SharedFile(*outputs.report).write(0, report.json());
     return true;
@@ -104,8 +123,10 @@ bool tell(const Report& report, const Outputs& outputs) {
 
 Ending run_program(const RunRequest& request) {
   if (request.words.empty()) throw bad_input("name a program to run, as in: clslice run --budget 4ms -- hashcat -b");
-  const std::optional<Duration> hang_timeout = hang_timeout_of(request);
   const Outputs outputs = request.outputs.resolved();
+  if (outputs.observe && request.hang_timeout)
+    throw bad_input("--observe changes nothing, so it takes no --hang-timeout");
+  const std::optional<Duration> hang_timeout = outputs.observe ? std::nullopt : hang_timeout_of(request);
   const Route route = choose_route(parse_route(request.route.value_or("auto")));
   export_options(request);
   for (const auto& [name, value] : route.variables) set_variable(name, value);
@@ -132,9 +153,23 @@ Ending run_program(const RunRequest& request) {
   trace.reset();
 
   Watch watch(folder.path(), outer_folder);
-  Ending ending = Supervisor(child, watch, hang_timeout).wait();
-  const Report& report = watch.finish();
-  if (!folder.was_layer_reached() && ending.signal == 0) warn_never_reached(request.words[0], route);
+  Ending ending = Supervisor(child, watch, hang_timeout).wait(request.waits_for_all);
+  const std::vector<pid_t> left = child.left_running();
+  Report report = watch.finish();
+  const bool is_watching = outputs.summary || outputs.report || hang_timeout;
+  if (!left.empty() && ending.signal == 0 && (is_watching || !folder.was_layer_reached())) {
+    warn_left_running(request.words[0], left);
+  } else if (!folder.was_layer_reached() && ending.signal == 0) {
+    warn_never_reached(request.words[0], route);
+  }
+  if (folder.is_status_missing()) {
+    report.note_missing_process();
+    warn_status_missing(folder);
+  } else if (left.empty() && !outputs.observe) {
+    for (const std::string& text :
+         unmatched_kernel_names(kernels_named_in(with_environment({})), report.kernel_names()))
+      print_warning(text);
+  }
   if (!tell(report, outputs) && ending.status == exit_success) ending.status = exit_failure;
   return ending;
 }
@@ -146,7 +181,10 @@ void add_run(Command& root) {
   Command run = root.subcommand("run", "Run any OpenCL program with its launches sliced");
   run.options(request->options, {}, &request->option_variables);
   run.value("--report", "FILE", request->outputs.report, "Write each kernel's launches and slice times as JSON");
-  run.flag("--summary", request->outputs.summary, "Print the same as a table, on stderr");
+  run.flag("--summary", request->outputs.summary,
+           "Say whether slicing helped, and print the same as a table, on stderr");
+  run.flag("--observe", request->outputs.observe, "Only measure the launches, to learn whether they need slicing");
+  run.flag("--wait", request->waits_for_all, "Also wait for the processes that the program leaves in the background");
   run.value("--trace", "FILE", request->outputs.trace, "Write a timeline that Perfetto opens");
   run.value("--hang-timeout", "TIME", request->hang_timeout,
             "End the program, with status 124, if a work-group takes this long, such as 5s");

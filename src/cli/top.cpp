@@ -15,6 +15,7 @@
 #include "cli/subcommands.hpp"
 #include "core/option_table.hpp"
 #include "core/text.hpp"
+#include "policy/overrun.hpp"
 
 namespace clslice::cli {
 namespace {
@@ -66,8 +67,56 @@ std::uint64_t launches_on(const StatusCopy& status, std::size_t device) {
   return launches;
 }
 
+Occupancy occupancy_on(const StatusCopy& status, std::size_t device) {
+  Occupancy sum;
+  for (const KernelTotals& kernel : status.kernels) {
+    if (kernel.device == device) sum.add(kernel.occupancy);
+  }
+  return sum;
+}
+
+/// Whether it has kept the budget since `before`, or over its whole life if it has been idle since. Null if unknown.
+Json budget_kept(const Sample::Process& process, std::size_t index, const StatusCopy& before) {
+  const DeviceStatus& device = process.status.process.devices[index];
+  const bool is_running = device.is_busy() && device.turn.kernel != TurnStatus::batch && !is_stopped(process.pid) &&
+                          process.status.process.details[index].may_compile == 0;
+  if (is_running && is_freeze(std::chrono::steady_clock::now() - device.turn.since, device.budget)) return false;
+  const Occupancy now = occupancy_on(process.status, index);
+  Occupancy earlier = occupancy_on(before, index);
+  if (now.device_time <= Duration{}) return nullptr;
+  if (earlier.device_time == now.device_time) earlier = {};
+  return keeps_budget(now.slices_over_budget - earlier.slices_over_budget, now.device_time - earlier.device_time);
+}
+
+/// Its own where the status is too old to say.
+Duration own_budget_of(const ProcessStatus& process, std::size_t index) {
+  return process.version == status_version ? process.details[index].own_budget : process.devices[index].budget;
+}
+
+/// The process whose budget binds this one. Null if that has gone. Of several with that budget, the last one active.
+Json budget_owner(const Sample& sample, const Sample::Process& process, std::size_t index) {
+  const DeviceStatus& device = process.status.process.devices[index];
+  if (own_budget_of(process.status.process, index) <= device.budget) return process.pid;
+  Json owner;
+  Time latest = Time::min();
+  for (const auto& entry : sample.processes) {
+    const ProcessStatus& other = entry.second.status.process;
+    for (std::size_t at = 0; at < other.device_count; ++at) {
+      const bool binds = other.version != status_version || other.details[at].takes_turns != 0;
+      if (!binds || other.devices[at].name.text() != device.name.text() || own_budget_of(other, at) != device.budget ||
+          other.devices[at].turn.since < latest) {
+        continue;
+      }
+      owner = entry.second.pid;
+      latest = other.devices[at].turn.since;
+    }
+  }
+  return owner;
+}
+
 /// One process on one device. `before` is its status of `elapsed` ago.
-Json row_of(const Sample::Process& process, std::size_t index, const StatusCopy& before, Duration elapsed) {
+Json row_of(const Sample& sample, const Sample::Process& process, std::size_t index, const StatusCopy& before,
+            Duration elapsed) {
   const StatusCopy& status = process.status;
   const DeviceStatus& device = status.process.devices[index];
   const Duration busy = device.busy_time - before.process.devices[index].busy_time;
@@ -83,17 +132,22 @@ Json row_of(const Sample::Process& process, std::size_t index, const StatusCopy&
            {"state", state},
            {"priority", name_of(static_cast<Priority>(device.priority))},
            {"budget_ms", device.budget.count()},
+           {"own_budget_ms", own_budget_of(status.process, index).count()},
+           {"budget_from", budget_owner(sample, process, index)},
+           {"keeps_budget", budget_kept(process, index, before)},
+           {"observed", status.process.details[index].is_observed != 0},
            {"share", device.share},
            {"measured_share", std::clamp(busy / elapsed, 0.0, 1.0)},
            {"kernel", nullptr},
            {"progress", nullptr},
            {"kernels", Json::array()}};
   const TurnStatus& turn = device.turn;
+  if (turn.kernel < status.kernels.size())
+    row["kernel"] = kernel_as_json(status.kernels[static_cast<std::size_t>(turn.kernel)]);
   if (turn.kernel < status.kernels.size() && turn.total_groups != 0) {
     // The groups of a marked loop outlive their slice, so those of a paused launch's last one may not have finished.
     const bool is_over = !device.is_busy() && status.process.controls.is_paused == 0;
     const std::uint64_t finished = turn.first_group + (is_over ? turn.groups : 0);
-    row["kernel"] = kernel_as_json(status.kernels[static_cast<std::size_t>(turn.kernel)]);
     row["progress"] = static_cast<double>(finished) / static_cast<double>(turn.total_groups);
   }
   for (const KernelTotals& kernel : status.kernels) {
@@ -108,7 +162,7 @@ Json rows_between(const Sample& before, const Sample& after) {
     const auto earlier = before.processes.find(file);
     const StatusCopy start = earlier != before.processes.end() ? earlier->second.status : StatusCopy{};
     for (std::size_t index = 0; index < process.status.process.device_count; ++index)
-      rows.push_back(row_of(process, index, start, after.time - before.time));
+      rows.push_back(row_of(after, process, index, start, after.time - before.time));
   }
   return rows;
 }
@@ -116,7 +170,7 @@ Json rows_between(const Sample& before, const Sample& after) {
 std::string top_table(const Json& rows) {
   if (rows.empty()) return "None of your processes is using clslice.\n";
   const auto line = [](const auto&... cells) {
-    return fmt::format("{:>7} {:12.12} {:7} {:8} {:>7} {:>5} {:>4} {:>4} {:>8} {:>8} {}\n", cells...);
+    return fmt::format("{:>7} {:12.12} {:7} {:8} {:>7} {:>8} {:4} {:>5} {:>4} {:>4} {:>8} {:>8} {}\n", cells...);
   };
   const auto percent = [](const Json& part) {
     return part.is_null() ? "-" : fmt::format("{:.0f}%", 100 * part.get<double>());
@@ -127,17 +181,26 @@ std::string top_table(const Json& rows) {
   for (const Json& row : rows) {
     const Json& kernel = row["kernel"];
     const auto slice = [&](const char* key) { return kernel.is_null() ? "-" : time(kernel["slice_ms"][key]); };
+    const Json& from = row["budget_from"];
+    const std::string owner = row["observed"].get<bool>() ? "observed"
+                              : from == row["pid"]        ? "own"
+                              : from.is_null()            ? "-"
+                                                          : from.dump();
+    const Json& kept = row["keeps_budget"];
     by_device[row["device"]] +=
         line(row["pid"].get<pid_t>(), row["program"].get<std::string>(), row["state"].get<std::string>(),
-             row["priority"].get<std::string>(), time(row["budget_ms"]), percent(row["share"]),
-             percent(row["measured_share"]), percent(row["progress"]), slice("p50"), slice("max"),
-             kernel.is_null() ? "-" : kernel["name"].get<std::string>());
+             row["priority"].get<std::string>(), time(row["budget_ms"]), owner,
+             kept.is_null()     ? "-"
+             : kept.get<bool>() ? "yes"
+                                : "no",
+             percent(row["share"]), percent(row["measured_share"]), percent(row["progress"]), slice("p50"),
+             slice("max"), kernel.is_null() ? "-" : kernel["name"].get<std::string>());
   }
   std::string text;
   for (const auto& [device, lines] : by_device) {
     text += device + '\n';
-    text +=
-        line("pid", "program", "state", "priority", "budget", "share", "busy", "done", "slice", "longest", "kernel");
+    text += line("pid", "program", "state", "priority", "budget", "from", "kept", "share", "busy", "done", "slice",
+                 "longest", "kernel");
     text += lines;
   }
   return text;
@@ -155,6 +218,8 @@ int show_top(const TopRequest& request) {
                  : print(top_table(rows));
     for (const pid_t pid : after.unreadable)
       print_warning(fmt::format("the status of process {} is damaged or from another version of clslice", pid));
+    if (is_runtime_folder_full())
+      print_warning("the runtime folder is full, so processes may be missing from this list");
     if (!is_screen) return exit_success;
     before = std::move(after);
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "command/long_slices.hpp"
+
 namespace clslice {
 
 void DirectWatch::add(Launch launch) {
@@ -56,8 +58,7 @@ void DirectWatch::follow(Line& line, Duration elapsed) {
     if (!has_ended && !has_started) return;
     if (is_jump) kernel->costs.note_jump(time, status == CL_RUNNING);
     if (!has_ended) return void(line.running = time);
-    kernel->device.tell(&Observer::jumped, kernel->info.name, time);
-    kernel->warn_of_jump(time, launch.expected);
+    tell_of_direct_jump(*kernel, time, launch.expected, launch.budget);
   }
 }
 

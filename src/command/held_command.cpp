@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "command/long_slices.hpp"
 #include "command/slice_failure.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
@@ -82,6 +83,19 @@ Readiness HeldCommand::reach_place() {
 
 // What is left of it then stands in one queue, where the next command can line up behind it.
 bool HeldCommand::can_be_followed() const { return !failure_ && slices_.size() == 1 && slices_[0].plan.is_predictable; }
+
+Time HeldCommand::announce_wait(Time now) {
+  constexpr Duration silent_wait = std::chrono::seconds(2);
+  if (state_ != State::preparing || job_->is_paused() || !request_->is_waiting_for_build())
+    return waits_for_build_since_ = never;
+  waits_for_build_since_ = std::min(waits_for_build_since_, now);
+  if (now < waits_for_build_since_ + silent_wait) return waits_for_build_since_ + silent_wait;
+  request_->subject().warnings.warn_once(
+      Warning::waits_for_build,
+      fmt::format("has waited {} for clslice to read its program and build it for slicing. It starts when that is done",
+                  to_text(silent_wait)));
+  return never;
+}
 
 cl_event HeldCommand::awaited_event() const {
   if (state_ == State::queued) return place_.marker.get();
@@ -198,18 +212,14 @@ void HeldCommand::collect(const Constraints& constraints) {
         // A lazy compile shows on the host's clock, and not on the device's.
         const bool is_timed = !slice.may_be_compiling || slice.outcome->stamps;
         result = work_->collect(slice.plan, *slice.outcome, is_timed, constraints);
+        tell_if_long(device_, request_->subject(), *work_, {slice.plan, *slice.outcome, *result, is_timed},
+                     constraints.budget);
       });
     }
     if (!result) void_slices_from(0);
     job_->record_slice(*slice.outcome, result);
     slices_.erase(slices_.begin());
-
-    const bool is_over_budget = result && !result->why_over_budget.empty();
-    must_exceed_budget_ = is_over_budget || (result && result->is_indivisible);
-    if (!is_over_budget) continue;
-    request_->subject().warnings.warn_once(
-        Warning::exceeds_budget,
-        fmt::format("cannot keep the budget of {}: {}", to_text(constraints.budget), result->why_over_budget));
+    must_exceed_budget_ = result && (result->least_time || result->is_indivisible);
   }
 }
 

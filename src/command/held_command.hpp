@@ -27,6 +27,7 @@ class HeldCommand final : public Command {
       : device_(device), request_(std::move(request)), job_(std::move(job)), place_(std::move(place)) {}
 
   Readiness poll(const Constraints& constraints) override;
+  Time announce_wait(Time now) override;
   cl_event awaited_event() const override;
   Duration next_time(const Constraints& constraints) const override;
   std::optional<Submission> submit(const Constraints& constraints) override;
@@ -82,6 +83,7 @@ class HeldCommand final : public Command {
   Work* work_ = nullptr;  // The request's. Set from the first slice on.
   std::vector<Uncollected> slices_;
   std::size_t slices_of_work_ = 0;  // That have been submitted.
+  Time waits_for_build_since_ = never;
   bool has_submitted_ = false;
   bool must_exceed_budget_ = false;  // By the last slice that was collected.
   std::unique_ptr<Error> failure_;   // The first.

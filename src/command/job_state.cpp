@@ -214,7 +214,7 @@ void JobState::record_slice(const Outcome& outcome, const std::optional<SliceRes
   statistics_.group_latency = result->group_latency;
   statistics_.wave_groups = result->wave_groups;
   statistics_.slice_iterations = std::max(statistics_.slice_iterations, result->slice_iterations);
-  statistics_.wave_exceeds_budget |= !result->why_over_budget.empty();
+  statistics_.wave_exceeds_budget |= result->least_time.has_value();
 }
 
 void JobState::record_whole(const std::string& reason) {

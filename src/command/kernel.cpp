@@ -37,23 +37,26 @@ std::string Kernel::why_not_suspended() {
   return suspension_obstacle(*facts);
 }
 
-std::string Kernel::remedy_for_long_groups() {
-  if (traits()->may_suspend && twin_refusal_.empty()) return "Its next launches will be suspended";
-  return fmt::format(
-      "It is not suspended: {}. Raise the budget, give each group less work, or mark its long loop as resumable",
-      twin_refusal_.empty() ? why_not_suspended() : twin_refusal_);
+bool Kernel::could_be_suspended() {
+  return traits()->facts != nullptr && !traits()->facts->suspension.source.empty() && twin_refusal_.empty();
+}
+
+std::string Kernel::suspension_outlook() {
+  if (traits()->may_suspend && twin_refusal_.empty()) return "Its next launches will be suspended.";
+  return fmt::format("It is not suspended: {}.", twin_refusal_.empty() ? why_not_suspended() : twin_refusal_);
 }
 
 void Kernel::warn_of_jump(Duration time, Duration expected) {
   if (!costs.is_cautious_for_good()) return;
   const Verdict& verdict = traits()->verdict;
-  warnings.warn_once(
+  const bool is_first = warnings.warn_once(
       Warning::jumps,
       fmt::format("took {} where {} was expected, and {}. From now on each of its launches starts with "
                   "short slices",
                   to_text(time), to_text(expected),
                   verdict.work == Verdict::Work::bounded ? "its work may depend on memory or on its offset"
                                                          : verdict.work_reason));
+  if (is_first) warnings.note_quoted(time);
 }
 
 }  // namespace clslice

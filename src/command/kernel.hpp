@@ -45,8 +45,11 @@ class Kernel {
   /// Its suspending twin cannot be used. The user is told now if they insist on it, and else if a group proves long.
   void warn_not_suspended(const std::string& reason);
 
-  /// A sentence for the user, with no full stop.
-  std::string remedy_for_long_groups();
+  /// Whether it has a suspending twin, whatever the suspend option says. For the dispatch thread only, as is the next.
+  bool could_be_suspended();
+
+  /// A sentence for the user: that its next launches will be suspended, or why not.
+  std::string suspension_outlook();
 
   /// Tells the user, once, if a launch that took `time` has made its Caution permanent.
   void warn_of_jump(Duration time, Duration expected);

@@ -18,6 +18,7 @@ class LaunchRequest final : public Request {
     return route_->prepare(job, constraints, is_following);
   }
 
+  bool is_waiting_for_build() const override { return !route_ || route_->is_waiting_for_build(); }
   bool has_more_work() override { return route_->has_more_work(); }
   bool fall_back(cl_int refusal) override { return route_->fall_back(refusal); }
 

@@ -13,6 +13,7 @@ class LaunchRoute {
   explicit LaunchRoute(const Launch& launch) : launch_(launch) {}
 
   Work* prepare(JobState& job, const Constraints& constraints, bool is_following);
+  bool is_waiting_for_build() const { return chosen() && !chosen()->is_settled(); }
   bool has_more_work();
   bool fall_back(cl_int refusal);
   void end();

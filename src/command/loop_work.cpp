@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "command/long_slices.hpp"
 #include "core/errors.hpp"
-#include "core/text.hpp"
 #include "driver/query.hpp"
 
 namespace clslice {
@@ -231,13 +231,13 @@ SliceResult LoopWork::result_after(const PlannedSlice& slice, const Outcome& out
     result_.group_latency = outcome.time / static_cast<double>(slice.loop.iterations);
   }
   SliceResult result = result_;
-  if (model_.iteration_exceeds(budget)) {
-    result.why_over_budget = fmt::format(
-        "a slice of one iteration of its {}loop takes {}, so others may wait that long. Raise the budget, or make the "
-        "iterations shorter",
-        is_rewritten() ? "" : "marked ", to_text(outcome.time));
-  }
+  if (model_.iteration_exceeds(budget)) result.least_time = model_.slow_iteration();
   return result;
+}
+
+Advice LoopWork::advise(const PlannedSlice& slice, Duration time, Duration budget, bool is_least) const {
+  const auto fitting = static_cast<Count>(static_cast<double>(slice.loop.iterations) * (budget / time));
+  return advice_on_loop(slice.loop.iterations > 1 ? std::max<Count>(fitting, 1) : 0, is_least);
 }
 
 Count LoopWork::slot_count() const { return std::clamp<Count>(most_state_bytes / slot_bytes_, 1, window_.slots()); }

@@ -44,6 +44,7 @@ class LoopWork final : public Work {
   double spread() const override;
   SliceResult collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,
                       const Constraints& constraints) override;
+  Advice advise(const PlannedSlice& slice, Duration time, Duration budget, bool is_least) const override;
 
  private:
   const Geometry& geometry() const { return shape_.geometry; }

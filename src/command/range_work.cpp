@@ -1,8 +1,6 @@
 #include "command/range_work.hpp"
 
-#include <fmt/core.h>
-
-#include "core/text.hpp"
+#include "command/long_slices.hpp"
 #include "facts/twin_argument.hpp"
 
 namespace clslice {
@@ -105,7 +103,7 @@ void RangeWork::check_for_jump(const PlannedSlice& slice, const Outcome& outcome
 }
 
 // It has the next launch suspended. Where the local size is ours to choose freely, that launch also uses a smaller one.
-std::string RangeWork::react_to_long_wave() {
+void RangeWork::react_to_long_wave() {
   const Count items = items_in(geometry().local);
   const Count least_items = kernel_.info.least_group_items();
   if (!launch_.has_local_size && kernel_.traits()->ignores_groups && items > least_items) {
@@ -114,8 +112,6 @@ std::string RangeWork::react_to_long_wave() {
     kernel_.most_chosen_items = std::max(fewer, least_items);
   }
   kernel_.costs.note_long_groups(shape_.groups, model_.group_latency());
-  return fmt::format("one wave of its work-groups takes {}, so others may wait that long. {}",
-                     to_text(model_.group_latency()), kernel_.remedy_for_long_groups());
 }
 
 SliceResult RangeWork::collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,
@@ -133,9 +129,16 @@ SliceResult RangeWork::collect(const PlannedSlice& slice, const Outcome& outcome
   // A launch of one wave has no second slice to confirm its time, so it has to be far over.
   const bool is_one_long_wave =
       slice.is_whole && is_timed && total_ <= model_.wave_groups() && outcome.time > 2 * constraints.budget;
-  if (!result.is_indivisible && (is_one_long_wave || model_.wave_exceeds(constraints.budget)))
-    result.why_over_budget = react_to_long_wave();
+  if (!result.is_indivisible && (is_one_long_wave || model_.wave_exceeds(constraints.budget))) {
+    react_to_long_wave();
+    result.least_time = is_one_long_wave ? outcome.time : model_.group_latency();
+  }
   return result;
+}
+
+Advice RangeWork::advise(const PlannedSlice& slice, Duration /*time*/, Duration /*budget*/, bool is_least) const {
+  if (slicer_ != nullptr && !is_cut()) return advice_on_whole(kernel_, slicer_->obstacle());
+  return advice_on_groups(kernel_, slice.new_groups, model_.wave_groups(), is_least);
 }
 
 void RangeWork::remember() {

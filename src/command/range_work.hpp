@@ -36,6 +36,7 @@ class RangeWork final : public Work {
   double spread() const override { return model_.spread(); }
   SliceResult collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,
                       const Constraints& constraints) override;
+  Advice advise(const PlannedSlice& slice, Duration time, Duration budget, bool is_least) const override;
 
  private:
   const Signature& signature() const { return shape_.signature; }
@@ -43,7 +44,7 @@ class RangeWork final : public Work {
   bool is_cut_in_boxes() const { return is_cut() && !slicer_->layout(); }
   SlicePlan size(const Constraints& constraints) const;
   void check_for_jump(const PlannedSlice& slice, const Outcome& outcome);
-  std::string react_to_long_wave();
+  void react_to_long_wave();
 
   const Launch& launch_;
   Kernel& kernel_ = *launch_.kernel;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "command/long_slices.hpp"
 #include "core/errors.hpp"
-#include "core/text.hpp"
 
 namespace clslice {
 namespace {
@@ -171,12 +171,13 @@ SliceResult TaskWork::collect(const PlannedSlice& slice, const Outcome& outcome,
   if (is_timed) model_.observe(slice.size, outcome.time, outcome.timing());
   report(slice);
   SliceResult result{0, model_.group_latency(), model_.wave_groups()};
-  if (model_.wave_exceeds(constraints.budget)) {
-    result.why_over_budget = fmt::format(
-        "one wave of its tasks takes {}, so others may wait that long. Raise the budget, or make the tasks smaller",
-        to_text(model_.group_latency()));
-  }
+  if (model_.wave_exceeds(constraints.budget)) result.least_time = model_.group_latency();
   return result;
+}
+
+Advice TaskWork::advise(const PlannedSlice& /*slice*/, Duration /*time*/, Duration /*budget*/, bool is_least) const {
+  return {advice_without_option("one wave of its tasks", is_least).cause,
+          "Make the tasks smaller, or raise the budget."};
 }
 
 void TaskWork::report(const PlannedSlice& slice) {

@@ -51,6 +51,7 @@ class TaskWork final : public Work {
   double spread() const override { return model_.spread(); }
   SliceResult collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,
                       const Constraints& constraints) override;
+  Advice advise(const PlannedSlice& slice, Duration time, Duration budget, bool is_least) const override;
 
  private:
   class TaskRequest;

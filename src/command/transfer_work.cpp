@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "command/job_state.hpp"
+#include "command/long_slices.hpp"
 #include "core/errors.hpp"
-#include "core/text.hpp"
 #include "driver/query.hpp"
 
 namespace clslice {
@@ -111,12 +111,12 @@ class TransferWork final : public Request, public Work {
     finished_bytes_ += slice.bytes;
     time_ += outcome.time_without_stops;
     SliceResult result{finished_, model_->group_latency(), model_->wave_groups()};
-    if (model_->wave_exceeds(constraints.budget)) {
-      result.why_over_budget =
-          fmt::format("its smallest slice takes {}, so others may wait that long. Raise the budget",
-                      to_text(model_->group_latency()));
-    }
+    if (model_->wave_exceeds(constraints.budget)) result.least_time = model_->group_latency();
     return result;
+  }
+
+  Advice advise(const PlannedSlice& /*slice*/, Duration /*time*/, Duration /*budget*/, bool is_least) const override {
+    return advice_without_option("its smallest slice", is_least);
   }
 
  private:

@@ -43,8 +43,8 @@ struct SliceResult {
   Count finished_groups = 0;  ///< In all.
   Duration group_latency{};
   Count wave_groups = 0;
-  std::string why_over_budget{};  ///< Set if even its shortest slice exceeds the budget, with the remedy.
-  bool is_indivisible = false;    ///< It runs whole for some other reason.
+  std::optional<Duration> least_time{};  ///< Of its shortest possible slice. Set only if that exceeds the budget.
+  bool is_indivisible = false;           ///< It runs whole for some other reason.
 
   // Of a suspended launch, as in Progress and Statistics.
   Count iterations = 0;
@@ -92,6 +92,9 @@ class Work {
   /// For each slice that has ended well, in order. Unless `is_timed`, its time says nothing of its cost.
   virtual SliceResult collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,
                               const Constraints& constraints) = 0;
+
+  /// For a slice that broke the budget. With `is_least`, no smaller slice would have kept it.
+  virtual Advice advise(const PlannedSlice& slice, Duration time, Duration budget, bool is_least) const = 0;
 };
 
 /// It keeps alive all that the command uses, and is destroyed just before the command ends. Thousands may be waiting,
@@ -115,6 +118,9 @@ class Request {
 
   /// What a null from prepare() is waiting for, unless that will wake the scheduler by itself.
   virtual cl_event awaited_event() const { return nullptr; }
+
+  /// Whether that null is for a read of its program or a build of its twin.
+  virtual bool is_waiting_for_build() const { return false; }
 
   /// Called when its work has finished. Returns whether prepare() has other work to follow it with.
   virtual bool has_more_work() { return false; }

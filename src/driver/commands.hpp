@@ -32,6 +32,9 @@ struct DeviceTimes {
   }
 
   Duration running_time() const { return until_end(start); }
+
+  /// A time that is longer than the host saw, beyond what two clocks may differ by, is not a time at all.
+  bool fits_in(Duration host_time) const { return running_time() <= host_time * 1.1 + Duration(0.1); }
 };
 
 /// Empty where profiling is off, or gives times that cannot be true.

@@ -125,11 +125,11 @@ Device& Runtime::device(cl_device_id id) {
     if (device.setup.info.id == id) return device;
   }
 
-  const auto post_to = [this](TaskThread& thread) {
-    return [this, &thread](std::function<void()> task) {
-      if (!environment_.has_threads) return task();
-      thread.post([this, task = std::move(task)] {
-        task();
+  const auto post_to = [this, id](TaskThread& thread) {
+    return [this, id, &thread](std::function<void()> task) {
+      if (!environment_.has_threads) return run_build(id, task);
+      thread.post([this, id, task = std::move(task)] {
+        run_build(id, task);
         wakeup_->ring();
       });
     };
@@ -156,6 +156,16 @@ Device& Runtime::device(cl_device_id id) {
   for (const std::string& warning : added.setup.profile.warnings) added.setup.warn(warning);
   added.check_budget();
   return added;
+}
+
+void Runtime::run_build(cl_device_id id, const std::function<void()>& task) {
+  const Time start = std::chrono::steady_clock::now();
+  task();
+  const Duration time = std::chrono::steady_clock::now() - start;
+  const std::lock_guard lock(mutex_);
+  for (const Device& device : devices_) {
+    if (device.setup.info.id == id) device.setup.tell(&Observer::built, time);
+  }
 }
 
 void Runtime::reconfigure(const Options& changes) {

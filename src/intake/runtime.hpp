@@ -99,6 +99,7 @@ class Runtime {
   std::vector<Device*> devices();
   void set_mode(Scheduler::Mode mode);
   void dispatch();
+  void run_build(cl_device_id id, const std::function<void()>& task);
   void wake_watch();
   void poll_watch(unsigned idle_polls);
   Time step_while_due();

@@ -3,6 +3,7 @@
 #include "arbiter/status_folder.hpp"
 #include "core/option_table.hpp"
 #include "layer/loading.hpp"
+#include "layer/observing.hpp"
 #include "layer/scope.hpp"
 #include "platform/guest_output.hpp"
 #include "platform/warning_log.hpp"
@@ -70,6 +71,7 @@ const DriverTable* install(const DriverTable& next) {
   if (!is_wanted()) return &tables->next;
   forever<Shared>().is_installed = true;
   use_driver(&tables->next);
+  if (hook_for_observing(tables->ours)) return &tables->ours;
   for (const auto part : {hook_extensions, hook_events, hook_kernels, hook_launches, hook_objects, hook_other_commands,
                           hook_programs, hook_queues, hook_transfers}) {
     part(tables->ours);

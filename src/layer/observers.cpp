@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "layer/layer.hpp"
+#include "layer/observing.hpp"
 #include "platform/guest_output.hpp"
 #include "report/outputs.hpp"
 #include "report/report.hpp"
@@ -38,22 +39,36 @@ void finish_records() {
   records.status->retire();
   try {
     if (records.trace) records.trace->flush();
+    if (!records.outputs.observe) {
+      for (const std::string& warning : records.status->unmatched_names(first_options())) warn(warning);
+    }
     if (!records.outputs.report && !records.outputs.summary) return;
     Report report;
     report.add(records.status->copy());
-    if (records.outputs.summary && report.has_kernels()) print_to_stderr(report.table());
+    if (records.outputs.summary && report.has_kernels()) print_to_stderr(report.summary());
     if (records.outputs.report) report.merge_into(*records.outputs.report);
   } catch (const std::exception& error) {
     warn(error.what());
   }
 }
 
-}  // namespace
-
-Runtime::Environment make_environment() {
+const Records& started_records() {
   const Records& records = forever<Records>();
   // Before any launch, so it runs after the runtime has been parked.
   [[maybe_unused]] static const int registered = std::atexit(finish_records);
+  return records;
+}
+
+}  // namespace
+
+Observers observers_of_observed(const DeviceInfo& device) {
+  const Records& records = started_records();
+  records.status->mark_observed(device);
+  return records.trace ? Observers{records.status, records.trace} : Observers{records.status};
+}
+
+Runtime::Environment make_environment() {
+  const Records& records = started_records();
   Runtime::Environment environment;
   environment.observers = {records.status, std::make_shared<FailureWarner>()};
   if (records.trace) environment.observers.push_back(records.trace);

@@ -84,6 +84,9 @@ struct Profile {
   /// The driver compiles a kernel once for launches whose global offset is all zero, and again for the others.
   bool specializes_zero_offset = false;
 
+  /// An event becomes CL_RUNNING when its command starts, and not while the driver is still compiling the kernel.
+  bool reports_running = false;
+
   /// From an enqueue to its start on an idle device.
   Duration launch_latency() const { return lead / 4; }
 

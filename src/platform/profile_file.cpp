@@ -67,6 +67,7 @@ const std::vector<ProfileKey>& profile_keys() {
       key("understates_group_size", &Profile::understates_group_size),
       key("caches_builds", &Profile::caches_builds),
       key("specializes_zero_offset", &Profile::specializes_zero_offset),
+      key("reports_running", &Profile::reports_running),
   };
   return keys;
 }

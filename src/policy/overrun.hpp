@@ -6,6 +6,18 @@
 
 namespace clslice {
 
+/// One frame of a 60 Hz display. Whatever holds the device for longer makes the desktop stutter.
+inline constexpr Duration display_frame{1000.0 / 60};
+
+/// Slices are sized to end at the budget, so noise takes some of them a little past it. That is not worth a word.
+inline bool breaks_budget(Duration slice, Duration budget) { return slice > 1.5 * budget; }
+
+/// Whether the budget counts as kept, when `broken` of `device_time` was in slices that broke it.
+inline bool keeps_budget(Duration broken, Duration device_time) { return broken <= device_time / 10; }
+
+/// So long that the user sees it, and should be told even if it happens once.
+inline bool is_freeze(Duration slice, Duration budget) { return slice > std::max(4 * budget, Duration(100)); }
+
 /// How far a turn that is still on the device has outlasted its prediction.
 enum class Overrun {
   none,

@@ -23,6 +23,9 @@ class Program : public std::enable_shared_from_this<Program> {
 
   const Origin& origin() const { return origin_; }
 
+  /// Why there is no compiler to read it. Empty if there is one, or it has no source.
+  std::string compiler_absence() const { return origin_.has_source() ? toolchain_.why_unreadable(origin_) : ""; }
+
   // By its text alone, for where there are no facts.
   bool may_wait_across_groups() const { return may_wait_across_groups_; }
   bool has_marked_loops() const { return has_marked_loops_; }

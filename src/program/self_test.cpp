@@ -52,7 +52,8 @@ Seen expected_of_offsets(const Geometry& slice) {
 std::string self_test_source() { return prelude(Layout::general(), 0) + embedded::self_test; }
 
 bool run_self_test(cl_context context, cl_device_id device, Route route) {
-  const ProgramHandle program = build_recipe(context, device, {{{self_test_source(), "", {}}}, std::nullopt});
+  // Drivers print their count of warnings to the program's stderr.
+  const ProgramHandle program = build_recipe(context, device, {{{self_test_source(), "-w", {}}}, std::nullopt});
   const bool is_prelude = route == Route::prelude;
   const KernelHandle kernel = make_kernel(program.get(), is_prelude ? "sliced_by_twin" : "sliced_by_offset");
   const QueueHandle queue = QueueHandle::create("creating a queue", driver().clCreateCommandQueue, context, device,

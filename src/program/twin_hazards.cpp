@@ -59,6 +59,7 @@ void check_words(const SourceTokens& tokens) {
       throw failure(0, "its program reads ids through '{}', which a slice cannot correct",
                     literal.empty() ? word : word.substr(1));
     }
+    if (word == "CLSLICE_IN_UNIT") throw failure(0, "its program is already a twin");
     if (word == "enqueue_kernel") throw failure(0, "its program enqueues kernels, which would get a slice's offsets");
     if (is_among(word, {"__DATE__", "__TIME__", "__TIMESTAMP__"})) {
       throw failure(0, "its program uses {}, which a twin would not share", word);

@@ -130,6 +130,17 @@ MacroNames well_known_macros() {
   return names;
 }
 
+bool may_be_whole_number(std::string_view name) {
+  const auto is_in = [](std::string_view word, std::string_view list) {
+    return contains(list, fmt::format(" {} ", word));
+  };
+  if (is_in(name, " NULL NAN INFINITY MAXFLOAT HUGE_VAL HUGE_VALF __VERSION__ __clang_version__ ")) return false;
+  const std::vector<std::string> parts = split(name, "_");
+  if (parts.size() < 2) return true;
+  if (parts[0] == "M") return !is_in(parts[1], " E LOG2E LOG10E LN2 LN10 PI 1 2 SQRT2 SQRT1 ");
+  return !is_in(parts[0], " HALF FLT16 FLT DBL LDBL ") || !is_in(parts.back(), " MAX MIN EPSILON ");
+}
+
 Recipe probe_recipe(const Recipe& program, const Recipe::Unit& unit) {
   // Some drivers count warnings on the host's stderr.
   std::string options = "-w";

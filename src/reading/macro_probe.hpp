@@ -6,6 +6,7 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "facts/protocol.hpp"
 
@@ -17,6 +18,10 @@ using DriverMacros = std::map<std::string, DriverMacro>;
 
 /// What many programs test. A probe costs nearly the same however much it asks, so the first one asks these too.
 MacroNames well_known_macros();
+
+/// False for the macros that the language or the compiler defines as a real number, a pointer or a string. A probe for
+/// the value of one fails, and some drivers then print their count of errors to the program's stderr.
+bool may_be_whole_number(std::string_view name);
 
 /// A recipe with no source, built as `unit` of `program` is, less the options that cannot change what the driver
 /// defines: paths, warnings, and the program's own macros. So most of a host's programs share one.

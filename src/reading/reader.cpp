@@ -98,6 +98,8 @@ Answer Reader::settled_answer(cl_context context, const Recipe& recipe, Question
     Answer answer = compiler_.ask(question, is_stopped_);
     if (answer.open_macros.empty()) return answer;
     if (is_stopped_) throw failure(0, "clslice-compiler was stopped");
+    // The driver has built the program, so a test of any other value is in a branch that the driver did not take.
+    for (auto& [name, needs_value] : answer.open_macros) needs_value = needs_value && may_be_whole_number(name);
     question.macros = macros_.settle(context, recipe, answer.open_macros);
 
     // The compiler took the open names for undefined. If they all are, its facts stand. A failure is tried again,

@@ -15,7 +15,17 @@ std::optional<std::string> variable_text(const char* name) {
   return text.empty() ? std::nullopt : std::optional(std::string(text));
 }
 
+bool is_switched_on(const char* variable) {
+  try {
+    return parse_switch(variable_text(variable).value_or("off"));
+  } catch (const Error& error) {
+    throw bad_input("{}: {}", variable, error.what());
+  }
+}
+
 }  // namespace
+
+bool is_asked_to_observe() { return is_switched_on(Outputs::observe_variable); }
 
 Outputs Outputs::resolved() const {
   Outputs outputs = *this;
@@ -32,11 +42,9 @@ Outputs Outputs::resolved() const {
                                !std::filesystem::is_regular_file(*outputs.trace, ignored)) {
     throw bad_input("a trace needs a regular file, which '{}' is not", *outputs.trace);
   }
-  try {
-    outputs.summary = summary || parse_switch(variable_text(summary_variable).value_or("off"));
-  } catch (const Error& error) {
-    throw bad_input("{}: {}", summary_variable, error.what());
-  }
+  outputs.observe = observe || is_asked_to_observe();
+  outputs.summary = summary || (variable_text(summary_variable) ? is_switched_on(summary_variable)
+                                                                : outputs.observe && !outputs.report);
   return outputs;
 }
 

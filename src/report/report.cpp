@@ -1,10 +1,10 @@
 #include "report/report.hpp"
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "policy/overrun.hpp"
 #include "report/shared_file.hpp"
 
 namespace clslice {
@@ -53,6 +53,57 @@ SliceTimes times_from_json(const ReportJson& json) {
   return times;
 }
 
+constexpr std::array<std::pair<const char*, Duration Occupancy::*>, 7> occupancy_times{
+    {{"budget_ms", &Occupancy::budget},
+     {"device_ms", &Occupancy::device_time},
+     {"longest_launch_ms", &Occupancy::longest_launch},
+     {"longest_slice_ms", &Occupancy::longest_slice},
+     {"slices_over_budget_ms", &Occupancy::slices_over_budget},
+     {"slices_over_frame_ms", &Occupancy::slices_over_frame},
+     {"launches_over_frame_ms", &Occupancy::launches_over_frame}}};
+
+ReportJson text_or_null(const std::string& text) { return text.empty() ? ReportJson() : ReportJson(text); }
+
+void put_occupancy_times(ReportJson& json, const Occupancy& occupancy) {
+  for (const auto& [key, time] : occupancy_times) json[key] = (occupancy.*time).count();
+}
+
+ReportJson occupancy_as_json(const Occupancy& occupancy) {
+  ReportJson json;
+  put_occupancy_times(json, occupancy);
+  json["cause"] = text_or_null(occupancy.cause.text());
+  json["remedy"] = text_or_null(occupancy.remedy.text());
+  return json;
+}
+
+Occupancy occupancy_from_json(const ReportJson& json) {
+  Occupancy occupancy;
+  for (const auto& [key, time] : occupancy_times) occupancy.*time = Duration(json.at(key).get<double>());
+  if (const auto& cause = json.at("cause"); !cause.is_null()) occupancy.cause.assign(cause.get<std::string>());
+  if (const auto& remedy = json.at("remedy"); !remedy.is_null()) occupancy.remedy.assign(remedy.get<std::string>());
+  return occupancy;
+}
+
+ReportJson assessment_as_json(const Assessment& assessment) {
+  ReportJson json{{"finding", name_of(assessment.finding())},
+                  {"text", assessment.headline()},
+                  {"observed", assessment.is_observed},
+                  {"complete", assessment.is_complete},
+                  {"frame_ms", display_frame.count()}};
+  put_occupancy_times(json, assessment.all);
+  json["build_ms"] = assessment.build_time.count();
+  json["worst_kernel"] = nullptr;
+  if (assessment.finding() == Assessment::Finding::nothing_recorded) return json;
+  const Assessment::Culprit& worst = assessment.worst;
+  json["worst_kernel"] = {{"name", worst.name},
+                          {"program", worst.program},
+                          {"device", worst.device},
+                          {"longest_slice_ms", worst.occupancy.longest_slice.count()},
+                          {"cause", text_or_null(assessment.cause())},
+                          {"remedy", text_or_null(assessment.remedy())}};
+  return json;
+}
+
 const char* route_in_table(Route route) {
   if (route == Route::offsets) return "offsets, with no twin";
   if (route == Route::suspended) return "a twin that suspends its loops";
@@ -63,7 +114,11 @@ const char* route_in_table(Route route) {
 
 void Report::add(const StatusCopy& status) {
   ++processes_;
+  for (const DeviceDetails& details : status.process.details) build_time_ += details.build_time;
   for (const KernelTotals& kernel : status.kernels) {
+    const bool is_observed = status.process.details[static_cast<std::size_t>(kernel.device)].is_observed != 0;
+    (is_observed ? has_observed_ : has_sliced_) = true;
+    if (status.process.version != status_version) is_complete_ = false;
     const DeviceStatus& device = status.process.devices[static_cast<std::size_t>(kernel.device)];
     add({status.process.program.text(), device.name.text(), kernel.name.text()}, kernel);
   }
@@ -71,7 +126,7 @@ void Report::add(const StatusCopy& status) {
 
 void Report::add(const Key& key, const KernelTotals& totals) {
   const bool has_room = kernels_.size() < most_kernels || kernels_.count(key) != 0;
-  kernels_[has_room ? key : Key{"", "", "(other kernels)"}].add(totals);
+  kernels_[has_room ? key : Key{"", "", other_kernels_name}].add(totals);
 }
 
 std::vector<const Report::Row*> Report::rows_by_time() const {
@@ -82,11 +137,25 @@ std::vector<const Report::Row*> Report::rows_by_time() const {
   return rows;
 }
 
+std::set<std::string> Report::kernel_names() const {
+  std::set<std::string> names;
+  for (const Row& row : kernels_) names.insert(row.first.kernel);
+  return names;
+}
+
+Assessment Report::assessment() const {
+  Assessment assessment;
+  assessment.build_time = build_time_;
+  assessment.is_observed = has_observed_ && !has_sliced_;
+  assessment.is_complete = is_complete_;
+  for (const auto& [key, totals] : kernels_) assessment.add({key.kernel, key.program, key.device, totals.occupancy});
+  return assessment;
+}
+
 std::string Report::json() const {
   ReportJson kernels = ReportJson::array();
   for (const Row* row : rows_by_time()) {
     const auto& [key, totals] = *row;
-    const std::string reason = totals.whole_reason.text();
     kernels.push_back({{"name", key.kernel},
                        {"program", key.program},
                        {"device", key.device},
@@ -94,16 +163,20 @@ std::string Report::json() const {
                        {"sliced_launches", totals.sliced_launches},
                        {"whole_launches", totals.whole_launches},
                        {"direct_launches", totals.direct_launches},
-                       {"whole_reason", reason.empty() ? ReportJson() : ReportJson(reason)},
+                       {"whole_reason", text_or_null(totals.whole_reason.text())},
                        {"route", totals.route() == Route::whole ? ReportJson() : ReportJson(name_of(totals.route()))},
                        {"slices", totals.slices.count},
                        {"failed_slices", totals.failed_slices},
                        {"group_latency_ms", totals.group_latency.count()},
                        {"wave_groups", totals.wave_groups},
-                       {"slice_ms", times_as_json(totals.slices)}});
+                       {"slice_ms", times_as_json(totals.slices)},
+                       {"occupancy", occupancy_as_json(totals.occupancy)}});
   }
-  const ReportJson report{
-      {"format", report_format}, {"version", version}, {"processes", processes_}, {"kernels", kernels}};
+  const ReportJson report{{"format", report_format},
+                          {"version", version},
+                          {"processes", processes_},
+                          {"verdict", assessment_as_json(assessment())},
+                          {"kernels", kernels}};
   return report.dump(2, ' ', false, ReportJson::error_handler_t::replace) + '\n';
 }
 
@@ -114,8 +187,19 @@ void Report::add_json(const std::string& text) {
   });
   if (report.at("format") != report_format || report.at("version") != version) throw bad_input("another format");
   processes_ += count_from_json(report.at("processes"));
+  // Release 0.1.0 writes no verdict and no occupancy, and drops those of a file that it adds to.
+  const bool has_verdict = report.contains("verdict");
+  if (has_verdict) {
+    const ReportJson& verdict = report.at("verdict");
+    build_time_ += Duration(verdict.at("build_ms").get<double>());
+    if (!is_possible_time(build_time_)) throw bad_input("an impossible time");
+    is_complete_ &= verdict.at("complete").get<bool>();
+  }
   for (const ReportJson& kernel : report.at("kernels")) {
     KernelTotals totals;
+    if (has_verdict) totals.occupancy = occupancy_from_json(kernel.at("occupancy"));
+    (has_verdict && report.at("verdict").at("observed").get<bool>() ? has_observed_ : has_sliced_) = true;
+    is_complete_ &= has_verdict;
     totals.sliced_launches = count_from_json(kernel.at("sliced_launches"));
     totals.whole_launches = count_from_json(kernel.at("whole_launches"));
     totals.direct_launches = count_from_json(kernel.at("direct_launches"));
@@ -146,12 +230,17 @@ void Report::merge_into(const std::string& file) const {
                     version);
   }
   sum.processes_ += processes_;
+  sum.build_time_ += build_time_;
+  sum.has_observed_ |= has_observed_;
+  sum.has_sliced_ |= has_sliced_;
+  sum.is_complete_ &= is_complete_;
   for (const auto& [key, totals] : kernels_) sum.add(key, totals);
   shared.write(0, sum.json());
 }
 
+std::string Report::summary() const { return assessment().text() + table(); }
+
 std::string Report::table() const {
-  if (kernels_.empty()) return "clslice: no kernel was launched\n";
   std::size_t width = std::string_view("kernel").size();
   std::set<std::pair<std::string, std::string>> sources;
   for (const auto& [key, totals] : kernels_) {

@@ -100,6 +100,8 @@ Allowance Arbiter::commanded() const {
 Allowance Arbiter::allowance() const {
   const std::lock_guard lock(mutex_);
   Allowance allowance = commanded();
+  allowance.own_budget = allowance.budget;
+  allowance.takes_turns = table_ != nullptr;
   if (!table_) return allowance;
   for (const Peer& other : table_->participant.others()) allowance.budget = std::min(allowance.budget, other.budget);
   return allowance;

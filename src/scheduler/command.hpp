@@ -60,6 +60,9 @@ struct Outcome {
   Duration time_without_stops{};
 
   bool has_overlapped = false;  ///< With another submission, so that `time` is less than it ran for.
+  bool was_stopped = false;     ///< The process stood still meanwhile, so `time` may be far too long.
+
+  Duration command_time{};  ///< The sum of `time` over its command's submissions so far, with this one.
 
   Timing timing() const { return !stamps ? Timing::by_host : has_overlapped ? Timing::overlapped : Timing::exact; }
 };
@@ -79,6 +82,9 @@ class Command {
 
   /// Called while the command is first in its queue.
   virtual Readiness poll(const Constraints& constraints) = 0;
+
+  /// Called while it is dormant, to tell the user of a long wait. Returns when to call again.
+  virtual Time announce_wait(Time /*now*/) { return never; }
 
   /// The event that `waiting` is for.
   virtual cl_event awaited_event() const = 0;
@@ -109,6 +115,12 @@ class Command {
   /// The scheduler gives up on the device: fail now, and release nothing of the driver's, as that may block. Returns a
   /// gate that has to stay closed until the outstanding submissions have ended, if there is one.
   virtual EventHandle abandon(const std::string& cause) = 0;
+
+  /// The scheduler counts each submission that ends. Returns the sum so far.
+  Duration add_device_time(Duration time) { return device_time_ += time; }
+
+ private:
+  Duration device_time_{};
 };
 
 }  // namespace clslice

@@ -14,6 +14,12 @@ namespace clslice {
 /// The one reason for running whole that is no obstacle.
 inline constexpr const char* fits_one_slice = "it is no larger than one slice";
 
+/// Why a slice broke the budget, and what a user who has no source can do. Whole sentences.
+struct Advice {
+  std::string cause;
+  std::string remedy;
+};
+
 /// Is told what happens on the devices, for reports, traces and status. No member may block for long. What they are
 /// given is valid only during the call.
 class Observer {
@@ -41,7 +47,14 @@ class Observer {
   /// On any thread: such a launch held the device for far longer than expected.
   virtual void jumped(const DeviceInfo& /*device*/, const std::string& /*name*/, Duration /*time*/) {}
 
-  /// If so, no launch goes that way, and each has turns of its own.
+  /// On any thread: the slice or the jump that was just reported broke the budget.
+  virtual void ran_long(const DeviceInfo& /*device*/, const std::string& /*name*/, Duration /*time*/,
+                        const Advice& /*advice*/) {}
+
+  /// On any thread: clslice has spent this long on reading a program, on a self-test or on building a twin.
+  virtual void built(const DeviceInfo& /*device*/, Duration /*time*/) {}
+
+  /// If so, no launch goes straight to the driver, and each has turns of its own.
   virtual bool needs_every_launch() const { return false; }
 };
 

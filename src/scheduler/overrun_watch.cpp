@@ -52,16 +52,20 @@ class OverrunWarner final : public Observer {
 bool watch_for_overrun(Outstanding& running, Duration budget, const DeviceSetup& device) {
   const Submission& submission = running.submission;
   if (!submission.event) return false;
-  if (submission.may_be_compiling && running.watched_time < compile_grace &&
-      execution_status(submission.event.get()) > CL_RUNNING) {
-    running.compile_time = running.watched_time;
-  }
+  // A driver that says when a command starts may compile for any time before that. Of the others we can only guess.
+  const bool reports_running = device.profile.reports_running;
+  const bool may_be_compiling = reports_running ? submission.may_be_compiling || running.watched_time > budget
+                                                : submission.may_be_compiling && running.watched_time < compile_grace;
+  const bool has_not_started = may_be_compiling && execution_status(submission.event.get()) > CL_RUNNING;
+  if (has_not_started) running.compile_time = running.watched_time;
 
-  const Duration time = running.watched_time - running.compile_time;
+  // One that never starts is not reported as running, but it cannot be waited for without end.
+  const Duration time =
+      running.watched_time - (has_not_started ? std::min(running.compile_time, compile_grace) : running.compile_time);
   const Duration expected = running.expected_time();
   const Overrun overrun = overrun_of(time, expected, budget);
   if (overrun == Overrun::none) return false;
-  if (overrun >= Overrun::runaway && !std::exchange(running.is_reported, true))
+  if (overrun >= Overrun::runaway && !has_not_started && !std::exchange(running.is_reported, true))
     device.tell(&Observer::overran, submission, time, expected);
   return overrun >= (running.command->is_still_wanted(submission, time) ? Overrun::stuck : Overrun::runaway);
 }

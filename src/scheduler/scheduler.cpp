@@ -127,8 +127,11 @@ Time Scheduler::advance(Time now, Mode mode) {
     return now;  // The driver may have taken a while, so the caller should read its clock again.
   }
 
-  const Time wake = std::min(
+  Time wake = std::min(
       {next_look(now, constraints, offer.lane != nullptr), offer.from, next_release, next_decision, next_passing});
+  for (const Lane& lane : lanes_) {
+    if (lane.readiness == Readiness::dormant) wake = std::min(wake, lane.front().command->announce_wait(now));
+  }
   return lanes_.needs_polling() ? std::min(wake, now + timeline_.poll_interval(now - last_change_)) : wake;
 }
 
@@ -170,7 +173,9 @@ void Scheduler::collect(Time now, const Constraints& constraints) {
 }
 
 void Scheduler::settle(const Completion& completion, Time now, const Constraints& constraints) {
-  const auto& [ended, outcome] = completion;
+  const Outstanding& ended = completion.outstanding;
+  Outcome outcome = completion.outcome;
+  outcome.command_time = ended.command->add_device_time(outcome.time);
   device_.tell(&Observer::completed, ended.submission, outcome);
   const bool needs_room = ended.command->complete(ended.submission, outcome, constraints);
   pacer_.record(outcome.end, outcome.time, constraints.share,

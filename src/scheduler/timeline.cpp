@@ -17,10 +17,6 @@ constexpr Duration longest_look_away{16};
 // A longer gap between two looks means that the process stood still, as under Ctrl-Z. A CPU device did too.
 constexpr Duration longest_absence{250};
 
-// A device time that is longer than the host saw, by more than this, is not a time at all.
-constexpr double clock_tolerance = 1.1;
-constexpr Duration clock_slack{0.1};
-
 constexpr Duration shortest_time = std::chrono::nanoseconds(100);
 
 constexpr std::size_t most_outstanding = 32;
@@ -43,9 +39,7 @@ std::optional<DeviceTimes> Timeline::sane_stamps(const Outstanding& outstanding,
   if (profile_.clock != Profile::Clock::device || outstanding.submission.kind == Submission::Kind::batch)
     return std::nullopt;
   const std::optional<DeviceTimes> stamps = device_times(outstanding.submission.event.get());
-  const bool is_sane =
-      stamps && stamps->running_time() <= (now - outstanding.submitted) * clock_tolerance + clock_slack;
-  return is_sane ? stamps : std::nullopt;
+  return stamps && stamps->fits_in(now - outstanding.submitted) ? stamps : std::nullopt;
 }
 
 // A submission that overlapped the one before it is charged only for what it added. One that even ended first has
@@ -76,6 +70,10 @@ std::vector<Completion> Timeline::collect(Time now) {
   Duration all_expected{};
   const auto asked = std::chrono::steady_clock::now();
   for (Outstanding& outstanding : outstanding_) {
+    const Duration absence = now - std::max(last_look_, outstanding.submitted) - outstanding.blocked_time;
+    outstanding.was_stopped |= absence > longest_absence && absence > longest_absence + outstanding.expected_time();
+  }
+  for (Outstanding& outstanding : outstanding_) {
     const cl_int status = outstanding.submission.event                 ? status_of(outstanding)
                           : expected_end(completions.size() + 1) > now ? CL_RUNNING
                                                                        : CL_COMPLETE;
@@ -85,8 +83,10 @@ std::vector<Completion> Timeline::collect(Time now) {
   }
 
   // On rusticl a query waits while the command runs, so the answer describes a later moment.
-  if (is_real_time_ && !completions.empty() && outstanding_.front().submission.event) {
-    const Duration waited = std::chrono::steady_clock::now() - asked;
+  const bool has_asked = is_real_time_ && !outstanding_.empty() && outstanding_.front().submission.event;
+  const Duration waited = has_asked ? Duration(std::chrono::steady_clock::now() - asked) : Duration{};
+  if (waited > longest_absence / 2) outstanding_.front().blocked_time += waited;
+  if (has_asked && !completions.empty()) {
     now += waited;
     outstanding_.front().watched_time += std::min(waited, longest_absence);
     for (Completion& completion : completions) completion.outcome.end = now;
@@ -100,6 +100,7 @@ std::vector<Completion> Timeline::collect(Time now) {
     const Time start = std::min(std::max(outstanding.submitted, last_end_), now);
     const Duration expected = outstanding.expected_time();
     outcome.watched_time = outstanding.watched_time;
+    outcome.was_stopped = outstanding.was_stopped;
     outcome.stamps = sane_stamps(outstanding, now);
     if (const std::optional<DeviceTimes>& stamps = outcome.stamps) {
       // The enqueue is a moment known on both clocks, so they need no other comparison.
@@ -113,7 +114,8 @@ std::vector<Completion> Timeline::collect(Time now) {
         outcome.end = start + (now - start) * (expected / all_expected);
       }
       // Past the look that was due, it is the host that stood still, as under Ctrl-Z.
-      const Duration credible = outcome.watched_time + expected + 4 * std::max(profile_.poll, longest_poll);
+      const Duration credible =
+          outcome.watched_time + outstanding.blocked_time + expected + 4 * std::max(profile_.poll, longest_poll);
       outcome.time = std::clamp<Duration>(outcome.end - start, shortest_time, credible);
     }
     outcome.time_without_stops = std::min(outcome.time, std::max(outcome.watched_time, expected) + longest_absence);

@@ -25,7 +25,9 @@ struct Outstanding {
   bool has_callback = false;
   Duration watched_time{};   ///< As in Outcome.
   Duration compile_time{};   ///< The part of that which the driver seems to have spent compiling.
+  Duration blocked_time{};   ///< For how long the driver kept queries of its status waiting.
   bool is_reported = false;  ///< As an overrun.
+  bool was_stopped = false;  ///< As in Outcome.
 
   Duration expected_time() const { return command->expected_time(submission); }
 };

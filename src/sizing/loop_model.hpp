@@ -50,6 +50,7 @@ class LoopModel {
 
   /// Whether a single iteration takes longer than `budget`. One slow slice does not decide it.
   bool iteration_exceeds(Duration budget) const { return slow_iteration_ > budget; }
+  Duration slow_iteration() const { return slow_iteration_; }
 
   /// Whether a wider slice has been seen to take longer.
   bool has_filled_device() const { return has_filled_device_; }

@@ -168,6 +168,9 @@ class VerifiedRequest final : public Request {
   cl_event awaited_event() const override { return verification_ ? verification_->awaited_event() : nullptr; }
 
   Subject subject() const override { return real_->subject(); }
+  bool is_waiting_for_build() const override {
+    return is_verified_ ? real_->is_waiting_for_build() : launch_.kernel->traits() == nullptr;
+  }
   bool has_more_work() override { return real_->has_more_work(); }
   bool fall_back(cl_int refusal) override { return real_->fall_back(refusal); }
   Error fail(const Error& cause, const Progress& progress) override { return real_->fail(cause, progress); }

@@ -48,7 +48,8 @@ Options DeviceTest::forcing_options() {
   options.cache = cache.path();
   options.on_warning = [this](const std::string& text) {
     const std::lock_guard lock(warnings_mutex_);
-    if (text.rfind("kernel ", 0) == 0) warnings_.push_back(text);
+    // A busy machine makes any build slow.
+    if (text.rfind("kernel ", 0) == 0 && text.find("has waited") == std::string::npos) warnings_.push_back(text);
   };
   return options;
 }

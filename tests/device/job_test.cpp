@@ -195,7 +195,17 @@ TEST_F(Jobs, AreSlicedFromAColdStartWithoutACap) {
     expect_sliced(job, many);
     EXPECT_TRUE(job.statistics().wave_exceeds_budget);
   }
-  EXPECT_THAT(warnings(), ElementsAre(AllOf(HasSubstr("'idle' cannot keep the budget"), HasSubstr("resumable"))));
+  EXPECT_THAT(warnings(), ::testing::Contains(HasSubstr("'idle' cannot keep the budget")));
+}
+
+TEST_F(Jobs, ANameThatMatchedNoKernelIsReportedAtTheEnd) {
+  std::vector<std::string> said;
+  Options options;
+  options.ascending = {{"visit", "visot"}};
+  options.on_warning = [&](const std::string& text) { said.push_back(text); };
+  Dispatcher(options).submit(queue, basic_kernel("visit"), {}, group_items, group_items, {out}).wait();
+  EXPECT_THAT(said, ::testing::Contains(HasSubstr("option names")).Times(1));
+  EXPECT_THAT(said, ::testing::Contains(HasSubstr("names 'visot'")));
 }
 
 TEST_F(Jobs, FinishBeforeTheDispatcherEndsWithThoseTheirCallbacksSubmit) {

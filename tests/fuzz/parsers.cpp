@@ -260,7 +260,7 @@ bool status_file(const std::string& bytes) {
   if (!status) return false;
   Report report;
   report.add(*status);
-  report.table();
+  report.summary();
   read_back([&] { return Report().merge_into(scratch().write("report", report.json())); });
   return true;
 }

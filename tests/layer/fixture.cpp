@@ -106,7 +106,8 @@ int main(int argc, char** argv) {
   options.offset_safe = {{"by_offset"}};
   options.on_warning = [](const std::string& text) {
     const std::lock_guard lock(shared_log().mutex);
-    if (text.find("watchdog") == std::string::npos) shared_log().seen.warnings.push_back(text);
+    if (text.find("watchdog") == std::string::npos && text.find("has waited") == std::string::npos)
+      shared_log().seen.warnings.push_back(text);
   };
   options.on_slice = [](const clslice::Slice& slice) {
     const std::lock_guard lock(shared_log().mutex);

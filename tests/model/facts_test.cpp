@@ -139,8 +139,9 @@ TEST_P(Jumps, FoolClsliceOnlyOnce) {
     launch_and_wait(1, Duration(2));
   }
   EXPECT_EQ(slices_over(5, machine), 1);
-  ASSERT_EQ(machine.warnings.size(), 1U);
-  EXPECT_CONTAINS(machine.warnings[0], GetParam() == Known::nothing ? "nothing is known" : "depend on memory");
+  ASSERT_EQ(machine.warnings.size(), 2U);
+  EXPECT_CONTAINS(machine.warnings[0], "went to the driver whole");
+  EXPECT_CONTAINS(machine.warnings[1], GetParam() == Known::nothing ? "nothing is known" : "depend on memory");
 }
 
 TEST_P(Jumps, CostASteadyStreamNothing) {

@@ -200,6 +200,16 @@ TEST_F(OnDriver, AsksAgainOnlyWhenAnOpenNameIsDefinedAndProbesEachNameOnce) {
   EXPECT_EQ(probes, 3);
 }
 
+TEST_F(OnDriver, ATestOfARealNumberInADeadBranchFailsNoProbe) {
+  will_answer("a guess", {}, {{"CHAR_BIT", true}, {"FLT_MAX", true}, {"M_PI_F", true}, {"__VERSION__", true}});
+  will_answer("settled");
+  ::testing::internal::CaptureStderr();
+  EXPECT_EQ(read(), "settled");
+  EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
+  for (const char* name : {"FLT_MAX_EXP", "DBL_DIG", "INT_MAX", "M", "M_TILE", "MAX"})
+    EXPECT_TRUE(may_be_whole_number(name)) << name;
+}
+
 TEST_F(OnDriver, GivesUpOnACompilerThatIsNeverSatisfied) {
   for (int i = 0; i < 20; ++i) will_answer("a guess", {}, {{"CHAR_BIT", false}});
   EXPECT_THAT(read(), HasSubstr("not settled in 8 rounds"));

@@ -7,7 +7,10 @@ namespace clslice::testing {
 std::string Shell::script(const std::string& commands) const {
   return "BUILD='" BUILD_FOLDER "' HERE='" TEST_FOLDER "' OCLGRIND='" OCLGRIND_LIBRARY "' LOADER='" LOADER_LIBRARY
          "'; STAND_IN=$BUILD/lib/clslice PATH=$BUILD/bin:$HERE:$PATH; cd '" +
-         folder.path().native() + "'; export CLSLICE_RUNTIME_DIR=$PWD/runtime CLSLICE_MAX_GROUPS=2\n" + commands;
+         folder.path().native() +
+         "'; export CLSLICE_RUNTIME_DIR=$PWD/runtime CLSLICE_MAX_GROUPS=2\n"
+         "retry() { n=0; until \"$@\"; do n=$((n + 1)); [ $n -lt 600 ] || exit 9; sleep 0.05; done; }\n" +
+         commands;
 }
 
 Result Shell::shell(const std::string& commands) const {

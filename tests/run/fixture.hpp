@@ -20,6 +20,7 @@ struct Result {
 
 /// Runs shell commands in a folder of its own. They find clslice and the subjects on PATH, and these variables:
 /// BUILD, HERE (the suite's build folder), STAND_IN (that library's folder), OCLGRIND and LOADER (libraries).
+/// `retry COMMAND...` returns once that succeeds, and ends the script if it never does.
 class Shell : public ::testing::Test {
  protected:
   Result shell(const std::string& commands) const;

@@ -10,7 +10,6 @@ class Processes : public Shell {
   Result among_others(const std::string& commands) const {
     return shell(R"sh(
       set -e; unset CLSLICE_ARBITER; trap 'touch enough; kill -9 $(cat pids 2>/dev/null) 2>/dev/null || :' EXIT
-      retry() { n=0; until "$@"; do n=$((n + 1)); [ $n -lt 600 ] || exit 9; sleep 0.05; done; }
       start() { name=$1; shift; "$@" >$name.out & eval "$name=$!"; echo $! >>pids; retry test -s $name.out; }
       shows() { clslice top --json >top.json; grep -q "$1" top.json; }
       await() { retry shows "$1"; }
@@ -53,6 +52,24 @@ TEST_F(Processes, TheLeastBudgetBindsAllThatTakeTurns) {
   EXPECT_EQ(result.status, 0) << result.err;
 }
 
+TEST_F(Processes, TopSaysWhoseBudgetIsInForceAndWhoKeepsIt) {
+  const Result result = among_others(R"(
+    start a env CLSLICE_BUDGET=50s crowd work 0
+    start b env CLSLICE_BUDGET=40s crowd work 0
+    start c env CLSLICE_BUDGET=40s CLSLICE_ARBITER=off crowd work 0
+    start d env CLSLICE_BUDGET=1us CLSLICE_ARBITER=off crowd work 0
+    bound() { shows pid && [ $(grep -c "\"budget_from\": $b," top.json) = 2 ] && grep -q 'keeps_budget": false' top.json; }
+    retry bound; echo "[$a, $b, $c, $d]" >ids; finish $a $b $c $d)");
+  ASSERT_EQ(result.status, 0) << result.err;
+  const nlohmann::json ids = json_of("ids");
+  ASSERT_EQ(shown().size(), 4U);
+  for (const nlohmann::json& row : shown()) {
+    EXPECT_EQ(row.at("budget_from"), row.at("pid") == ids[0] ? ids[1] : row.at("pid"));
+    EXPECT_EQ(row.at("own_budget_ms") != row.at("budget_ms"), row.at("pid") == ids[0]);
+    EXPECT_EQ(row.at("keeps_budget"), row.at("pid") != ids[3]);
+  }
+}
+
 TEST_F(Processes, DamagedOrForeignStateIsNeverTrusted) {
   for (const auto& [damage, fault] :
        {std::pair("yes | head -c 14368 >$f", "is damaged"), std::pair(": >$f", "is damaged"),
@@ -91,7 +108,7 @@ TEST_F(Processes, TopShowsWhatSetAndPauseHaveDone) {
     retry still; cp top.json paused.json
     clslice resume $a; await '"running"'; finish $a; clslice top; echo $a >pid)");
   ASSERT_EQ(result.status, 0) << result.err;
-  EXPECT_THAT(result.out, ::testing::ContainsRegex("crowd +running +low +2 ?ms +50% .* tally\n"));
+  EXPECT_THAT(result.out, ::testing::ContainsRegex("crowd +running +low +2 ?ms +own +(yes|no) +50% .* tally\n"));
   EXPECT_THAT(result.out, HasSubstr("None of your processes"));
   const nlohmann::json paused = shown("paused.json").at(0);
   EXPECT_EQ(paused.at("pid"), json_of("pid"));

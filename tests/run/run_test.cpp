@@ -129,6 +129,41 @@ TEST_F(RunCommand, SaysIfTheProgramNeverReachedIt) {
   EXPECT_EQ(shell("clslice run subject platforms").err, "");
 }
 
+TEST_F(RunCommand, SaysThatALauncherLeftItsProgramRunning) {
+  const Result result = shell(R"(
+    mkfifo go done
+    clslice run --summary sh -c '(read _ <go; CLSLICE_REPORT=report.json subject ids; echo >done) &' 2>said
+    echo >go; read _ <done)");
+  expect_sliced_once(result);
+  EXPECT_THAT(text_of("said"), ::testing::AllOf(HasSubstr("has ended and left process"), HasSubstr("--wait"),
+                                                Not(HasSubstr("nothing was sliced"))));
+}
+
+TEST_F(RunCommand, WaitsForWhatALauncherLeftIfAskedButNotForOthers) {
+  const Result result = shell(R"(
+    (sleep 600 & echo $! >other
+     exec clslice run --wait --report report.json \
+       sh -c '(while kill -0 $$ 2>/dev/null; do sleep 0.02; done; setsid -f subject ids) & exit 7')
+    [ $? = 7 ] && kill $(cat other))");
+  expect_sliced_once(result);
+}
+
+TEST_F(RunCommand, LeavesAProcessThatOutlivesItInSightOfTop) {
+  const Result result = shell(R"(
+    clslice run sh -c 'subject ids forever >started & echo $! >pid; until [ -s started ]; do sleep 0.02; done'
+    clslice top --json; kill -9 $(cat pid))");
+  EXPECT_EQ(json_of("out").at("processes").at(0).at("pid"), json_of("pid")) << result.err;
+}
+
+TEST_F(RunCommand, SaysIfAProcessHadNoRoomForItsStatus) {
+  // A limit on the size of files stands in for a full folder.
+  const Result result =
+      shell("LD_LIBRARY_PATH=$HERE/board clslice run --report report.json sh -c 'ulimit -f 8; board_subject ids'");
+  EXPECT_EQ(result.out, "correct\n");
+  EXPECT_THAT(result.err, HasSubstr("could not make its status file"));
+  EXPECT_EQ(json_of("report.json")["verdict"]["complete"], false);
+}
+
 TEST_F(RunCommand, ARunInsideARunSlicesOnceAndBothReport) {
   expect_sliced_once(shell("clslice run --report report.json --trace t clslice run --report inner.json subject ids"));
   EXPECT_EQ(json_of("inner.json"), json_of("report.json"));
@@ -145,6 +180,8 @@ TEST_F(RunCommand, RefusesBadInputBeforeTheProgramStarts) {
                                                         {"clslice run --report no/folder/r.json", "No such file"},
                                                         {"clslice run --trace .", "a regular file"},
                                                         {"clslice run --report x --trace x", "a file of its own"},
+                                                        {"CLSLICE_OBSERVE=perhaps clslice run", "CLSLICE_OBSERVE"},
+                                                        {"clslice run --observe --hang-timeout 5s", "changes nothing"},
                                                         {"clslice run --bugdet 4ms", "--bugdet"}}) {
     const Result result = shell(command + " echo started");
     EXPECT_EQ(result.status, 2) << command;

@@ -5,8 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <cstring>
 
 #include "core/errors.hpp"
@@ -27,9 +29,24 @@ std::string fields_after_name(pid_t pid) {
 
 char state_of(pid_t pid) { return fields_after_name(pid)[0]; }
 
+std::vector<pid_t> living_children() {
+  std::vector<pid_t> children;
+  if (siginfo_t any{}; waitid(P_ALL, 0, &any, WEXITED | WNOHANG | WNOWAIT) != 0) return children;
+  for (const std::filesystem::path& entry : entries_of("/proc")) {
+    const std::string name = entry.filename();
+    pid_t pid = 0;
+    std::from_chars(name.data(), name.data() + name.size(), pid);
+    if (pid > 0 && parent_of(pid) == getpid() && still_exists(pid)) children.push_back(pid);
+  }
+  return children;
+}
+
 }  // namespace
 
-Child::Child(const std::vector<std::string>& words) {
+Child::Child(const std::vector<std::string>& words) : earlier_children_(living_children()) {
+  // What a launcher leaves in the background then becomes our child, and so can be found.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+
   std::vector<char*> arguments(words.size() + 1);
   for (std::size_t index = 0; index < words.size(); ++index) arguments[index] = const_cast<char*>(words[index].c_str());
 
@@ -85,8 +102,28 @@ int Child::relay_signal(Duration timeout) {
 }
 
 std::optional<int> Child::wait_status() {
-  if (int status = 0; !wait_status_ && waitpid(pid_, &status, WNOHANG) == pid_) wait_status_ = status;
+  int status = 0;
+  for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+    if (ended == pid_ && !wait_status_) wait_status_ = status;
+  }
   return wait_status_;
+}
+
+std::vector<pid_t> Child::left_running() {
+  // The keeper of clslice-compiler outlives its program for a moment.
+  const auto is_not_the_programs = [&](pid_t pid) {
+    const std::string name = command_name(pid);
+    return name.empty() || name == "clslice-keeper" || name == "clslice-compile" || pid == pid_ ||
+           std::count(earlier_children_.begin(), earlier_children_.end(), pid) != 0;
+  };
+  // A child that forks and ends during a search can hide its own child from that search.
+  for (;;) {
+    wait_status();
+    std::vector<pid_t> left = living_children();
+    left.erase(std::remove_if(left.begin(), left.end(), is_not_the_programs), left.end());
+    siginfo_t ended{};
+    if (!left.empty() || waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == 0) return left;
+  }
 }
 
 void end_by_signal(int signal) {
@@ -104,6 +141,8 @@ bool is_stopped(pid_t pid) {
   const char state = state_of(pid);
   return state == 'T' || state == 't';
 }
+
+std::string command_name(pid_t pid) { return read_attribute(process_folder(pid) / "comm").value_or(""); }
 
 pid_t parent_of(pid_t pid) { return std::stoi(fields_after_name(pid).substr(1)); }
 

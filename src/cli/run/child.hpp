@@ -30,12 +30,16 @@ class Child {
   /// As waitpid gives it. Empty while the program runs.
   std::optional<int> wait_status();
 
+  /// Once the program has ended: the processes that it started and left running, without their own children.
+  std::vector<pid_t> left_running();
+
  private:
   [[noreturn]] void become(char* const* arguments, pid_t parent, int error_pipe) const;
 
   sigset_t relayed_{};
   sigset_t original_mask_{};
   struct sigaction original_child_action_ {};
+  std::vector<pid_t> earlier_children_;  // Of a shell that replaced itself with this process.
   pid_t pid_ = -1;
   int start_error_ = 0;
   std::optional<int> wait_status_;
@@ -46,6 +50,9 @@ class Child {
 
 /// Stopped, as by Ctrl-Z or a debugger.
 bool is_stopped(pid_t pid);
+
+/// As ps shows it. Empty if there is no such process.
+std::string command_name(pid_t pid);
 
 /// 0 if there is no such process.
 pid_t parent_of(pid_t pid);

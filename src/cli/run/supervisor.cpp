@@ -31,12 +31,13 @@ bool holds_turn(const std::vector<Watch::Running>& turns, const Watch::Running& 
 
 }  // namespace
 
-Ending Supervisor::wait() {
+Ending Supervisor::wait(bool waits_for_all) {
   for (;;) {
     // What was stuck is named before the next look, which forgets a process that Ctrl-C has just ended.
     const int signal = child_.relay_signal(Watch::interval);
     if (signal == SIGINT && interrupt(current_time())) return abandon();
-    if (const auto status = child_.wait_status()) {
+    if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT) waits_for_all = false;
+    if (const auto status = child_.wait_status(); status && !(waits_for_all && has_left_some_running())) {
       if (!WIFSIGNALED(*status)) return {WEXITSTATUS(*status)};
       // The terminal's signal can end the program before we have taken ours.
       if (WTERMSIG(*status) == SIGINT) interrupt(current_time());
@@ -49,6 +50,12 @@ Ending Supervisor::wait() {
       if (hang_timeout_ && running.earlier_time + running.age > *hang_timeout_) return end_hung(running);
     }
   }
+}
+
+// A search reads all of /proc, so there is none while those that were last found remain.
+bool Supervisor::has_left_some_running() {
+  if (std::none_of(left_running_.begin(), left_running_.end(), still_exists)) left_running_ = child_.left_running();
+  return !left_running_.empty();
 }
 
 bool Supervisor::interrupt(Time now) {

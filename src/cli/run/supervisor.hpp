@@ -21,9 +21,12 @@ class Supervisor {
   Supervisor(Child& child, Watch& watch, std::optional<Duration> hang_timeout)
       : child_(child), watch_(watch), hang_timeout_(hang_timeout) {}
 
-  Ending wait();
+  /// With `waits_for_all`, also for the processes that the program leaves running, unless a signal asks us to end.
+  Ending wait(bool waits_for_all);
 
  private:
+  bool has_left_some_running();
+
   /// Returns whether this Ctrl-C is the second for a stuck slice.
   bool interrupt(Time now);
   void name_stuck_slices();
@@ -43,6 +46,7 @@ class Supervisor {
   std::optional<Time> interrupted_;
   std::vector<Watch::Running> named_;
   std::vector<pid_t> targets_;
+  std::vector<pid_t> left_running_;
 };
 
 }  // namespace clslice::cli

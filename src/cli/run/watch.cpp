@@ -6,6 +6,7 @@
 #include "cli/run/child.hpp"
 #include "core/text.hpp"
 #include "platform/files.hpp"
+#include "policy/overrun.hpp"
 
 namespace clslice::cli {
 
@@ -38,15 +39,40 @@ void Watch::follow(const std::filesystem::path& file, Process& process, Duration
   }
 }
 
+// The slice that made the user give up is the one that matters most, and its process never recorded it.
+void Watch::add_unfinished_slices(StatusCopy& status, const Process& process) {
+  for (std::size_t index = 0; index < status.process.device_count; ++index) {
+    const DeviceStatus& device = status.process.devices[index];
+    const Sighting& seen = process.devices[index];
+    if (!device.is_busy() || device.turns_ended != seen.turns_ended || device.turn.kernel >= status.kernels.size() ||
+        !is_freeze(seen.age, device.budget)) {
+      continue;
+    }
+    KernelTotals& kernel = status.kernels[static_cast<std::size_t>(device.turn.kernel)];
+    Occupancy& occupancy = kernel.occupancy;
+    occupancy.add_slice(seen.age, seen.age, device.budget);
+    if (occupancy.longest_slice != seen.age) continue;
+    occupancy.cause.assign(status.process.details[index].may_compile != 0
+                               ? "It had not returned when the run ended. The driver may have been compiling it."
+                               : "It had not returned when the run ended.");
+    occupancy.remedy.assign(fmt::format(
+        "Try --suspend {}=always. If the kernel cannot be suspended, a warning says why.", kernel.name.text()));
+  }
+}
+
 void Watch::collect(const std::filesystem::path& file) {
-  if (const auto status = read_status(file)) {
+  if (auto status = read_status(file)) {
+    add_unfinished_slices(*status, live_[file]);
     report_.add(*status);
   } else {
+    report_.note_missing_process();
     print_warning("a process's status is damaged or from another version of clslice, and is left out");
   }
   live_.erase(file);
   std::error_code ignored;
-  if (!outer_folder_.empty()) std::filesystem::rename(file, outer_folder_ / file.filename(), ignored);
+  const std::filesystem::path next_folder =
+      outer_folder_.empty() && status_owner(file) ? folder_.parent_path() : outer_folder_;
+  if (!next_folder.empty()) std::filesystem::rename(file, next_folder / file.filename(), ignored);
   std::filesystem::remove(file, ignored);
 }
 
@@ -66,12 +92,13 @@ std::string Watch::describe(const Running& running) {
       fmt::format("on {}, in process {} ({})", status->process.devices[running.device].name.text(), running.pid,
                   status->process.program.text());
   if (turn.kernel >= status->kernels.size()) return "a batch of short launches, " + place;
-  const std::string groups = groups_text(turn.first_group, turn.groups);
-  return fmt::format("kernel '{}', {} of {}, {}", status->kernels[static_cast<std::size_t>(turn.kernel)].name.text(),
-                     groups, turn.total_groups, place);
+  const std::string name = status->kernels[static_cast<std::size_t>(turn.kernel)].name.text();
+  if (turn.total_groups == 0) return fmt::format("kernel '{}', {}", name, place);  // It is only observed.
+  return fmt::format("kernel '{}', {} of {}, {}", name, groups_text(turn.first_group, turn.groups), turn.total_groups,
+                     place);
 }
 
-const Report& Watch::finish() {
+Report Watch::finish() {
   for (const std::filesystem::path& file : entries_of(folder_)) {
     if (is_status_file(file)) collect(file);
   }

@@ -42,8 +42,9 @@ class Watch {
   /// Names the kernel, the groups, the device and the process. Good until the next look, even if the process has ended.
   static std::string describe(const Running& running);
 
-  /// Adds in the processes that are still alive, as they stand.
-  const Report& finish();
+  /// Adds in the processes that are still alive, as they stand. Their files move up to the runtime folder, where
+  /// `clslice top` goes on finding them.
+  Report finish();
 
  private:
   struct Sighting {
@@ -57,6 +58,7 @@ class Watch {
 
   void follow(const std::filesystem::path& file, Process& process, Duration elapsed);
   void collect(const std::filesystem::path& file);
+  static void add_unfinished_slices(StatusCopy& status, const Process& process);
 
   const std::filesystem::path folder_;
   const std::filesystem::path outer_folder_;

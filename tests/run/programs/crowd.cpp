@@ -79,10 +79,11 @@ struct Started {
   int output;
 };
 
-/// With no HOME and no XDG variable. It has only what keeps it inside the test.
+/// With no HOME and no XDG variable. It has only what keeps it inside the test, and lets PoCL find its linker.
 Started start_worker(const char* launches) {
   std::vector<std::string> kept{"CLSLICE_CACHE=cache"};
-  for (const std::string name : {"CLSLICE_RUNTIME_DIR", "CLSLICE_MAX_GROUPS", "OCL_ICD_VENDORS", "POCL_CACHE_DIR"}) {
+  for (const std::string name :
+       {"CLSLICE_RUNTIME_DIR", "CLSLICE_MAX_GROUPS", "OCL_ICD_VENDORS", "POCL_CACHE_DIR", "PATH"}) {
     if (const char* value = std::getenv(name.c_str())) kept.push_back(name + '=' + value);
   }
   std::vector<char*> environment(kept.size() + 1);

@@ -62,6 +62,30 @@ class Session {
     clReleaseKernel(kernel);
   }
 
+  /// All by which a program could tell that it is under clslice.
+  void print_what_it_sees() {
+    cl_device_id device = nullptr;
+    cl_command_queue_properties flags = 0;
+    clGetCommandQueueInfo(queue_, CL_QUEUE_DEVICE, sizeof device, &device, nullptr);
+    clGetCommandQueueInfo(queue_, CL_QUEUE_PROPERTIES, sizeof flags, &flags, nullptr);
+    for (const cl_device_info which : {CL_DRIVER_VERSION, CL_DEVICE_EXTENSIONS}) {
+      std::array<char, 8192> text{};
+      clGetDeviceInfo(device, which, text.size(), text.data(), nullptr);
+      std::puts(text.data());
+    }
+    cl_kernel kernel = clCreateKernel(program_, "ids", nullptr);
+    cl_event event = nullptr;
+    cl_ulong end = 0;
+    clSetKernelArg(kernel, 0, sizeof buffer_, &buffer_);
+    check(clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &items, nullptr, 0, nullptr, &event), "ids");
+    check(clEnqueueReadBuffer(queue_, buffer_, CL_TRUE, 0, sizeof out_, out_.data(), 0, nullptr, nullptr), "read");
+    std::printf("flags %d, groups %u, profiling %d, error %d\n", static_cast<int>(flags), out_[0],
+                clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr),
+                clEnqueueNDRangeKernel(queue_, kernel, 0, nullptr, &items, nullptr, 0, nullptr, nullptr));
+    clReleaseEvent(event);
+    clReleaseKernel(kernel);
+  }
+
   bool has_right_ids() const {
     for (std::size_t item = 0; item < items; ++item) {
       if (out_[item] != item / group_size * 1000 + items / group_size) return false;
@@ -137,6 +161,7 @@ void take_step(std::string_view step) {
     session().launch("ids");
     std::puts(session().has_right_ids() ? "correct" : "wrong");
   }
+  if (step == "sees") session().print_what_it_sees();
   if (step == "task") session().launch("task");
   if (step == "tasks") session().launch("task", 100);
   if (step == "spin") session().launch("spin");
