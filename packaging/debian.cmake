@@ -5,8 +5,8 @@ set(CPACK_PACKAGE_CONTACT "The clslice authors" CACHE STRING "The package's main
 set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CPACK_PACKAGE_DESCRIPTION "clslice keeps a GPU usable while it computes. It runs a long OpenCL launch as
 a series of short ones, with the same results, so that the display gets its
-turn between them. It acts only on programs that link its library or are
-started with \"clslice run\".")
+turn between them. It acts only on programs that link its library, are started
+with \"clslice run\", or are chosen with \"clslice enable\".")
 # Whatever the builder's umask.
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

@@ -101,7 +101,7 @@ CLSLICE_C_API clslice_status clslice_set_option(const char* name, const char* va
  * `*value` is valid until this thread calls this function again. */
 CLSLICE_C_API clslice_status clslice_get_option(const char* name, const char** value);
 
-/** The budget and the share (above 0, at most 1) in force on `device`, wherever they come from. These need the layer.
+/** The budget and the share (from 0.001 to 1) in force on `device`, wherever they come from. These need the layer.
  */
 CLSLICE_C_API clslice_status clslice_get_budget(struct _cl_device_id* device, double* budget_ms);
 CLSLICE_C_API clslice_status clslice_get_share(struct _cl_device_id* device, double* share);

@@ -91,7 +91,7 @@ def budget_ms(device: cl.Device) -> float:
 
 
 def share(device: cl.Device) -> float:
-    """The share in force on the device, above 0 and at most 1."""
+    """The share in force on the device, from 0.001 to 1."""
     value = ctypes.c_double()
     check(library.clslice_get_share(handle(device, cl.Device), value))
     return value.value

@@ -81,6 +81,12 @@ TEST_F(Session, OwnToolsAreNotSliced) {
   }
 }
 
+TEST_F(Session, TheBenchmarksAreNotSliced) {
+  if (!std::filesystem::exists(BUILD_FOLDER "/bin/clslice-matmult")) GTEST_SKIP() << "the benchmarks are not built";
+  output_of("OPENCL_LAYERS=$LAYER CLSLICE_REPORT=report.json $BUILD/bin/clslice-matmult --size 64 --probe kernel");
+  EXPECT_EQ(text_of("report.json"), "(missing)");
+}
+
 TEST_F(Session, ARuleOrAVariableTurnsItOff) {
   EXPECT_FALSE(is_sliced(on_gpu + "CLSLICE_ENABLED=off"));
   output_of("clslice set subject --enabled off --save");
