@@ -43,7 +43,7 @@ _CMAKE_OPTIONS = (
     "-DCMAKE_INSTALL_LIBDIR=clslice/lib",
     "-DCMAKE_INSTALL_LIBEXECDIR=clslice/libexec",
     "-DCMAKE_UNITY_BUILD=ON",
-    "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0",
+    "-DCMAKE_UNITY_BUILD_BATCH_SIZE=12",  # As one unit, the library would take more memory than a board has.
 )
 
 # Of the installed files. A wheel cannot hold links, so each library appears once, under the name that it is loaded by.
@@ -67,6 +67,12 @@ def _cmake(*arguments: str | Path) -> None:
                  "libfmt-dev libtomlplusplus-dev nlohmann-json3-dev")
 
 
+def _jobs() -> int:
+    """A compiler takes up to a gigabyte, which on a board runs out before the cores do."""
+    gigabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 30
+    return max(1, min(gigabytes, len(os.sched_getaffinity(0))))
+
+
 def _record(name: str, content: bytes) -> str:
     digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
     return f"{name},sha256={digest},{len(content)}\n"
@@ -86,8 +92,7 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
     with tempfile.TemporaryDirectory() as work:
         build, staged = Path(work, "build"), Path(work, "staged")
         _cmake("-S", _SOURCE, "-B", build, *_CMAKE_OPTIONS, *shlex.split(os.environ.get("CMAKE_ARGS", "")))
-        # There are two large targets, and each takes a gigabyte to compile.
-        jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", "2")
+        jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(_jobs())
         _cmake("--build", build, "--target", "clslice_installed", "--parallel", jobs)
         _cmake("--install", build, "--prefix", staged, "--strip")
 
