@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import threading
-import weakref
 from typing import Callable, Iterator
 
 import pyopencl as cl
@@ -20,8 +19,9 @@ class Reservation:
     def __init__(self, raw: ctypes.c_void_p) -> None:
         self._raw = raw
         self._lock = threading.RLock()  # Keeps close() from freeing what another thread is using.
-        self._release = weakref.finalize(self, library.clslice_release_reservation, raw)
-        self._release.atexit = False  # A daemon thread may still be drawing.
+
+    def __del__(self) -> None:
+        self.close()
 
     def begin_frame(self) -> None:
         """Call it as each frame's work for the device starts. The next frame is expected one period later."""
@@ -42,7 +42,8 @@ class Reservation:
 
     def close(self) -> None:
         with self._lock:
-            self._release()
+            raw, self._raw = self._raw, ctypes.c_void_p()
+            library.clslice_release_reservation(raw)
 
     def __enter__(self) -> Reservation:
         return self
@@ -52,7 +53,7 @@ class Reservation:
 
     def _mark(self, function: Callable[[ctypes.c_void_p], int]) -> None:
         with self._lock:
-            if not self._release.alive:
+            if not self._raw:
                 raise BadInput("the reservation has been closed")
             check(function(self._raw))
 

@@ -76,6 +76,7 @@ class Exit(unittest.TestCase):
         pending = "clslice.enable(max_groups=4); it = rig.Rig(); event = it.endless(); it.count(it.zeros(64))\n"
         for name, ending in {
             "running": "",
+            "with a reservation": "frames = clslice.reserve(it.queue.device, period_ms=10, frame_ms=1)",
             "paused, with a read behind it": "clslice.pause(event)\n"
             "read = cl.enqueue_copy(it.queue, np.empty(1, np.uint32), it.spare, is_blocking=False)",
             "while a daemon thread waits": "import threading\n"

@@ -20,6 +20,7 @@ check_wheel_under_conda() {
   run_suite conda/bin/python
   # Unlike Debian's, this PyOpenCL has types, and mypy finds ours as a user's would.
   conda/bin/python -m mypy --strict --disable-error-code import-untyped tests/pipeline.py
+  conda/bin/python -m mypy --strict "$checkout/python/clslice"
 }
 
 check_git_url() {
@@ -27,7 +28,7 @@ check_git_url() {
   CMAKE_ARGS="${CMAKE_ARGS:-} -DCMAKE_BUILD_TYPE=None -DCLSLICE_COMPILER=OFF" \
     venv/bin/python -m pip install "git+file://$checkout@$(git -C "$checkout" rev-parse HEAD)"
   mv venv "moved venv"
-  run_suite "moved venv/bin/python"
+  CLSLICE_COMPILER=off run_suite "moved venv/bin/python"
 }
 
 check_wheel_under_conda
