@@ -13,6 +13,11 @@ constexpr const char* share_remedy = "No option makes it shorter, but --share 50
 
 std::string least_cause(const char* least) { return fmt::format("Even {} takes longer than the budget.", least); }
 
+/// How many of a slice's groups or iterations would have kept the budget.
+Count fitting_part(Count count, double budgets) {
+  return std::max<Count>(static_cast<Count>(static_cast<double>(count) / budgets), 1);
+}
+
 /// Empty if suspending the kernel is not in the user's power.
 std::string suspension_remedy(Kernel& kernel) {
   if (!kernel.could_be_suspended() || kernel.info.suspend == Suspend::always) return "";
@@ -50,7 +55,7 @@ Advice advice_without_option(const char* least, bool is_least) {
   return {is_least ? least_cause(least) : surprise_cause, share_remedy};
 }
 
-Advice advice_on_groups(Kernel& kernel, Count groups, Count wave_groups, bool is_least) {
+Advice advice_on_groups(Kernel& kernel, Count groups, Count wave_groups, double budgets, bool is_least) {
   Advice advice{is_least ? least_cause("one wave of its work-groups") : surprise_cause, suspension_remedy(kernel)};
   if (!is_least && groups <= wave_groups)
     advice.cause = "It was only one wave, so its work-groups are long, or other programs were using the device.";
@@ -58,7 +63,9 @@ Advice advice_on_groups(Kernel& kernel, Count groups, Count wave_groups, bool is
   if (!advice.remedy.empty()) return advice;
 
   if (!is_least && groups > wave_groups) {
-    advice.remedy = fmt::format("Try --max-groups {}, which keeps each slice to one wave of work-groups.", wave_groups);
+    advice.remedy =
+        fmt::format("If it recurs, try --max-groups {}, which caps the work-groups in every kernel's slices.",
+                    std::max(fitting_part(groups, budgets), wave_groups));
   } else if (kernel.traits()->facts == nullptr && !kernel.info.program->compiler_absence().empty()) {
     advice.remedy =
         "Install clslice-compiler, or name it in CLSLICE_COMPILER, so that the kernel can be suspended. With the "
@@ -82,10 +89,11 @@ Advice advice_on_whole(const Kernel& kernel, const std::string& obstacle) {
   return advice;
 }
 
-Advice advice_on_loop(Count fitting_iterations, bool is_least) {
-  if (is_least || fitting_iterations == 0) return advice_without_option("one iteration of its loop", is_least);
+Advice advice_on_loop(Count iterations, double budgets, bool is_least) {
+  if (is_least || iterations <= 1) return advice_without_option("one iteration of its loop", is_least);
   return {surprise_cause,
-          fmt::format("If it recurs, try --max-fuel {}, which caps the iterations in a slice.", fitting_iterations)};
+          fmt::format("If it recurs, try --max-fuel {}, which caps the iterations in every kernel's slices.",
+                      fitting_part(iterations, budgets))};
 }
 
 void tell_of_direct_jump(Kernel& kernel, Duration time, Duration expected, Duration budget) {

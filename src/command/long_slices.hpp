@@ -22,14 +22,14 @@ void tell_if_long(const DeviceSetup& device, const Request::Subject& subject, co
 /// For work that no option makes smaller. `least` names its smallest slice, as in "one wave of its tasks".
 Advice advice_without_option(const char* least, bool is_least);
 
-/// For a launch that is cut between its groups, and whose slice had `groups` where a wave has `wave_groups`.
-Advice advice_on_groups(Kernel& kernel, Count groups, Count wave_groups, bool is_least);
+/// For a launch that is cut between its groups. Its slice had `groups`, and took `budgets` times the budget.
+Advice advice_on_groups(Kernel& kernel, Count groups, Count wave_groups, double budgets, bool is_least);
 
 /// For a launch that `obstacle` keeps whole.
 Advice advice_on_whole(const Kernel& kernel, const std::string& obstacle);
 
-/// For a suspended launch, of which `fitting_iterations` would have kept the budget.
-Advice advice_on_loop(Count fitting_iterations, bool is_least);
+/// For a suspended launch. Its slice had `iterations`, and took `budgets` times the budget.
+Advice advice_on_loop(Count iterations, double budgets, bool is_least);
 
 /// Tells the observers and the user of a launch that went straight to the driver, and jumped.
 void tell_of_direct_jump(Kernel& kernel, Duration time, Duration expected, Duration budget);

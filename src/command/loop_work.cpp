@@ -236,8 +236,7 @@ SliceResult LoopWork::result_after(const PlannedSlice& slice, const Outcome& out
 }
 
 Advice LoopWork::advise(const PlannedSlice& slice, Duration time, Duration budget, bool is_least) const {
-  const auto fitting = static_cast<Count>(static_cast<double>(slice.loop.iterations) * (budget / time));
-  return advice_on_loop(slice.loop.iterations > 1 ? std::max<Count>(fitting, 1) : 0, is_least);
+  return advice_on_loop(slice.loop.iterations, time / budget, is_least);
 }
 
 Count LoopWork::slot_count() const { return std::clamp<Count>(most_state_bytes / slot_bytes_, 1, window_.slots()); }

@@ -136,9 +136,9 @@ SliceResult RangeWork::collect(const PlannedSlice& slice, const Outcome& outcome
   return result;
 }
 
-Advice RangeWork::advise(const PlannedSlice& slice, Duration /*time*/, Duration /*budget*/, bool is_least) const {
+Advice RangeWork::advise(const PlannedSlice& slice, Duration time, Duration budget, bool is_least) const {
   if (slicer_ != nullptr && !is_cut()) return advice_on_whole(kernel_, slicer_->obstacle());
-  return advice_on_groups(kernel_, slice.new_groups, model_.wave_groups(), is_least);
+  return advice_on_groups(kernel_, slice.new_groups, model_.wave_groups(), time / budget, is_least);
 }
 
 void RangeWork::remember() {

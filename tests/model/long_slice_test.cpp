@@ -50,6 +50,29 @@ TEST(LongSlices, OneVeryLongSliceAmongShortOnesDrawsAWarning) {
   }
 }
 
+TEST(LongSlices, TheCapThatIsNamedAfterARiseInCostShortensTheSlices) {
+  const KernelCode rising{
+      [](const Group& group, const ArgumentBytes&) { return Duration(group.id[0] < 4000 ? 0.01 : 2); }};
+  sim::Setup setup;
+  setup.options.set("ascending", "k");
+  double uncapped = 0;
+  {
+    Machine machine(setup);
+    machine.run(machine.add_kernel("k", rising), groups(12'000));
+    ASSERT_FALSE(machine.warnings.empty());
+    uncapped = longest_slice(machine);
+    const std::string flag = "--max-groups ";
+    const std::string& warning = machine.warnings.back();
+    ASSERT_TRUE(contains(warning, flag)) << warning;
+    setup.options.max_groups = std::stoul(warning.substr(warning.find(flag) + flag.size()));
+  }
+  EXPECT_GT(*setup.options.max_groups, 16U) << "one wave would be needlessly slow";
+  Machine machine(setup);
+  machine.run(machine.add_kernel("k", rising), groups(12'000));
+  EXPECT_EQ(machine.warnings, no_warnings);
+  EXPECT_LT(longest_slice(machine), uncapped / 4);
+}
+
 TEST(LongSlices, AKernelThatRunsWholeIsGivenItsTimeAndAFlag) {
   sim::Setup setup;
   setup.options.set("exempt", "k");
