@@ -54,7 +54,7 @@ void capture_arguments(Launch& launch, const std::vector<Argument>& arguments, c
   }
   for (cl_uint index = 0; index < kernel.argument_count; ++index)
     launch.arguments.add(entry_of(arguments[index], index));
-  check_arguments(kernel.parameters, launch.arguments, Checking::all);
+  launch.begin_check(Checking::all);
   launch.arguments.for_each([&](const Arguments::Entry& entry) {
     check_context(entry, launch.original.get());
     const cl_int status = entry.set_on(launch.original.get());

@@ -37,6 +37,9 @@ class Kernel {
   /// Null until its program has been read, which then wakes the scheduler.
   const KernelTraits* traits();
 
+  /// As far as they are known by now.
+  const Parameters& parameters() { return traits() != nullptr ? traits()->parameters : info.parameters; }
+
   // These need its traits.
 
   /// Whether such a launch should run in the suspending twin.

@@ -14,6 +14,7 @@ class LaunchRequest final : public Request {
 
   Work* prepare(JobState& job, const Constraints& constraints, bool is_following) override {
     if (launch_.kernel->traits() == nullptr) return nullptr;
+    launch_.finish_check();
     if (!route_) route_ = std::make_unique<LaunchRoute>(launch_);
     return route_->prepare(job, constraints, is_following);
   }
@@ -37,6 +38,16 @@ class LaunchRequest final : public Request {
 };
 
 }  // namespace
+
+void Launch::begin_check(Checking checking) {
+  if (kernel->traits() == nullptr) pending_check = checking;
+  check_arguments(kernel->parameters(), arguments, checking);
+}
+
+void Launch::finish_check() {
+  if (const auto checking = std::exchange(pending_check, std::nullopt))
+    check_arguments(kernel->parameters(), arguments, *checking);
+}
 
 std::unique_ptr<Request> launch_request(Launch launch) { return std::make_unique<LaunchRequest>(std::move(launch)); }
 

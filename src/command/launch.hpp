@@ -20,6 +20,13 @@ struct Launch {
   Pins pins;
   bool has_local_size = true;
 
+  /// Set while the arguments have been checked only against what was known before the kernel's program had been read.
+  std::optional<Checking> pending_check{};
+
+  /// These throw Error. The second is for when the kernel has its traits.
+  void begin_check(Checking checking);
+  void finish_check();
+
   Request::Subject subject() const {
     return {Submission::Kind::launch, kernel->info.name, *kernel->queues, kernel->warnings};
   }

@@ -39,6 +39,11 @@ struct Suspension {
 struct KernelFacts {
   Finding place;  ///< Its name and where it is defined.
   std::vector<std::string> argument_names;
+
+  /// With typedefs resolved, and no qualifier but a pointer's address space: "float4", "global uint*". Empty for
+  /// SPIR-V.
+  std::vector<std::string> argument_types;
+
   std::vector<unsigned> memory_arguments;  ///< The indexes of its images, pipes and pointers, other than local ones.
 
   /// Calls whose results a global offset changes, such as get_group_id. With none, the kernel needs no twin.

@@ -38,9 +38,9 @@ CLSLICE_FIELDS(Formula, steps)
 CLSLICE_FIELDS(Finding, what, file, line)
 CLSLICE_FIELDS(LoopFacts, place, trips)
 CLSLICE_FIELDS(Suspension, source, obstacle, fuel_work, local_arguments)
-CLSLICE_FIELDS(KernelFacts, place, argument_names, memory_arguments, range_queries, obstacles, program_variables,
-               waits_across_groups, group_uses, uneven_work, data_dependent_work, steering_arguments, loops, item_work,
-               has_marked_loop, twin_source, own_source, suspension)
+CLSLICE_FIELDS(KernelFacts, place, argument_names, argument_types, memory_arguments, range_queries, obstacles,
+               program_variables, waits_across_groups, group_uses, uneven_work, data_dependent_work, steering_arguments,
+               loops, item_work, has_marked_loop, twin_source, own_source, suspension)
 CLSLICE_FIELDS(ProgramFacts, failure, kernels, twin_options)
 CLSLICE_FIELDS(FileSeen, path, digest)
 CLSLICE_FIELDS(Answer, open_macros, files, facts)

@@ -5,6 +5,7 @@
 #include "core/errors.hpp"
 #include "driver/programs.hpp"
 #include "driver/query.hpp"
+#include "layer/exit.hpp"
 #include "layer/objects.hpp"
 
 namespace clslice::layer {
@@ -89,7 +90,18 @@ std::shared_ptr<KernelRecord> required_kernel(cl_kernel kernel) {
   throw bad_input(CL_INVALID_KERNEL, "the kernel is null or has been released; create it first");
 }
 
-const Parameters& settled_parameters(Kernel& kernel) { return kernel.info.parameters; }
+const Parameters& settled_parameters(Kernel& kernel) {
+  const Parameters& told = kernel.info.parameters;
+  const auto is_open = [](const Parameter& parameter) { return parameter.is_open(); };
+  if (told.size() == kernel.info.argument_count && std::none_of(told.begin(), told.end(), is_open)) return told;
+
+  // The reading began with the build, so this is seldom long.
+  const Waiting waiting;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+  while (kernel.traits() == nullptr && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
+  return kernel.parameters();
+}
 
 KernelRecord::KernelRecord(cl_kernel id, std::shared_ptr<ProgramRecord> program)
     : context(query<cl_context>(driver().clGetKernelInfo, id, CL_KERNEL_CONTEXT)),

@@ -67,7 +67,7 @@ std::shared_ptr<KernelRecord> required_kernel(cl_kernel kernel);
 /// What clSetKernelArg is given. It refers to `size` or to `value`.
 Arguments::Entry argument_entry(cl_uint index, const std::size_t& size, const void* value);
 
-/// What the kernel declares.
+/// What the kernel declares. Where the driver leaves that open, this waits some seconds for its program to be read.
 const Parameters& settled_parameters(Kernel& kernel);
 
 }  // namespace clslice::layer

@@ -92,8 +92,8 @@ cl_int route_launch(const LaunchCall& given, QueueRecord& queue, KernelRecord& r
   Launch launch{kernel, record.private_copy(info.name), {}, {}, has_local_size};
   record.for_each_argument([&](const Arguments::Entry& argument) { launch.arguments.add(argument); });
   launch.arguments.shrink_to_fit();
-  check_arguments(given.is_job ? settled_parameters(*kernel) : info.parameters, launch.arguments,
-                  given.is_job ? Checking::all : Checking::handles);
+  if (given.is_job) settled_parameters(*kernel);
+  launch.begin_check(given.is_job ? Checking::all : Checking::handles);
   check_local_memory(device.setup.info, given.kernel, launch.arguments);
   launch.pins = Pins(launch.arguments);
   return hold_in_place(given.call, given.type, queue, verified_request(std::move(launch), geometry, device), geometry);

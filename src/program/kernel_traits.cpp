@@ -23,6 +23,9 @@ KernelTraits::KernelTraits(const KernelInfo& its_info, const ProgramFacts& progr
     : info(its_info),
       facts(facts_of(program, info)),
       verdict(verdict_on(program, info.name, {info.program->origin().has_source(), info.has_global_variables})),
+      parameters(facts != nullptr && facts->argument_types.size() == info.argument_count
+                     ? completed(info.parameters, facts->argument_types)
+                     : info.parameters),
       may_resume(info.program->has_marked_loops() && (facts == nullptr || facts->has_marked_loop)),
       may_suspend(facts != nullptr && !facts->suspension.source.empty() && info.suspend != Suspend::off &&
                   !info.is_exempt),

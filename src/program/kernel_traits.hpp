@@ -13,6 +13,7 @@ struct KernelTraits {
   const KernelInfo& info;
   const KernelFacts* facts;  ///< Null if there are none.
   Verdict verdict;
+  Parameters parameters;  ///< The driver's, with what the facts add.
 
   bool may_resume;       ///< It may have a marked loop. Only its twin can say.
   bool may_suspend;      ///< It has been rewritten to suspend, and the options allow that.

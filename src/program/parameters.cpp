@@ -187,6 +187,16 @@ Parameters query_parameters(cl_kernel kernel, cl_uint count, const DeviceInfo& d
   return parameters;
 }
 
+Parameters completed(Parameters parameters, const std::vector<std::string>& spellings) {
+  parameters.resize(spellings.size(), Parameter());
+  for (std::size_t index = 0; index < spellings.size(); ++index) {
+    Parameter read(spellings[index]);
+    if (parameters[index].spelling.empty() || (parameters[index].is_open() && !read.is_open()))
+      parameters[index] = std::move(read);
+  }
+  return parameters;
+}
+
 std::optional<Error> argument_fault(const Parameter& parameter, const Arguments::Entry& argument, Checking checking) {
   if (parameter.type == ArgumentType::unknown) return std::nullopt;
   if (is_object_type(parameter.type)) return object_fault(parameter, argument);

@@ -20,6 +20,7 @@ struct Parameter {
   unsigned element_bytes = 0;                 ///< Of an integer or a float.
   unsigned elements = 0;
 
+  bool is_open() const { return type == ArgumentType::unknown || type == ArgumentType::plain; }
   unsigned bytes() const { return element_bytes * (elements == 3 ? 4 : elements); }
 };
 
@@ -28,6 +29,9 @@ using Parameters = std::vector<Parameter>;
 
 /// Some drivers tell only of a program that was built with -cl-kernel-arg-info.
 Parameters query_parameters(cl_kernel kernel, cl_uint count, const DeviceInfo& device);
+
+/// With `spellings`, one for each parameter, in place of what the driver left open.
+Parameters completed(Parameters parameters, const std::vector<std::string>& spellings);
 
 enum class Checking {
   handles,  ///< Only for what would make the driver follow a wrong handle.

@@ -154,7 +154,7 @@ class Verification {
 class VerifiedRequest final : public Request {
  public:
   VerifiedRequest(Launch launch, const Geometry& geometry, Device& device)
-      : launch_{launch.kernel, launch.original, launch.arguments, {}, launch.has_local_size},
+      : launch_{launch.kernel, launch.original, launch.arguments, {}, launch.has_local_size, launch.pending_check},
         geometry_(geometry),
         device_(device),
         real_(launch_request(std::move(launch))) {}
@@ -180,6 +180,7 @@ class VerifiedRequest final : public Request {
   /// Returns whether that is over.
   bool verify() {
     WarningFilter& warnings = launch_.kernel->warnings;
+    launch_.finish_check();
     try {
       if (!verification_) verification_.emplace(launch_, geometry_, device_);
       const std::optional<std::string> fault = verification_->advance();
@@ -193,7 +194,7 @@ class VerifiedRequest final : public Request {
     return is_verified_ = true;
   }
 
-  const Launch launch_;  // The real request keeps what it names alive.
+  Launch launch_;  // The real request keeps what it names alive.
   const Geometry geometry_;
   Device& device_;
   const std::unique_ptr<Request> real_;

@@ -1,4 +1,5 @@
 #include "fixture.hpp"
+#include "support/has_compiler.hpp"
 
 namespace clslice::testing {
 namespace {
@@ -36,6 +37,25 @@ TEST_F(CArguments, ParametersAreDescribed) {
   expect_parameter(3, CLSLICE_KIND_INTEGER, 8, "long");
   clslice_parameter unused{};
   expect_error(clslice_get_parameter(kernel(), 4, &unused, sizeof unused), CL_INVALID_ARG_INDEX, "takes 4");
+}
+
+TEST_F(CArguments, TheCompilerTellsWhatTheDriverDoesNot) {
+  if (!has_compiler()) GTEST_SKIP() << "it needs the compiler";
+  const cl::Program plain(context, R"(
+    typedef struct { int a; } Box; typedef global const float* Floats; typedef unsigned long Count; enum Way { up };
+    kernel void k(Floats a, local uchar4* b, constant Box* c, Box d, Count e, float3 f, enum Way g, signed char h,
+                  write_only image2d_t i, sampler_t j, global half* l) {})");
+  plain.build("-D PLAIN_BUILD");
+  const cl::Kernel typed(plain, "k");
+  std::string types;
+  for (cl_uint index = 0; index < typed.getInfo<CL_KERNEL_NUM_ARGS>(); ++index) {
+    clslice_parameter parameter{};
+    EXPECT_OK(clslice_get_parameter(typed(), index, &parameter, sizeof parameter));
+    types += parameter.type + (':' + std::to_string(parameter.bytes)) + ' ';
+  }
+  EXPECT_EQ(types,
+            "global float*:0 local uchar4*:0 constant struct*:0 struct:0 ulong:8 float3:16 int:4 char:1 image2d_t:0 "
+            "sampler_t:0 global half*:0 ");
 }
 
 TEST_F(CArguments, TheEnqueueRefusesWhatTheBytesGiveAway) {
@@ -86,6 +106,20 @@ TEST_F(CArguments, AWrongHandleNeverReachesOurThread) {
   EXPECT_EQ(progress(event).is_job, 0);
   EXPECT_THAT(clslice_next_warning(), HasSubstr("argument 0 is a 2D image"));
   queue.finish();
+}
+
+// The launch fails or goes to the driver, by whether its program has been read at the enqueue.
+TEST_F(CArguments, NorDoesOneThatOnlyTheCompilerSees) {
+  if (!has_compiler()) GTEST_SKIP() << "it needs the compiler";
+  const cl::Program plain(context, "kernel void k(global float* out) { out[0] = 1; }");
+  plain.build("-D PLAIN_BUILD");
+  cl::Kernel late(plain, "k");
+  late.setArg(0, image);
+  cl::Event event;
+  queue.enqueueNDRangeKernel(late, cl::NullRange, groups, 1, nullptr, &event);
+  clslice_wait(event(), -1);
+  EXPECT_EQ(statistics(event).slices, 0U);
+  EXPECT_THAT(clslice_next_warning(), HasSubstr("argument 0 is a 2D image"));
 }
 
 TEST_F(CApi, BuildErrorsKeepTheirLinesBehindTheResumableHeader) {

@@ -151,6 +151,7 @@ TEST(Uses, FollowsCallsAcrossALinkAndNamesTheirPlaces) {
   EXPECT_EQ(lists_of(kernels["plain"]), "");
   const KernelFacts& facts = kernels["k"];
   EXPECT_THAT(facts.argument_names, ElementsAre("out", "n"));
+  EXPECT_THAT(facts.argument_types, ElementsAre("global int*", "int"));
   ASSERT_THAT(names_in(facts.range_queries), ElementsAre("get_global_size", "get_group_id"));
   EXPECT_EQ(facts.range_queries[0].file, "");
   EXPECT_EQ(facts.range_queries[0].line, 3U);

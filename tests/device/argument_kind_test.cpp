@@ -80,5 +80,21 @@ TEST_F(ArgumentKinds, BuffersImagesAndSamplersAreToldApart) {
   EXPECT_THAT(download<float>(out), ElementsAre(5.0F));
 }
 
+using CompilersTypes = DeviceTest;
+
+TEST_F(CompilersTypes, ServeWhereTheDriverTellsNone) {
+  if (!has_compiler()) GTEST_SKIP() << "it needs the compiler";
+  const cl::Program program(context, "typedef float real; kernel void k(global real* out, real x) { *out = x; }");
+  program.build("-D PLAIN_BUILD");
+  const cl::Buffer out = zeros<float>(1);
+  const auto call = [&](const Argument& x) { submit(cl::Kernel(program, "k"), 1, {out, x}).wait(); };
+  // The first may be accepted before the program has been read, and then fails.
+  EXPECT_THAT([&] { call(2); }, ::testing::ThrowsMessage<Error>(HasSubstr("argument 1 is an integer")));
+  expect_refused([&] { call(2); }, CL_INVALID_ARG_VALUE, {"declares float"});
+  EXPECT_THAT(download<float>(out), ElementsAre(0.0F));
+  call(2.0F);
+  EXPECT_THAT(download<float>(out), ElementsAre(2.0F));
+}
+
 }  // namespace
 }  // namespace clslice::testing

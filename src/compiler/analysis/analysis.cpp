@@ -6,6 +6,29 @@
 #include "compiler/analysis/work.hpp"
 
 namespace clslice {
+namespace {
+
+std::string type_spelling(clang::QualType declared, const clang::ASTContext& context) {
+  const clang::Type* type = declared.getCanonicalType().getTypePtr();
+  if (type->isPipeType()) return "pipe";
+  if (type->isPointerType()) {
+    const clang::LangAS space = type->getPointeeType().getAddressSpace();
+    const char* qualifier = space == clang::LangAS::opencl_local      ? "local "
+                            : space == clang::LangAS::opencl_constant ? "constant "
+                                                                      : "global ";
+    return qualifier + type_spelling(type->getPointeeType(), context) + '*';
+  }
+  if (const auto* vector = type->getAs<clang::VectorType>())
+    return type_spelling(vector->getElementType(), context) + std::to_string(vector->getNumElements());
+  if (type->isEnumeralType()) return "int";
+  if (!type->isBuiltinType()) return "struct";
+
+  // Clang writes "unsigned int", and "__read_only image2d_t".
+  const std::string words = clang::QualType(type, 0).getAsString(context.getPrintingPolicy());
+  return (type->isUnsignedIntegerType() ? "u" : "") + words.substr(words.rfind(' ') + 1);
+}
+
+}  // namespace
 
 Analysis analyse(const std::vector<clang::ASTContext*>& units) {
   const CallGraph graph(units);
@@ -26,6 +49,7 @@ Analysis analyse(const std::vector<clang::ASTContext*>& units) {
     for (const clang::ParmVarDecl* parameter : kernel->parameters()) {
       facts.argument_names.push_back(parameter->getNameAsString());
       const clang::QualType type = parameter->getType();
+      facts.argument_types.push_back(type_spelling(type, kernel->getASTContext()));
       if (type->isImageType() || type->isPipeType() ||
           (type->isPointerType() && type->getPointeeType().getAddressSpace() != clang::LangAS::opencl_local)) {
         facts.memory_arguments.push_back(parameter->getFunctionScopeIndex());
