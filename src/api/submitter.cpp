@@ -171,7 +171,8 @@ std::shared_ptr<JobState> Submitter::hold(const QueueInfo& queue, std::unique_pt
   const std::shared_ptr<ProgramQueue> order = runtime_.unwatched_queue(queue);
   const std::shared_ptr<QueueJobs> jobs = jobs_.of(queue.id);
   ProgramQueue::Holding holding{wait_list, ProgramQueue::Holding::Event::user, may_wait, {}, rank, jobs.get()};
-  if (runtime_.cascades()) holding.awaited = jobs_.named_by(wait_list);
+  holding.cascades = runtime_.cascades();
+  if (holding.cascades) holding.awaited = jobs_.named_by(wait_list);
   const ProgramQueue::Held held = order->hold(std::move(request), geometry, std::move(holding));
   if (runtime_.cascades()) jobs_.add(held.job);
   if (held.must_wait) held.job->wait_until(std::nullopt);

@@ -85,8 +85,8 @@ ProgramQueue::Held ProgramQueue::hold(std::unique_ptr<Request> request, const Ge
       std::make_shared<JobState>(geometry, needs_user_event ? gate.event() : EventHandle(), device.scheduler.link()),
       place.hold, gate.barrier(), needs_gate && !is_gated};
   held.hold->attach(std::move(gate));
-  for (const auto& job : holding.awaited.value_or(Jobs{})) job->add_dependant(held.job, JobState::Dependency::event);
-  if (holding.jobs != nullptr) holding.jobs->add(held.job, holding.awaited && !info.is_out_of_order);
+  for (const auto& job : holding.awaited) job->add_dependant(held.job, JobState::Dependency::event);
+  if (holding.jobs != nullptr) holding.jobs->add(held.job, holding.cascades && !info.is_out_of_order);
   const auto command = std::make_shared<HeldCommand>(device.setup, std::move(request), held.job, std::move(place));
   reserve_one_more(holds_);
   reserve_one_more(ungated_);

@@ -40,9 +40,10 @@ class ProgramQueue {
     std::optional<Rank> rank{};
     QueueJobs* jobs = nullptr;  ///< Where the job is listed.
 
-    /// Set under the option `cascade`, to the jobs that its wait list names. It depends on those, and in an in-order
-    /// queue on the last of `jobs`.
-    std::optional<Jobs> awaited{};
+    /// Under the option `cascade` it depends on `awaited`, which are the jobs that its wait list names, and in an
+    /// in-order queue on the last of `jobs`.
+    bool cascades = false;
+    Jobs awaited{};
   };
 
   struct Held {

@@ -142,7 +142,8 @@ cl_int hold_in_place(const Call& call, cl_command_type type, QueueRecord& record
   EventRecord noted{QueueHolds(1), nullptr, type};
   const Event wanted = call.event != nullptr ? Event::barrier : Event::none;
   ProgramQueue::Holding holding{call.wait_list, wanted, true, holds_of(call.wait_list), {}, &record.jobs};
-  if (runtime()->cascades()) holding.awaited = jobs_of(call.wait_list);
+  holding.cascades = runtime()->cascades();
+  if (holding.cascades) holding.awaited = jobs_of(call.wait_list);
   ProgramQueue::Held held = queue.hold(std::move(request), geometry, std::move(holding));
 
   // Nothing may throw from here on, or the command would be given to the driver too, and run twice.
