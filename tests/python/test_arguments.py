@@ -1,5 +1,8 @@
 """launch() and set_args()."""
 
+import os
+import unittest
+
 import numpy as np
 import pyopencl as cl
 import pyopencl.array
@@ -61,6 +64,17 @@ class Arguments(Case):
                     self.assertRaisesRegex(clslice.ArgumentError, f"mix_all.*argument {index} ", self.launch,
                                            **{name: value})
         clslice.set_args(self.kernel, *{**self.good, "out": None}.values())
+
+    @unittest.skipIf(os.environ.get("CLSLICE_COMPILER") == "off", "only clslice's compiler knows these types")
+    def test_an_ordinary_build_is_checked_too_and_through_a_typedef(self):
+        source = "typedef float real; kernel void put(global real* out, real x, unsigned n) { out[0] = x + n; }"
+        out = self.rig.zeros(1)
+        for _ in "built", "from PyOpenCL's cache":
+            kernel = cl.Program(self.rig.context, source).build().put
+            for wrong in 2, np.int32(2):
+                self.assertRaisesRegex(clslice.ArgumentError, "declares float", clslice.set_args, kernel, out, wrong, 1)
+        clslice.launch(kernel, self.queue, (1,), None, out, 0.5, 2)
+        self.assertEqual(self.rig.read(out, np.float32)[0], 2.5)
 
     def test_the_count_and_the_range_are_checked(self):
         self.assertRaisesRegex(clslice.ArgumentError, "takes 8 arguments, not 1", clslice.set_args, self.kernel, None)
