@@ -23,7 +23,7 @@ constexpr std::size_t sampled_groups = 512;
 
 constexpr std::array arithmetic_kernel_names = {"arithmetic", "halves", "mandelbrot"};
 
-std::size_t dear_rounds(const Rig& rig) { return rig.is_gpu() ? 32000 : 2000; }
+std::size_t expensive_rounds(const Rig& rig) { return rig.is_gpu() ? 32000 : 2000; }
 
 }  // namespace
 
@@ -66,18 +66,18 @@ std::unique_ptr<Workload> Arithmetic::small(const Rig& rig, const Options& optio
 }
 
 std::unique_ptr<Workload> Arithmetic::with_jumps(const Rig& rig, const Options& options, Duration time) {
-  Rounds rounds(10, dear_rounds(rig) / 100);
-  rounds[4] = rounds[9] = dear_rounds(rig);
+  Rounds rounds(10, expensive_rounds(rig) / 100);
+  rounds[4] = rounds[9] = expensive_rounds(rig);
   return Arithmetic(rig, Shape::uniform).lasting(rig, options, time, rounds);
 }
 
 std::unique_ptr<Workload> Arithmetic::halves(const Rig& rig, const Options& options, Duration time) {
-  return Arithmetic(rig, Shape::halves).lasting(rig, options, time, {dear_rounds(rig)});
+  return Arithmetic(rig, Shape::halves).lasting(rig, options, time, {expensive_rounds(rig)});
 }
 
 std::unique_ptr<Workload> Arithmetic::mandelbrot(const Rig& rig, const Options& options, Duration time) {
-  // One of its rounds is several of the chain's.
-  return Arithmetic(rig, Shape::mandelbrot).lasting(rig, options, time, {dear_rounds(rig) / 8});
+  // One Mandelbrot round costs as much as several rounds of the chain.
+  return Arithmetic(rig, Shape::mandelbrot).lasting(rig, options, time, {expensive_rounds(rig) / 8});
 }
 
 void Arithmetic::enqueue(Launcher& launcher) const {

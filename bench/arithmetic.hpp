@@ -21,7 +21,7 @@ class Arithmetic final : public Workload {
   /// A launch of a few groups for each compute unit, which takes about `launch_time`.
   static std::unique_ptr<Workload> small(const Rig& rig, const Options& options, Duration launch_time);
 
-  // Each of these takes about `time`, and its dearest wave well under a millisecond.
+  // Each of these takes about `time`, and its most expensive wave takes well under a millisecond.
 
   /// Launches of one range: four cheap ones, then one with 100 times the rounds, and all that again.
   static std::unique_ptr<Workload> with_jumps(const Rig& rig, const Options& options, Duration time);
@@ -34,7 +34,7 @@ class Arithmetic final : public Workload {
 
  private:
   enum class Shape { uniform, halves, mandelbrot };
-  using Rounds = std::vector<std::size_t>;  // Of each launch in an iteration.
+  using Rounds = std::vector<std::size_t>;  // The rounds of each launch in an iteration.
 
   Arithmetic(const Rig& rig, Shape shape);
 
@@ -47,7 +47,7 @@ class Arithmetic final : public Workload {
   cl::Buffer slots_;
   std::size_t group_width_;
   std::size_t warm_up_size_;
-  std::size_t warm_up_rounds_;  // So many that the launch is not plainly small, or nothing would be built for it.
+  std::size_t warm_up_rounds_;  // Enough that the launch is not known to be small, or no twin would be built.
   std::size_t size_ = 0;        // In groups along each dimension.
   Rounds rounds_;
 };

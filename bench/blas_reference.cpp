@@ -98,7 +98,7 @@ class BlasProduct {
     return since(start);
   }
 
-  // A call that is too slow may only have been compiling, or unlucky.
+  // A call that is too slow may only have been compiling, or delayed by the host, so it is tried again.
   Duration trial_block(std::size_t edge, Duration good_enough) {
     Duration best = Duration::max();
     for (int attempt = 0; attempt < 3 && best > good_enough; ++attempt) best = std::min(best, add_block(0, 0, 0, edge));
@@ -126,8 +126,8 @@ class BlasProduct {
   }
 
   std::size_t count_wrong_elements() const {
-    // Each of n additions rounds a sum of about sqrt(n), and the errors add like a random walk. One term left out
-    // is typically 0.25, well above this at any size.
+    // Each of n additions rounds a sum of about sqrt(n), and the errors add up like a random walk. Omitting one term
+    // typically changes the sum by 0.25, which is well above this tolerance at any size.
     const Real tolerance = 8 * std::numeric_limits<Real>::epsilon() * static_cast<Real>(matrices_.size);
     const std::size_t row_bytes = matrices_.stride * sizeof(Real);
     const std::size_t rows_per_piece = std::min(divide_up(transfer_bytes, row_bytes), matrices_.size);

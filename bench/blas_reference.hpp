@@ -21,13 +21,15 @@ class BlasMultiply final : public Product {
   cl::Buffer scratch() const override { return workspace_; }
 
  private:
-  cl::Buffer workspace_;  // Or CLBlast would allocate one in every call.
+  cl::Buffer workspace_;  // Otherwise CLBlast would allocate one in every call.
 };
 
 struct Verification {
   std::size_t wrong_elements = 0;
   double clblast_gflops = 0;
-  std::size_t clblast_block = 0;  ///< The edge of the blocks in which CLBlast multiplied. The size, if in one call.
+
+  /// The edge of the blocks that CLBlast multiplied; the matrix size if it made one call.
+  std::size_t clblast_block = 0;
 
   /// In a build without CLBlast, the host checks a sum of each row of C, and `wrong_elements` counts rows.
   bool is_by_host() const { return clblast_block == 0; }

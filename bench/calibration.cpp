@@ -8,7 +8,7 @@
 namespace clslice::bench {
 namespace {
 
-// Speed changes with size, so only a trial of at least this part of the target is extrapolated from.
+// Speed changes with size, so only a trial that takes at least this fraction of the target time is extrapolated from.
 constexpr double trusted_part_of_target = 0.4;
 constexpr double most_growth_per_trial = 16;
 

@@ -13,7 +13,7 @@
 
 namespace clslice::bench {
 
-/// The check for a count. CLI11's own for a positive number prints its upper limit in 309 digits.
+/// The check for a count. CLI11's own check for a positive number prints its upper limit in 309 digits.
 inline CLI::Validator at_least_one() { return CLI::Range(1, std::numeric_limits<int>::max()).description(""); }
 
 inline void add_device_option(CLI::App& app, std::string& selector) {
@@ -30,7 +30,7 @@ inline void add_run_time_option(CLI::App& app, Duration& time) {
       "--run-time", set, fmt::format("What each workload is sized to take (default: {:g}ms)", time.count()));
 }
 
-/// Adds --only, which takes names out of `all`. What it leaves there keeps its order.
+/// Adds --only, which removes from `all` the entries that are not named. The rest keep their order.
 template <class Named>
 void add_only_option(CLI::App& app, std::vector<Named>& all, const std::string& description) {
   std::vector<std::string> names(all.size());

@@ -8,7 +8,7 @@ namespace clslice::bench {
 /// cl/filter.cl, on a square image.
 class Filter final : public Workload {
  public:
-  /// Its image is as large as takes `launch_time`, up to 16384 x 16384.
+  /// Its image is sized so that a launch takes `launch_time`, up to 16384 x 16384.
   Filter(const Rig& rig, const Options& options, Duration launch_time);
 
   std::size_t edge() const { return edge_; }

@@ -49,7 +49,7 @@ class Launcher {
   virtual void start_call(const Call& call) = 0;
   virtual Statistics wait_for_oldest() = 0;
 
-  /// Those that wait_for_oldest() could not tell of.
+  /// The slices that wait_for_oldest() could not report.
   virtual Statistics take_other_slices() { return {}; }
 
   void retire_oldest();

@@ -9,7 +9,7 @@
 namespace clslice::bench {
 namespace {
 
-/// What the layer's threads have told, for the LayerLauncher of the moment.
+/// What the layer's threads have reported, for the current LayerLauncher.
 struct LayerNews {
   std::mutex mutex;
   Statistics slices;

@@ -33,7 +33,7 @@ std::vector<cl_uint> steps_in_memory(cl_uint size) { return {size}; }
 
 class LongGroups final : public Workload {
  public:
-  /// The long launch follows so many `short_launches`, which differ from it only in the contents of a buffer.
+  /// The long launch follows `short_launches` short ones, which differ from it only in the contents of a buffer.
   LongGroups(const Rig& rig, cl::Kernel kernel, std::size_t items, MakeData make_data, cl_uint size,
              unsigned short_launches)
       : kernel_(std::move(kernel)),

@@ -54,7 +54,7 @@ class LoopWorkload final : public Workload {
   cl_uint iterations_;
 };
 
-/// The longest of some waits from Job::cancel to the job's end. Empty if the launch is too short to cancel.
+/// The longest of several waits from Job::cancel to the job's end. Empty if the launch is too short to cancel.
 std::optional<Duration> time_to_cancel(const Rig& rig, const LoopWorkload& workload, const Options& options) {
   constexpr int trials = 20;
   Dispatcher dispatcher(options);
@@ -62,7 +62,7 @@ std::optional<Duration> time_to_cancel(const Rig& rig, const LoopWorkload& workl
   for (int trial = 0; trial < trials; ++trial) {
     const Job job = workload.submit(dispatcher, rig.sliced_queue);
     while (job.progress().iterations == 0 && !job.wait_for(Duration(1))) continue;
-    // Past the growth of its slices, and at every phase of one.
+    // Cancel after the slices have reached full size, and at a different point within a slice each time.
     if (job.wait_for(dispatcher.budget(rig.device) * (10 + static_cast<double>(trial) / trials))) continue;
     const Clock::time_point start = Clock::now();
     job.cancel();
@@ -94,12 +94,13 @@ Task chain_task(const Sizing& sizing, std::size_t groups) {
                    {groups * chain_items, 1}, {chain_items, 1}, {1664525U}, 100'000);
 }
 
-// One group leaves most of a device free for others. These take every place in it.
+// One group leaves most of a device free for others, so this task has enough groups to fill it.
 Task full_chain_task(const Sizing& sizing) {
   return chain_task(sizing, sizing.rig.compute_units() * (sizing.rig.is_gpu() ? 16 : 1));
 }
 
-// A copy of the whole set, 3e-6 across: its pixels run to the limit, and those around it end at all times.
+// A miniature copy of the Mandelbrot set, 3e-6 across. Its own pixels run to the limit, and those around it end after
+// widely varying numbers of iterations.
 Task deep_zoom_task(const Sizing& sizing) {
   const std::size_t side = sizing.rig.compute_units() > 16 ? 1024 : 128;
   const auto fixed = [](double value) { return static_cast<cl_long>(std::ldexp(value, 60)); };

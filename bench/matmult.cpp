@@ -50,7 +50,7 @@ Scalable Matmult::scalable(const Rig& rig, const MatmultKernel& kernel) {
 
 bool Matmult::wave_exceeds_budget(const Rig& rig, Options options) const {
   options.on_warning = nullptr;
-  options.suspend = SuspendRules{Suspend::off};  // Or the latency would be that of one iteration.
+  options.suspend = SuspendRules{Suspend::off};  // Otherwise the latency would be that of one iteration.
   const Duration budget = Dispatcher(options).budget(rig.device);
   SlicedLauncher launcher(rig, options);
   warm_up(launcher);
@@ -58,7 +58,7 @@ bool Matmult::wave_exceeds_budget(const Rig& rig, Options options) const {
   const std::size_t size = matrices().size;
   for (std::size_t depth = divide_up(size, 64);; depth = std::min(4 * depth, size)) {
     multiply(launcher, matrices(), depth);
-    // The fixed cost is scaled too, so this is an upper bound, and a close one once the latency is a good part of the
+    // The fixed cost is scaled too, so this is an upper bound. It is close once the latency is a large part of the
     // budget.
     const Duration latency = launcher.finish().group_latency;
     const bool exceeds = latency * static_cast<double>(size) / static_cast<double>(depth) > budget;

@@ -30,11 +30,11 @@ class Matmult final : public Product {
   /// For calibrate(). It refers to `rig` and `kernel`.
   static Scalable scalable(const Rig& rig, const MatmultKernel& kernel);
 
-  /// Whether one wave would take longer than the budget, going by shallow multiplies that do not. They spoil the
-  /// output.
+  /// Whether one wave would take longer than the budget, estimated from multiplies with a short inner dimension that do
+  /// not. They overwrite the output.
   bool wave_exceeds_budget(const Rig& rig, Options options) const;
 
-  /// Goes on with the kernel's resumable form.
+  /// Switches to the kernel's resumable form.
   void make_resumable(const Rig& rig) { kernel_ = kernel_.resumable(rig); }
 
   void warm_up(Launcher& launcher) const override;

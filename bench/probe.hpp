@@ -7,7 +7,7 @@
 
 namespace clslice::bench {
 
-/// A same-process stand-in for a user interface: a small kernel on a plain second queue.
+/// A probe in the same process: a small kernel on a plain second queue.
 class KernelProbe final : public Probe {
  public:
   /// `hertz` is only for its description: a FrameLoop sets the pace.

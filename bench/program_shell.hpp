@@ -1,4 +1,4 @@
-// What the benchmark programs share around their work: exit statuses, errors, warnings and the progress bar.
+// What the benchmark programs have in common: exit statuses, errors, warnings and the progress bar.
 #pragma once
 
 #include <functional>

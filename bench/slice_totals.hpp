@@ -6,7 +6,7 @@
 
 namespace clslice::bench {
 
-/// Adds a later job's statistics to `total`. Its estimates replace the earlier ones, having seen more.
+/// Adds a later job's statistics to `total`. Its estimates replace the earlier ones, since they rest on more readings.
 inline void accumulate(Statistics& total, const Statistics& later) {
   if (later.slices == 0) return;
   const Statistics earlier = total;

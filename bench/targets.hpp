@@ -1,4 +1,4 @@
-// The cases of clslice-bench, and what each is held to.
+// The cases of clslice-bench, and the targets of each.
 #pragma once
 
 #include <optional>
@@ -44,7 +44,7 @@ struct Figure {
 struct CaseReport {
   CaseReport(const Case& measured, const Task& task, bool is_gpu, Comparison result);
 
-  /// The output was right, and the warning came where it was due. Unlike a target, this does not depend on luck.
+  /// The output was correct, and any expected warning appeared. Unlike a target, this does not depend on timing.
   bool sound() const { return comparison.identical && !warning_missing; }
 
   std::string name;

@@ -11,7 +11,7 @@ namespace clslice::bench {
 struct Task {
   std::unique_ptr<Workload> workload;
   RunShape shape = {};
-  std::string size = {};  ///< For people, if there is anything to say.
+  std::string size = {};  ///< A description of the size for people to read, if there is one.
 
   /// Set if the point is the cost of one launch to the host.
   std::uint64_t tiny_launches = 0;

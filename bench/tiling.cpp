@@ -11,8 +11,8 @@ std::string Tiling::build_options(Precision precision) const {
       precision == Precision::fp32 ? "float" : "double", width, edge, depth, item_rows, item_columns, teams);
 }
 
-// Tiles of 128 are a little faster, but their wave is four times as long. Items of 8 x 8 need so nearly 128 registers
-// that a few more would halve the work-groups resident on an NVIDIA multiprocessor.
+// Tiles of 128 are a little faster, but their wave is four times as long. Items of 8 x 8 need almost 128 registers, so
+// a few more would halve the work-groups resident on an NVIDIA multiprocessor.
 Tiling large_gpu_tiling(Precision precision) {
   return precision == Precision::fp32 ? Tiling{4, 64, 32, 8, 4, 2} : Tiling{2, 64, 16, 8, 4, 2};
 }

@@ -17,7 +17,7 @@ class Workload {
   /// Enqueues one iteration.
   virtual void enqueue(Launcher& launcher) const = 0;
 
-  /// Given the same contents before, it has the same bits after every run.
+  /// Given the same initial contents, it has the same bits after every run.
   virtual const cl::Buffer& output() const = 0;
 
   /// A buffer that the output passes through, if there is one. What an earlier run left there could hide a fault.

@@ -1,8 +1,8 @@
-// Kernels whose time is all arithmetic. OpenCL C 1.1. They use no work-item function but get_global_id, so that
-// cutting their ranges by offset is right too.
+// Kernels whose time is all arithmetic. OpenCL C 1.1. They use no work-item function except get_global_id, so they also
+// give correct results when their ranges are cut by offset.
 //
-// Results are added into a table of fixed size, which shows a work-item that ran twice or never, in whatever order
-// they run.
+// Results are added into a table of fixed size, which reveals a work-item that ran twice or never, in whatever order
+// the items run.
 
 // The map is chaotic and stays within [-2, 2], so no round can be optimised away.
 uint chain(uint id, uint rounds) {
@@ -22,7 +22,8 @@ __kernel void halves(uint rounds, uint slot_mask, __global uint* slots, uint wid
   atomic_add(slots + (id & slot_mask), chain(id, id < width / 2 ? rounds / 100 : rounds));
 }
 
-// A square picture of the whole set. A sixth of it takes all the rounds, and its first rows only one or two.
+// A square picture of the whole Mandelbrot set. A sixth of the pixels take all the rounds, and those in the first rows
+// take only one or two.
 __kernel void mandelbrot(uint rounds, uint slot_mask, __global uint* slots, uint width) {
   const uint column = get_global_id(0);
   const uint row = get_global_id(1);

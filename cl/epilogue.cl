@@ -1,8 +1,9 @@
-// Goes after a program's source, and tells the host what only the driver's preprocessor knows, by defining kernels.
-// A build that failed would say as much, but drivers print their count of errors to the program's stderr.
+// Goes after a program's source, and tells the host things that only the driver's preprocessor knows, by defining or
+// not defining kernels. A failing build could tell it the same, but drivers print their count of errors to the
+// program's stderr.
 
-// The language has program-scope variables. Some drivers choose such a version when the options name none, and
-// NVIDIA's OpenCL C 3.0 takes them without saying so.
+// Signals that this language version has program-scope variables. Some drivers choose such a version when the options
+// name none, and NVIDIA's OpenCL C 3.0 accepts such variables without declaring the feature.
 #if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_program_scope_global_variables) || \
     defined(__OPENCL_CPP_VERSION__) || (__OPENCL_C_VERSION__ > 200 && defined(__NV_CL_C_VERSION))
 __kernel void CLSLICE_SIGNAL(clslice_allows_variables)(void) {}

@@ -45,7 +45,7 @@ typedef VECTOR_OF(REAL, WIDTH) Vector;
 // Private arrays stay in registers only while every index is a constant.
 #define UNROLLED _Pragma("unroll")
 
-// Reads this work-item's share of a tile, and moves `matrix` on to the next tile.
+// Reads this work-item's part of a tile, and advances `matrix` to the next tile.
 #define FETCH(next, matrix, LOADS, LINE)                  \
   UNROLLED for (uint i = 0; i < LOADS; ++i) {             \
     const uint place = item + i * ITEMS;                  \
@@ -81,7 +81,8 @@ void matmult(uint depth, uint stride, __global const Vector* restrict a, __globa
   const uint steps = (depth + TILE_DEPTH - 1) / TILE_DEPTH;
   uint step = 0;
 #if RESUMABLE
-  // The tiles in local memory are spent by the end of a step, and the next are fetched anew.
+  // The tiles in local memory are no longer needed at the end of a step, and the next ones are fetched again, so they
+  // are not kept.
 #define STATE CLSLICE_KEEP(Vector, sums) CLSLICE_KEEP(uint, step)
   CLSLICE_RESUME(STATE);
   a += step * TILE_DEPTH * line;

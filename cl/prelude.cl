@@ -1,8 +1,10 @@
-// Goes in front of a program's source to make its twin, in which a slice sees the whole launch. OpenCL C 1.1.
+// Goes in front of a program's source to make its twin, in which the work-item functions of a slice describe the whole
+// launch. OpenCL C 1.1.
 //
-// A slice is a run of positions, enqueued in three dimensions. Its global offsets carry the launch's geometry,
-// and the host defines the CLSLICE_* macros that pick each field out of them (src/slicing/layout.hpp). In a uniform
-// launch EDGES and SHORT_SIZE are constant zeros, and all that depends on them folds away.
+// A slice is a sequence of consecutive positions (src/slicing/geometry.hpp), enqueued in three dimensions. Its global
+// offsets encode the launch's geometry, and the host defines the CLSLICE_* macros that extract each field from them
+// (src/slicing/layout.hpp). In a uniform launch, EDGES and SHORT_SIZE are constant zeros, and all the code that depends
+// on them is optimised away.
 //
 // Every name starts with clslice_, parameters too, because the program's -D options apply here as well.
 
@@ -22,16 +24,18 @@
 #define CLSLICE_ALONG(field) (clslice_d == 0 ? field##_0 : clslice_d == 1 ? field##_1 : field##_2)
 #define CLSLICE_IS_SHORT(d) (((CLSLICE_EDGES >> (d)) & 1) != 0)
 
-// A built-in is a call that a compiler may neither hoist nor see through. Only an embedded profile lacks 64 bits.
+// A built-in function would be a call that the driver's compiler may neither hoist nor optimise. Only an embedded
+// profile lacks 64-bit integers.
 #ifdef __EMBEDDED_PROFILE__
 #define clslice_high_product(a, b) mul_hi((uint)(a), (uint)(b))
 #else
 #define clslice_high_product(a, b) ((uint)((ulong)(uint)(a) * (ulong)(uint)(b) >> 32))
 #endif
 
-// In a small grid PoCL tells its optimiser that offsets are below 65536, which would erase a word's high bits. A
-// rotation by an amount that is zero, though not provably so, hides them. Unlike a volatile it can leave a loop.
-// NVIDIA's compiler does not need it, and the self-test would show if that changed.
+// In a small grid, PoCL tells its optimiser that offsets are below 65536, which would erase a word's high bits.
+// Rotating by an amount that is zero, though not provably so, hides the bits from the optimiser. Unlike a volatile
+// access, the rotation can be hoisted out of a loop. NVIDIA's compiler does not need it, and the self-test would show
+// if that changed.
 CLSLICE_FUNCTION uint clslice_word(uint clslice_d) {
 #ifdef __NV_CL_C_VERSION
   return (uint)get_global_offset(clslice_d);
@@ -64,7 +68,8 @@ CLSLICE_FUNCTION size_t clslice_global_offset(uint clslice_d) {
   return clslice_d > 2 ? get_global_offset(clslice_d) : (size_t)CLSLICE_ALONG(CLSLICE_OFFSET);
 }
 
-// The group's position, less that of the slice's first. A slice of whole rounds has a row of groups for each stripe.
+// The group's position relative to the first group of the slice. A slice that visits every stripe equally often is
+// enqueued with a row of groups for each stripe.
 CLSLICE_FUNCTION uint clslice_place_in_slice(void) {
   uint clslice_bits = 2u * (uint)CLSLICE_HALF_RUN_BITS;
   uint clslice_skipped = ((uint)get_group_id(0) >> clslice_bits) * ((uint)get_num_groups(1) - 1u) + (uint)get_group_id(1);
@@ -112,8 +117,8 @@ CLSLICE_FUNCTION size_t clslice_global_id(uint clslice_d) {
          get_local_id(clslice_d);
 }
 
-// Before OpenCL C 2.0 the name is only changed. A program's own function of that name then still works, and a call to
-// a driver's built-in fails to build instead of giving the slice's answer.
+// Before OpenCL C 2.0 this function is not standard, so it is only renamed. A program's own function of that name then
+// still works, and a call to a driver's built-in fails to build instead of returning the slice's value.
 #if defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ >= 200
 #define clslice_global_linear_id CLSLICE_IN_UNIT(clslice_global_linear_id)
 CLSLICE_FUNCTION size_t clslice_global_linear_id(void) {
@@ -131,5 +136,5 @@ CLSLICE_FUNCTION size_t clslice_global_linear_id(void) {
 #define get_global_id clslice_global_id
 #define get_global_linear_id clslice_global_linear_id
 
-// A child kernel would read its real offsets as words. This makes the twin of such a program fail to build.
+// A child kernel would mistake its real offsets for encoded words. This makes the twin of such a program fail to build.
 #define enqueue_kernel clslice_cannot_slice_device_side_enqueue

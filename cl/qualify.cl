@@ -37,6 +37,6 @@ __kernel void with_loops(__global uint* out) {
 __kernel void spin_and_sign(uint rounds, __global uint* out) {
   float x = (float)(get_global_id(0) & 1023) / 1024.0f;
   for (uint i = 0; i < rounds; ++i) x = x * x - 1.9f;
-  if (x > 3.0f) *out = 2;  // Never, but it keeps every item's loop.
+  if (x > 3.0f) *out = 2;  // Never true, but it stops the driver from removing any item's loop.
   if (get_global_id(0) == 0) *out = 1;
 }

@@ -18,13 +18,14 @@
 // Follows the kernel's last parameter, with no comma.
 #define CLSLICE_RESUMABLE
 
-// The state is a list of these, with no commas: all that the loop changes, or that is set after CLSLICE_RESUME, and
-// is needed later. `variable` is a private variable of `type`, or an array of such. `memory` points to `count`
-// elements of local memory. With it, all of a group's items must reach the marks, which do not replace a barrier.
+// The state is a list of these macros, with no commas. It must name every variable that is needed later, and that the
+// loop changes or that is set after CLSLICE_RESUME. `variable` is a private variable of `type`, or an array of them.
+// `memory` points to `count` elements of local memory. If local memory is kept, all of a group's items must reach
+// CLSLICE_RESUME and CLSLICE_SUSPEND, which do not replace a barrier.
 #define CLSLICE_KEEP(type, variable) (void)sizeof(char[sizeof(variable) % sizeof(type) == 0 ? 1 : -1]);
 #define CLSLICE_KEEP_LOCAL(type, memory, count) (void)sizeof(char[sizeof(*(memory)) == sizeof(type) ? 1 : -1]);
 
-// Comes before the loop, once. What stands above it runs again in every slice, so must be harmless to repeat.
+// Comes once, before the loop. The code above it runs again in every slice, so it must be harmless to repeat.
 #define CLSLICE_RESUME(state) \
   { state }                   \
   if (0) goto clslice_suspend_must_follow_the_loop
@@ -32,13 +33,13 @@
 // Between CLSLICE_RESUME and the loop: whether this is the work-group's first slice.
 #define CLSLICE_STARTING 1
 
-// The loop is one of these two. `counter` and `end` are integers. The body may break, continue and return, but not
-// change them.
+// The loop is one of these two. `counter` and `end` are integers that the body must not change. The body may break,
+// continue and return.
 #define CLSLICE_FOR(counter, end) for ((void)sizeof((counter) | (end)); (counter) < (end); ++(counter))
 #define CLSLICE_WHILE(condition) while (condition)
 
-// One of these two directly follows the loop, and what stands below it runs once. The second is a barrier on local
-// memory, for a loop that work-items leave at different times in a kernel that has barriers below CLSLICE_RESUME.
+// One of these two directly follows the loop, and the code below it runs once. The second is also a barrier on local
+// memory. Use it if work-items leave the loop at different times and the kernel has a barrier below CLSLICE_RESUME.
 #define CLSLICE_SUSPEND(state)          \
   clslice_suspend_must_follow_the_loop: \
   (void)0

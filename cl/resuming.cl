@@ -10,18 +10,20 @@
 #define CLSLICE_RESUMABLE , __global uint *clslice_report, __global uchar *clslice_slots, uint8 clslice_slice
 
 #define CLSLICE_ITERATIONS clslice_slice.s0
-#define CLSLICE_RESUMED_GROUPS clslice_slice.s1  // So many of the slice's groups, from its first on, have run before.
+#define CLSLICE_RESUMED_GROUPS clslice_slice.s1  // How many groups at the start of the slice have run before.
 #define CLSLICE_SLOT_OF_FIRST clslice_slice.s2
 #define CLSLICE_SLOTS clslice_slice.s3
 #define CLSLICE_SLOT_BYTES clslice_slice.s4
 #define CLSLICE_SLOT_ITEMS clslice_slice.s5  // Of a full group.
 
-// An item's stage. It is ENDED while the item runs, so that every way out of the kernel but a suspension ends it.
+// An item's stage. It is set to ENDED while the item runs, so that any way out of the kernel except a suspension leaves
+// it ended.
 #define CLSLICE_ENDED 0u
 #define CLSLICE_IN_LOOP 1u
 #define CLSLICE_PAST_LOOP 2u
 
-// The state is walked once for each of three purposes, which is a constant there, so the other branches fold away.
+// The state list is expanded once for each of three purposes. The purpose is a constant each time, so the other
+// branches are optimised away.
 #define CLSLICE_MEASURE 0
 #define CLSLICE_LOAD 1
 #define CLSLICE_SAVE 2
@@ -77,8 +79,8 @@
   const uint clslice_slot_index = (CLSLICE_SLOT_OF_FIRST + clslice_place_in_slice()) % CLSLICE_SLOTS;        \
   __global uchar* const clslice_slot = clslice_slots + (size_t)clslice_slot_index * CLSLICE_SLOT_BYTES
 
-// The stage is tested by one branch only. Two would merge into a switch, and in front of a barrier PoCL sends the whole
-// group the way of its first item.
+// The stage is tested by one branch only. Two branches would be merged into a switch, and PoCL miscompiles a switch in
+// front of a barrier: the whole group follows its first item.
 #define CLSLICE_RESUME(state)                                                                                \
   CLSLICE_FIND_SLOT;                                                                                         \
   __global uint* const clslice_words = (__global uint*)clslice_slot;                                         \
@@ -96,8 +98,9 @@
   }                                                                                                          \
   clslice_words[1 + clslice_item] = CLSLICE_ENDED
 
-// The counted loop tests a plain count and nothing else. With any more, NVIDIA's compiler unrolls it a quarter as far as
-// the ordinary one. The quota is chosen inside the comparison, or LLVM makes a saturating subtraction, which Oclgrind lacks.
+// The counted loop tests a plain count and nothing else. With any other test, NVIDIA's compiler unrolls it only a
+// quarter as far as the ordinary loop. The quota is chosen inside the comparison, because otherwise LLVM generates a
+// saturating subtraction, which Oclgrind lacks.
 #define CLSLICE_FOR(counter, end)                                                                                 \
   for ((void)sizeof((counter) | (end)),                                                                           \
       clslice_has_more = (counter) < (end) && (end) - (counter) > clslice_quota,                                  \
@@ -119,7 +122,8 @@
   }                                                      \
   (void)0
 
-// An item that has left the loop comes back with its state and no iterations, until the vote finds none still in it.
+// An item that has left the loop is resumed with its state and no iterations, until the vote finds that no item is
+// still in the loop.
 #define CLSLICE_SUSPEND_GROUP(state)                                                            \
   clslice_words[1 + clslice_item] = CLSLICE_IS_CUT_SHORT ? CLSLICE_IN_LOOP : CLSLICE_PAST_LOOP; \
   if (clslice_item == 0) clslice_words[0] = 0;                                                  \

@@ -1,4 +1,4 @@
-// A work-group whose length `rounds` sets, for measuring a device. OpenCL C 1.1.
+// A kernel whose running time is set by `rounds`, for measuring a device. OpenCL C 1.1.
 //
 // The map is chaotic and stays within [-2, 2]. So nothing is ever stored, but no compiler can know that.
 __kernel void spin(uint rounds, __global float* sink) {

@@ -1,9 +1,9 @@
-// The frame around a kernel that clslice-compiler has rewritten to suspend by itself. It follows resuming.cl, whose
-// arguments and report it shares. OpenCL C 1.1.
+// The code that surrounds a kernel which clslice-compiler has rewritten for suspension. It comes after resuming.cl, and
+// uses the same extra arguments and report. OpenCL C 1.1.
 //
 // The rewritten source defines CLSLICE_ITEM_BYTES, CLSLICE_EACH_LOCAL, and the macros that save and load its variables.
-// A slot holds a word for each work-item, which is zero once the item has ended and otherwise names its stop. Then come
-// the variables, and then the group's local memory.
+// A slot starts with a word for each work-item, which is zero once the item has ended, and otherwise identifies its
+// *stop*, the place where it was suspended. Then come the variables, and then the group's local memory.
 #define CLSLICE_SUSPENDING CLSLICE_RESUMABLE, uint16 clslice_local_bytes
 
 #define CLSLICE_ROUND_UP(bytes) (((bytes) + 127u) & ~127u)
@@ -15,8 +15,8 @@
   (*(__global type*)(clslice_slots + (clslice_slot_index * CLSLICE_SLOT_BYTES + CLSLICE_VARIABLES_AT + \
                                       (column) * clslice_column + ((index) * clslice_column + clslice_row) * (uint)sizeof(type))))
 
-// The fuel is positive at a load, which a compiler cannot know. Otherwise it would work out the address of every cell
-// ahead of the loops, and hold each in registers.
+// At a load, `zero` is the sign bit of the fuel, which the driver's compiler cannot know to be zero. Otherwise it would
+// compute the address of every cell ahead of the loops, and hold each in registers.
 #define CLSLICE_CELLS(zero) const uint clslice_column = CLSLICE_SLOT_ITEMS + (zero), clslice_row = clslice_item + (zero);
 #define CLSLICE_CELLS_TO_LOAD CLSLICE_CELLS((uint)clslice_fuel >> 31)
 #define CLSLICE_CELLS_TO_SAVE CLSLICE_CELLS(0u)
@@ -29,8 +29,9 @@
   for (uint clslice_i = 0; clslice_i < sizeof(to) / sizeof(*(pointer)(to)); ++clslice_i) \
     ((pointer)(to))[clslice_i] = ((pointer)(from))[clslice_i];
 
-// The trips of a counted loop that fit both the fuel and the room that its counter has left. There is at least one, and
-// too few do no harm. So the division has 32 bits: one of 64 is slow on every GPU, and Mesa has none for Midgard.
+// How many trips of a counted loop fit both the fuel and the distance that its counter has left. There is at least one,
+// and underestimating does no harm. So the division has 32 bits: a 64-bit division is slow on every GPU, and Mesa has
+// none for Midgard.
 #define CLSLICE_LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define CLSLICE_MORE_STRIDES   \
   (clslice_stride == 0 ? ~0u   \
@@ -68,8 +69,8 @@
     CLSLICE_EACH_LOCAL(action)                                                                    \
   }
 
-// There are three frames. With no barrier and no local memory, each item stops by itself, and saves only what is live
-// at that stop.
+// There are three ways to suspend a kernel. With no barrier and no local memory, each item stops independently, and
+// saves only what is live at its stop.
 
 #define CLSLICE_ITEM_BEGIN              \
   CLSLICE_BEGIN                         \
@@ -113,9 +114,10 @@
     CLSLICE_FOR_ALL_LOCAL(CLSLICE_SAVE_LOCAL) \
   }
 
-// Otherwise the group goes in rounds. In a round, each item runs until it ends, is out of fuel or comes to a barrier.
-// Then all meet at the one real barrier, and vote. If any is out of fuel the group is saved, and else those that wait
-// go on. So no item passes a barrier alone, whatever the control flow around it.
+// Otherwise the group runs in rounds. In a round, each item runs until it ends, runs out of fuel or reaches a barrier.
+// Then all items meet at the one real barrier, and vote. If any item is out of fuel, the whole group is saved.
+// Otherwise the items that are waiting at a barrier continue. So no item passes a barrier alone, whatever the control
+// flow around it.
 #define CLSLICE_WAITS 0x80000000u
 
 // A vote is the number of its round, so none has to be cleared. Odd and even rounds use different words, because one

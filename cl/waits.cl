@@ -27,7 +27,7 @@ __kernel void add_one_in_rows(__global uint* words) {
   words[get_global_id(1) * get_global_size(0) + get_global_id(0)] += 1;
 }
 
-// The same, by a loop whose length depends on what it reads. No word is ever so large that it goes round.
+// The same, with a loop whose length depends on what it reads. No word is ever large enough for the loop to repeat.
 __kernel void add_one_by_search(__global uint* words) {
   size_t i = get_global_id(0);
   while (words[i] == 0xFFFFFFFFu) ++i;

@@ -16,7 +16,7 @@ class Compositor {
   Compositor(const Compositor&) = delete;
   Compositor& operator=(const Compositor&) = delete;
 
-  /// Of the refreshes so far, 60 times the fraction that had a new frame to show.
+  /// The frame rate: 60 times the fraction of refreshes so far that had a new frame to show.
   double frames_per_second() const;
 
   /// The longest that a frame has waited for the device, the one that is waiting now included.

@@ -11,9 +11,9 @@ namespace clslice::sim {
 
 /// One kernel, or one frame, as the device sees it.
 struct Task {
-  Duration setup{};  ///< Comes before the groups, and does not follow the clock. A frame is nothing else.
+  Duration setup{};  ///< Comes before the groups, and does not depend on the clock speed. A frame is only this.
   Count groups = 0;
-  std::function<Duration(Count index)> cost;  ///< Of a group at full speed, with lanes of its own.
+  std::function<Duration(Count index)> cost;  ///< The time of a group at full speed, when it does not share its lanes.
   std::function<void(Count index)> on_group_end;
 
   // Its progress, which a soft stop keeps.
@@ -22,7 +22,7 @@ struct Task {
   Time end = never;
 };
 
-/// The compute units. They give each place that falls free to the next group of the oldest task that has one left.
+/// The compute units. Each place that becomes free goes to the next group of the oldest task that has one left.
 class Cores {
  public:
   Cores(Agenda& agenda, const Hardware& hardware);
@@ -42,7 +42,7 @@ class Cores {
   /// How long a task has been on the cores.
   Duration busy_time() const { return busy_time_ + (running_.empty() ? Duration{} : agenda_.now() - updated_); }
 
-  /// The time spent on groups, weighted by the fraction of all lanes in use: a part wave counts in part.
+  /// The time spent on groups, weighted by the fraction of all lanes in use, so a half-full wave counts as half.
   Duration compute_time() const { return compute_time_; }
 
  private:

@@ -33,7 +33,7 @@ class Driver {
   /// The calls so far that a driver may fail: all but the releases.
   std::size_t calls = 0;
 
-  /// The one of them, counted from 0, that does nothing and returns CL_OUT_OF_HOST_MEMORY.
+  /// The index, from 0, of the call that will do nothing and return CL_OUT_OF_HOST_MEMORY.
   std::optional<std::size_t> failing_call;
 
   std::size_t largest_buffer = 0;  ///< In bytes, of all that were created.
@@ -46,7 +46,7 @@ class Driver {
 /// Sets the clGet* entries.
 void add_queries(DriverTable& table);
 
-/// The edge of an entry point: counts the call, fails it if it is its turn, and turns a Refusal into a status.
+/// Wraps an entry point: counts the call, fails it if it is `failing_call`, and turns a Refusal into a status.
 template <class Body>
 cl_int entry_point(const Body& body) {
   Driver& driver = Driver::current();

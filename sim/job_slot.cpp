@@ -88,7 +88,7 @@ void JobSlot::hard_stop() {
   end(slot_.begin());
 }
 
-// The timer runs only while there is someone to be fair to, and starts again with a full period.
+// The timer runs only while another client wants the device, and starts again with a full period.
 void JobSlot::update_timer() {
   if (!hardware_.ticks) return;
   const auto runnable = [&](Client::Kind kind) {

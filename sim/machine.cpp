@@ -9,7 +9,7 @@
 namespace clslice::sim {
 namespace {
 
-// What one step takes of the host's time. An engine that spins then shows as a slow one, not as a frozen clock.
+// The host time that one step takes. An engine that spins then appears slow, instead of freezing the virtual clock.
 constexpr Duration step_time{0.005};
 
 Extent extent_of(const Triple& sizes, unsigned dimensions) {

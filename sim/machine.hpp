@@ -33,7 +33,7 @@ struct Launched {
   bool has_ended() const;
 };
 
-/// A one-dimensional range of so many work-groups.
+/// A one-dimensional range of `count` work-groups.
 Geometry groups(Count count);
 
 /// A kernel whose groups all take `time`.
@@ -46,8 +46,8 @@ KernelCode marked_loop(Duration iteration, Count iterations);
 /// The same loop with no marks, which the compiler has rewritten. An iteration is one operation and one unit of fuel.
 KernelCode unmarked(KernelCode loop);
 
-/// A program that uses clslice, on a simulated driver: the real Runtime, with its thread replaced by the agenda.
-/// What it returns holds handles of the driver, so must not outlive it.
+/// A program that uses clslice, on a simulated driver: the real Runtime, with its thread replaced by the agenda. The
+/// values that it returns hold handles of the driver, so they must not outlive it.
 class Machine {
  public:
   explicit Machine(const Setup& setup = {});
@@ -58,7 +58,7 @@ class Machine {
   Driver driver;
   std::vector<std::string> warnings;
 
-  /// What reading any program gives. A kernel that it lacks is sliced through the prelude.
+  /// The facts that reading any program returns. A kernel that is not among them is sliced through the prelude.
   ProgramFacts facts;
 
   /// How often the engine's thread has woken.
@@ -86,8 +86,8 @@ class Machine {
   Launched submit(cl_kernel kernel, const Geometry& range, const std::vector<Argument>& scalars = {},
                   cl_command_queue on = nullptr, const WaitList& wait_list = {}, const Rank& rank = {});
 
-  /// On queue(), by the routes that the layer takes. A short launch of known cost gets no job.
-  /// A queue takes either these or the other kinds of launch, since its ProgramQueue must see every command.
+  /// Launches on queue() as the layer would. A short launch of known cost gets no job. Do not mix this with the other
+  /// kinds of launch on one queue, since its ProgramQueue must see every command.
   Launched stream(cl_kernel kernel, const Geometry& range);
 
   /// Straight to the driver, on queue(), and not flushed.

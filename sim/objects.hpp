@@ -26,7 +26,7 @@ struct KernelCode {
   Cost cost;
   cl_uint scalars = 0;  ///< How many arguments follow the buffer.
 
-  /// If set, the kernel is a marked loop of so many iterations, which share the group's cost equally.
+  /// If set, the kernel is a marked loop with this many iterations, which share the group's cost equally.
   std::function<Count(const Group&)> iterations{};
 
   /// Whether that loop has marks. If not, only a suspending twin can stop in it.
@@ -101,10 +101,10 @@ struct Event : Object {
   bool is_user_event = false;
   bool is_profiled = false;
   std::shared_ptr<const Dispatch> dispatch;       ///< Null for a marker or a barrier.
-  std::function<void()> transfer;                 ///< What a command that is no kernel does as it ends.
+  std::function<void()> transfer;                 ///< The effect of a command that is not a kernel, applied as it ends.
   std::vector<std::shared_ptr<Event>> wait_list;  ///< Their failure is passed on.
   std::vector<std::shared_ptr<Event>> follows;    ///< By the queue's order alone.
-  unsigned flush = 0;                             ///< Which flush let it go, or 0.
+  unsigned flush = 0;                             ///< The number of the flush that released it, or 0.
   Time queued{};
   Time start{};
   Time end{};

@@ -19,13 +19,14 @@ struct Group {
 /// The group with `index` in an enqueue of an ordinary program.
 Group plain_group(const Geometry& enqueue, Count index);
 
-/// The position of the group with `index` in an enqueue of a twin, less that of the first.
+/// The position of the group with `index` in an enqueue of a twin, relative to the first group.
 Count place_in_slice(const Layout::Values& fields, const Geometry& enqueue, Count index);
 
 /// The group with `index` in an enqueue of a twin, whose offsets hold `fields`.
 Group twin_group(const Layout::Values& fields, const Geometry& enqueue, Count index);
 
-/// The CLSLICE_* macros of a twin. They are read from its source, so they owe nothing to the Layout that wrote them.
+/// The CLSLICE_* macros of a twin. They are parsed from its source, so they are independent of the Layout that wrote
+/// them.
 class Macros {
  public:
   /// Empty if `source` is not a twin's.

@@ -9,7 +9,8 @@ namespace {
 
 bool is_ready(const Event& command) {
   const auto has_ended = [](const auto& event) { return event->has_ended(); };
-  // The job slot keeps a queue's atoms in order, so a kernel need not wait for the end of one that is on its way.
+  // The job slot keeps a queue's atoms in order, so a kernel need not wait for the end of one that has already been
+  // submitted.
   const auto is_clear = [&](const auto& event) {
     return event->has_ended() || (command.dispatch && event->status == CL_SUBMITTED);
   };

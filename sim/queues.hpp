@@ -39,7 +39,7 @@ class Queues {
 
   const std::vector<KernelRun>& log() const { return log_; }
 
-  /// If not, there is no log and groups do not count their runs, so the driver's own memory stays level.
+  /// If false, there is no log and groups do not count their runs, so the driver's own memory does not grow.
   bool keeps_records = true;
 
  private:

@@ -11,7 +11,7 @@ namespace clslice::sim {
 namespace {
 
 constexpr Count kept_bytes_per_item = 16;
-constexpr Duration prefix_time = std::chrono::microseconds(1);  // Of what runs in every slice.
+constexpr Duration prefix_time = std::chrono::microseconds(1);  // The time of the code that runs again in every slice.
 
 /// One group's part of a slice.
 struct GroupPass {

@@ -5,7 +5,8 @@
 
 namespace clslice::sim {
 
-/// Whether it is a twin's kernel that can stop in its loop. It has three more arguments, or with no marks four.
+/// Whether it is a twin's kernel that can stop in its loop. It has three extra arguments if it has marks, and otherwise
+/// four.
 bool is_resuming(const Kernel& kernel);
 
 /// For how long the group with `index` in a slice of such a kernel runs.

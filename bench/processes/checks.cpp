@@ -54,7 +54,7 @@ std::vector<Check> own_shares(const Stage& stage) {
   return checks;
 }
 
-/// How far the device time of any worker is from their mean, while all of them still had work.
+/// How far the device time of any worker is from the workers' mean, while all of them still had work.
 double percent_uneven(Take take) {
   for (const SliceLog& log : take.logs) take.window.end = std::min(take.window.end, log.back().end);
   std::vector<Duration> times;
@@ -77,7 +77,7 @@ std::vector<Check> equal_processes(const Stage& stage) {
     overlapping.push_back(together.percent_overlapping());
   }
   const Take unruled = run_workers(stage, std::vector<Role>(worker_count, {false}), {});
-  // Slices are logged a little early, by the time that an enqueue takes, so even turns in a row can seem to overlap.
+  // Slices are logged a little early, by the time that an enqueue takes, so even consecutive turns can seem to overlap.
   return {{"uneven", "Four processes: device time off their mean", 0, 10, Spread(uneven).median},
           {"lost", "Four processes: time added to one after another", -100, 5, Spread(lost).median},
           {"overlap", "Four processes: busy time with two at once", 0, 1, Spread(overlapping).median,

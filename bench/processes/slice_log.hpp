@@ -1,4 +1,4 @@
-// What logged slice times say. They are on the steady clock, which all processes have in common.
+// Analysis of logged slice times. They are on the steady clock, which all processes have in common.
 #pragma once
 
 #include <vector>

@@ -25,7 +25,8 @@ class Worker {
  public:
   explicit Worker(const std::string& device);
 
-  /// Has it make a dispatcher, and waits until that knows the kernel. Its launches will have so many groups.
+  /// Makes the worker create a dispatcher, and waits until that knows the kernel's cost. Its launches will have
+  /// `groups` groups.
   void prepare(const Role& role, std::size_t groups);
 
   /// Each thread makes one launch at `start`, or with `end` keeps launching until then.
@@ -41,7 +42,7 @@ class Worker {
   DriverProcess process_;
 };
 
-/// The other end. Returns when the first process has gone.
+/// The worker process's side. Returns when the parent process has gone.
 void serve_as_worker(const std::string& device);
 
 /// How many groups of the workers' kernel take about `time`.

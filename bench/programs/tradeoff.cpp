@@ -37,7 +37,7 @@ struct TradeoffRequest {
       {"stream", "small kernels", stream_task},
       {"jump", "an argument raises the cost 100 times", jump_task, true},
       {"mandelbrot", "the whole Mandelbrot set", mandelbrot_task, true},
-      {"halves", "a cheap half, then one 100 times dearer", halves_task, true},
+      {"halves", "a cheap half, then one 100 times as expensive", halves_task, true},
       {"hash-chain", "one long loop", hash_chain_task()},
       {"n-body", "long loops over tiles in local memory", n_body_task()},
       {"grid-stride", "a long grid-stride loop", grid_stride_task()},

@@ -11,18 +11,18 @@ constexpr std::uint64_t most_groups_per_unit = 8;
 }  // namespace
 
 void Chunking::study(const std::function<Duration(std::uint64_t)>& time_rows) {
-  for (std::uint64_t rows = std::min(compute_units_, rows_); dearest_launch_ == Duration::zero();
+  for (std::uint64_t rows = std::min(compute_units_, rows_); most_expensive_launch_ == Duration::zero();
        rows = std::min(2 * rows, rows_)) {
     // The first run may be compiling.
     trials_.emplace_back(rows, std::min(time_rows(rows), time_rows(rows)));
     if (rows == rows_ || trials_.back().second > longest_tuning_trial) break;
   }
-  dearest_launch_ = std::max(dearest_launch_, time_rows(rows_));
+  most_expensive_launch_ = std::max(most_expensive_launch_, time_rows(rows_));
 }
 
 std::uint64_t Chunking::rows_per_chunk(const Setting& setting) const {
   if (setting.time == Duration::zero()) return rows_;
-  std::pair basis(rows_, dearest_launch_);
+  std::pair basis(rows_, most_expensive_launch_);
   if (setting.method == Method::tuned_chunks) {
     const auto fits = [&](const auto& trial) { return trial.second <= setting.time; };
     const auto largest = std::find_if(trials_.rbegin(), trials_.rend(), fits);

@@ -15,8 +15,8 @@ class Chunking {
   /// A chunk of one dimension is kept to a multiple of `compute_units` where it can be. Give 1 for more dimensions.
   Chunking(std::uint64_t rows, std::uint64_t compute_units) : rows_(rows), compute_units_(compute_units) {}
 
-  /// To be shown each launch before the timed runs. `time_rows` runs so many of its first rows, and waits.
-  /// The offline timing keeps the dearest launch. The tuning at start-up sees only the first.
+  /// Call this for each launch before the timed runs. `time_rows` runs that many of the launch's first rows, and waits.
+  /// The offline timing keeps the most expensive launch. The tuning at start-up sees only the first launch.
   void study(const std::function<Duration(std::uint64_t rows)>& time_rows);
 
   std::uint64_t rows_per_chunk(const Setting& setting) const;
@@ -24,8 +24,8 @@ class Chunking {
  private:
   std::uint64_t rows_;
   std::uint64_t compute_units_;
-  Duration dearest_launch_{};
-  std::vector<std::pair<std::uint64_t, Duration>> trials_;  // Of ever more rows.
+  Duration most_expensive_launch_{};
+  std::vector<std::pair<std::uint64_t, Duration>> trials_;  // With increasing numbers of rows.
 };
 
 }  // namespace clslice::bench

@@ -7,7 +7,7 @@
 namespace clslice::bench {
 namespace {
 
-// The page shows through, so every colour is of middle brightness. Shapes tell the methods apart without colour.
+// The background is transparent, so every colour is of medium brightness. Shapes tell the methods apart without colour.
 constexpr const char* ink = "#767d87";
 
 struct Look {

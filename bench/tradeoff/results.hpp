@@ -76,7 +76,7 @@ struct Sweep {
 
   double added_percent(double seconds) const { return 100 * (seconds / points.front().seconds().median - 1); }
 
-  /// False for a setting that was tried once, and dropped as wrong or for a better one of its method.
+  /// False for a setting that was tried once, and then dropped because it was wrong or its method had a better one.
   bool is_finalist(const Point& point) const { return point.samples.size() >= points.front().samples.size(); }
 };
 

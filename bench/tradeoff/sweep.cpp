@@ -5,7 +5,7 @@
 namespace clslice::bench {
 namespace {
 
-// One run cannot tell settings apart that are this close.
+// A single run cannot distinguish settings that are this close.
 constexpr double like_wait = 1.1;
 constexpr double like_time = 1.003;
 
@@ -18,7 +18,7 @@ std::vector<Setting> settings_for(const Sweep& sweep, const SweepPlan& plan) {
   for (const auto& [time, window] : {std::pair(0.25, 4U), {1, 2}, {4, 2}}) {
     settings.push_back({Method::chunks_in_window, Duration(time), window});
   }
-  // It is tuned on the cheap work, so only a tiny chunk stays short on the dear.
+  // This method is tuned on the cheap work, so only a tiny chunk stays short on the expensive work.
   if (sweep.is_uneven) settings.push_back({Method::tuned_chunks, Duration(0.04), 1});
   for (const double time : {0.25, 1.0, 4.0, 16.0}) settings.push_back({Method::tuned_chunks, Duration(time), 1});
   for (const unsigned window : {1U, 4U, 32U}) settings.push_back({Method::bounded_queue, {}, window});

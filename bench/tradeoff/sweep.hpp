@@ -15,8 +15,8 @@ struct SweepPlan {
   std::function<void(double)> on_progress;
 };
 
-/// Fills in the points. Every setting runs once, the whole launch first. Those that may be the best of their method
-/// then run again, in turn, until they have all their repeats.
+/// Fills in the points. Every setting runs once, the whole launch first. The settings that may be the best of their
+/// method then run again, in turn, until they have all their repeats.
 void run_sweep(Sweep& sweep, const SweepPlan& plan, const std::function<Sample(const Setting&)>& run);
 
 /// The correct finalists of other methods that are both more responsive and faster than `ours`, each by more than the

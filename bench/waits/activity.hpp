@@ -56,7 +56,7 @@ std::unique_ptr<Activity> addition_activity(const Rig& rig, const Sizes& sizes, 
 
 std::unique_ptr<Activity> tiny_stream_activity(const Rig& rig, const Sizes& sizes, bool depends_on_data);
 
-/// It builds a program of so many tiny kernels before each run, and launches each once.
+/// Builds a program of this many tiny kernels before each run, and launches each once.
 inline constexpr unsigned first_pass_kernels = 40;
 std::unique_ptr<Activity> first_pass_activity(const Rig& rig);
 

@@ -75,7 +75,7 @@ class FirstPass final : public Activity {
  public:
   explicit FirstPass(const Rig& rig) : rig_(rig), counters_(rig, items) {}
 
-  // The build comes last, so that no time is left for reading the program unnoticed.
+  // The build comes last, so that clslice cannot read the program before the timing starts.
   void prepare() override {
     counters_.clear();
     std::string source;

@@ -36,7 +36,7 @@ struct Scenario {
   std::function<std::unique_ptr<Activity>(const Rig&, const Sizes&)> make_activity;
 };
 
-/// Growth is the time of this many times the launches, over the time of the launches.
+/// *Growth* is how many times longer a run takes when it has this many times the launches.
 inline constexpr unsigned growth_scale = 10;
 
 std::vector<Scenario> all_scenarios();

@@ -39,7 +39,7 @@ class Side {
   DriverProcess process_;
 };
 
-/// The other end. Returns when the first process has gone.
+/// The child process's side. Returns when the parent process has gone.
 void serve_as_side();
 
 }  // namespace clslice::bench

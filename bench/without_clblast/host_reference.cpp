@@ -1,4 +1,4 @@
-// What stands for blas_reference.cpp in a build without CLBlast.
+// Replaces blas_reference.cpp in a build without CLBlast.
 
 #include <algorithm>
 #include <cmath>

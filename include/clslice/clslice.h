@@ -37,7 +37,7 @@ typedef int32_t clslice_status;
 enum {
   CLSLICE_SUCCESS = 0,
   CLSLICE_BAD_INPUT = -9901, /**< An option, a value or a pointer is wrong. */
-  CLSLICE_FAILURE = -9902,   /**< The system or a job failed, with no code of OpenCL's. */
+  CLSLICE_FAILURE = -9902,   /**< The system or a job failed, and no OpenCL code applies. */
   CLSLICE_NO_LAYER = -9903,  /**< The call needs the layer, which is not in this process. */
   CLSLICE_TOO_LATE = -9904,  /**< The call had to come before the program's use of OpenCL. */
   CLSLICE_FORKED = -9905,    /**< The process was forked after its parent had used OpenCL. */
@@ -45,7 +45,7 @@ enum {
   CLSLICE_CANCELLED = -9907  /**< From clslice_wait: the job ended before all of it had run. */
 };
 
-/** The cause and the remedy of the last status other than success that this thread was given, or "" before the first.
+/** The cause and the remedy of this thread's last failed call, or "" if none has failed.
  * It is valid until the thread's next call that fails. */
 CLSLICE_C_API const char* clslice_last_error(void);
 
@@ -167,8 +167,8 @@ CLSLICE_C_API const char* clslice_resumable_header(void);
 /* Jobs
  *
  * These need the layer, and take any event that the program holds. A command that is short, or in an exempt queue, goes
- * straight to the driver and is no job. Its state is then the driver's, its counts are zero, and it cannot be paused or
- * cancelled. Asking for that succeeds and does nothing, as it does for a job that has ended. */
+ * straight to the driver and is not a job. Its state is then the driver's, its counts are zero, and it cannot be paused
+ * or cancelled. Asking for that succeeds and does nothing, as it does for a job that has ended. */
 
 enum {
   CLSLICE_STATE_QUEUED = 0,
@@ -182,7 +182,7 @@ enum {
 typedef struct clslice_progress {
   int32_t state;
   int32_t is_job;
-  double fraction;          /**< From 0 to 1, with what suspended work-groups have done. With no job, 0 or 1. */
+  double fraction;          /**< From 0 to 1, counting partly run work-groups. If it is not a job, 0 or 1. */
   uint64_t finished_groups; /**< Work-groups, or the blocks of a transfer. */
   uint64_t total_groups;    /**< It may change until the first slice starts, if clslice chooses the local size. */
   uint64_t iterations;      /**< Of a suspended launch: how many the first unfinished work-group has run. */

@@ -19,15 +19,15 @@ enum class Threading {
 };
 
 /// Runs launches as short slices. All its jobs on one device share one budget, whatever their queue or context, so a
-/// program wants one dispatcher. Every member is thread-safe, and in a forked child throws Error.
+/// program should have only one dispatcher. Every member is thread-safe, and throws Error in a forked child.
 class CLSLICE_API Dispatcher {
  public:
   /// Throws Error if an option or a CLSLICE_* variable is bad.
   explicit Dispatcher(const Options& options = {}, Threading threading = Threading::own_threads);
 
-  /// Waits for its jobs. Those that are paused are cancelled. If a slice does not return, the jobs on its device fail
-  /// after some seconds, and what they use is never released; see docs/reference/runaway.md. From inside one of its own
-  /// callbacks it returns at once, and the jobs are waited for after the callback, or at the latest at exit.
+  /// Waits for its jobs, and cancels those that are paused. If a slice never returns, the jobs on its device fail after
+  /// some seconds, and their resources are never released; see docs/reference/runaway.md. If it is called from one of
+  /// its own callbacks it returns at once, and the jobs are waited for after the callback, or at the latest at exit.
   ~Dispatcher();
 
   Dispatcher(const Dispatcher&) = delete;
@@ -41,8 +41,8 @@ class CLSLICE_API Dispatcher {
              const Urgency& urgency = {});
 
   /// Takes the place of every read, write and copy of a buffer or an image, and like submit() does not wait. `region`
-  /// is in pixels if either side is an image, and else in bytes, rows and slices. The job's work-groups are blocks of
-  /// the region. Throws Error if the transfer cannot run.
+  /// is in pixels if either side is an image, and otherwise is width in bytes, height and depth. The job counts blocks
+  /// of the region in place of work-groups. Throws Error if the transfer cannot run.
   Job copy(Borrowed<cl_command_queue> queue, const Location& from, const Location& to, const Extent& region,
            const WaitList& wait_list = {}, const Urgency& urgency = {});
 
@@ -50,8 +50,8 @@ class CLSLICE_API Dispatcher {
   Job fill(Borrowed<cl_command_queue> queue, const Location& to, const Argument& pattern, const Extent& region,
            const WaitList& wait_list = {}, const Urgency& urgency = {});
 
-  /// A worker whose tasks `kernel` runs, a work-group to each. Its first parameter is the array of the tasks' records,
-  /// indexed by get_group_id(0), and `arguments` are the rest. Throws Error.
+  /// Creates a worker that runs `kernel` with one work-group for each task. The kernel's first parameter is the array
+  /// of the tasks' records, indexed by get_group_id(0), and `arguments` are the other parameters. Throws Error.
   Worker worker(Borrowed<cl_device_id> device, Borrowed<cl_kernel> kernel, const WorkerSpec& spec,
                 const std::vector<Argument>& arguments = {});
 
@@ -66,9 +66,9 @@ class CLSLICE_API Dispatcher {
   /// The budget in force on `device`.
   Duration budget(Borrowed<cl_device_id> device) const;
 
-  /// Calls `release` once a period, on the dispatcher's thread, for as long as the Task is kept. The jobs that it
-  /// submits have the task's priority and deadline, and less urgent slices on `device` are cut to end before it. It
-  /// must not block. If it throws, the task ends with a warning. Throws Error.
+  /// Calls `release` once in each period, on the dispatcher's thread, for as long as the Task is kept. The jobs that it
+  /// submits have the task's priority and deadline, and less urgent slices on `device` are shortened to end before each
+  /// call. It must not block. If it throws, the task ends with a warning. Throws Error.
   [[nodiscard]] Task every(Borrowed<cl_device_id> device, const TaskSpec& spec, std::function<void()> release);
 
   /// Whether the tasks on `device`, and `candidate` with them, are sure to meet their deadlines at their measured

@@ -11,7 +11,7 @@ namespace clslice {
 class CLSLICE_API Error : public std::runtime_error {
  public:
   enum class Kind {
-    bad_input,  ///< The caller can mend it: an option, a range, an argument, a kernel's source.
+    bad_input,  ///< The caller can correct it: an option, a range, an argument, a kernel's source.
     failure,    ///< The driver or the system failed, or there is no device.
   };
 

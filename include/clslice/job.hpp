@@ -16,7 +16,7 @@ namespace clslice {
 class JobState;
 
 enum class JobStatus {
-  queued,  ///< Behind earlier commands of its queue, its wait list, or the build of its twin.
+  queued,  ///< Waiting for earlier commands of its queue, its wait list, or the build of its twin.
   running,
   paused,
   completed,
@@ -44,7 +44,8 @@ struct CLSLICE_SECOND_LAYOUT Progress {
   }
 };
 
-/// A submitted launch. Copies name the same job, which runs on when they are gone. Every member is thread-safe.
+/// A submitted launch or transfer. Copies refer to the same job, which keeps running if they are all destroyed. Every
+/// member is thread-safe.
 class CLSLICE_API Job {
  public:
   /// Blocks until the job has ended and its callbacks have run. Throws the job's Error if it failed.
@@ -53,7 +54,8 @@ class CLSLICE_API Job {
   /// The same, but returns false if the job has not ended within `timeout`.
   bool wait_for(Duration timeout) const;
 
-  /// Completes when the job ends, however it ends: some drivers abort on a failed user event. Ask status() how.
+  /// Completes when the job ends, even if it failed, because some drivers abort on a failed user event. Use status() to
+  /// learn the outcome.
   template <class Event = cl::Event>
   Event event() const {
     return Event(raw_event(), true);
@@ -62,8 +64,8 @@ class CLSLICE_API Job {
   /// The same event, valid while this Job exists. Retain it to keep it longer.
   cl_event raw_event() const;
 
-  /// Calls `callback` once, on the dispatcher's thread, when the job ends; or here and now if it has ended.
-  /// It may submit and control jobs, but must not block or throw.
+  /// Calls `callback` once, on the dispatcher's thread, when the job ends. If the job has already ended, it is called
+  /// at once, on this thread. It may submit and control jobs, but must not block or throw.
   void on_end(std::function<void(const Job&)> callback) const;
 
   /// These take effect at the next slice boundary. A paused job holds up the commands behind it in its queue.
@@ -71,8 +73,8 @@ class CLSLICE_API Job {
   void resume() const;
   void cancel() const;
 
-  /// The job fails once its slices have taken this long on the device, also if one of them does not return.
-  /// Throws Error unless `limit` is above zero.
+  /// The job fails once its slices have taken this long on the device, even if one of them never returns. Throws Error
+  /// unless `limit` is above zero.
   void set_time_limit(Duration limit) const;
 
   JobStatus status() const;

@@ -9,8 +9,9 @@ namespace clslice {
 
 /// A place in a buffer, an image or host memory. It owns nothing.
 ///
-/// The origin is in pixels for an image, and else in bytes, rows and slices. The pitches are those of the rectangular
-/// OpenCL calls: the bytes from one row or slice to the next, or 0 where they are packed. An image takes none.
+/// The origin is in pixels for an image, and otherwise is a byte offset, a row and a 2D plane. The pitches are those of
+/// the rectangular OpenCL calls: the bytes from one row or plane to the next, or 0 if they are packed. An image takes
+/// no pitches.
 class Location {
  public:
   template <class Memory, class = std::enable_if_t<std::is_convertible_v<const Memory&, Borrowed<cl_mem>>>>

@@ -27,8 +27,8 @@ struct SuspendRules {
   std::map<std::string, Suspend> kernels{};
 };
 
-/// What is left unset here comes from its CLSLICE_* variable, else from the device's profile. See
-/// docs/reference/options.md.
+/// An option that is left unset here comes from its CLSLICE_* variable, else from the user's rule for this program,
+/// else from the device's profile. See docs/reference/options.md.
 struct CLSLICE_SECOND_LAYOUT Options {
   /// The longest that another user of the device should wait for us.
   std::optional<Duration> budget;
@@ -51,12 +51,13 @@ struct CLSLICE_SECOND_LAYOUT Options {
   /// Names of kernels that always run whole, such as those that need all their groups resident at once.
   std::optional<std::vector<std::string>> exempt;
 
-  /// Names of kernels that use no work-item function but get_global_id, get_local_id, get_local_size and get_work_dim.
-  /// They are sliced by global offset, which needs no source.
+  /// Names of kernels that use no work-item function except get_global_id, get_local_id, get_local_size and
+  /// get_work_dim. They are sliced by global offset, which needs no source.
   std::optional<std::vector<std::string>> offset_safe;
 
-  /// Slices may sample the whole range, so that each costs as much as the last, unless the program's text suggests that
-  /// its groups may wait for lower-numbered ones. These name kernels that need ascending order, or that do not.
+  /// clslice may run a launch's work-groups out of order, so that every slice costs about the same, unless it seems
+  /// that groups may wait for lower-numbered ones. These override that judgement: they name the kernels that need
+  /// ascending order, and those that do not.
   std::optional<std::vector<std::string>> ascending;
   std::optional<std::vector<std::string>> any_order;
 
@@ -66,14 +67,14 @@ struct CLSLICE_SECOND_LAYOUT Options {
   /// A profile's name, or a profile's file, to use for every device. The default is the one that fits each device.
   std::optional<std::string> profile;
 
-  /// Whether intercepted programs see "+clslice" after the driver's version, as they do by default. Most key their own
-  /// cache of binaries on that text, so they build from source once more, and can then be sliced.
+  /// Whether intercepted programs see "+clslice" after the driver's version, as they do by default. Most programs key
+  /// their own cache of binaries on that version, so they build from source once more, and can then be sliced.
   std::optional<bool> driver_suffix;
 
-  /// Told, once per kernel, why it runs whole or misses the budget. Called on any thread; it must not block.
+  /// Receives warnings, such as why a kernel runs whole or misses the budget. Called on any thread; it must not block.
   std::function<void(const std::string&)> on_warning;
 
-  /// Told of every slice as it ends. Called on the thread that dispatches; it must not block.
+  /// Called for every slice as it ends, on the dispatcher's thread. It must not block.
   std::function<void(const Slice&)> on_slice;
 
   /// Which kernels without marks are suspended. As text: "off", or "auto,search=always,tiny=off".
@@ -82,7 +83,8 @@ struct CLSLICE_SECOND_LAYOUT Options {
   /// A cap on the loop iterations of a work-item in one slice of a suspended launch, for tests.
   std::optional<std::uint64_t> max_fuel{};
 
-  /// Whether to try the first launches of each kernel whole and sliced, on copies, and tell on_warning if they agree.
+  /// Whether to run the first launches of each kernel both whole and sliced, on copies of their memory, and to report
+  /// through on_warning whether the results agree.
   std::optional<bool> verify{};
 
   /// Whether a job that fails or is cancelled also stops the jobs that depend on it. By default they run.

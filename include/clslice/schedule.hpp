@@ -11,21 +11,22 @@
 
 namespace clslice {
 
-/// Those that a policy ranks equally take fair turns.
+/// Chooses which job gets the next slice. Jobs that a policy ranks equally get equal device time.
 enum class Policy {
   fair,               ///< Equal device time for each queue. Priorities and deadlines are ignored.
   priority,           ///< The highest priority first, with an occasional turn for the rest.
   strict_priority,    ///< The same, and the rest may starve.
-  earliest_deadline,  ///< Then, among jobs with no deadline, as `priority`.
+  earliest_deadline,  ///< The earliest deadline first. Jobs with no deadline are ranked as under `priority`.
 };
 
-/// Of a whole process, against the user's other processes on the device. See docs/reference/processes.md.
+/// The priority of a whole process, relative to the user's other processes on the device. See
+/// docs/reference/processes.md.
 enum class Priority { low = -1, normal, high };
 
-/// What a job gives the policy to go by. Jobs in front of it in its queue become as urgent.
+/// How the policy ranks a job. The jobs in front of it in its queue inherit its urgency.
 struct Urgency {
   int priority = 0;                    ///< Higher goes first.
-  std::optional<Duration> deadline{};  ///< From the submit.
+  std::optional<Duration> deadline{};  ///< Counted from the call of submit.
 };
 
 struct TaskSpec {
@@ -46,7 +47,7 @@ struct TaskStatistics {
 struct Admission {
   bool is_admitted = false;
   double utilisation = 0;  ///< Of tasks and reservations, overheads included.
-  std::string reason;      ///< Why not.
+  std::string reason;      ///< Why it is not admitted.
 };
 
 class TaskState;
@@ -58,7 +59,7 @@ class CLSLICE_API Task {
   Task(Task&&) noexcept = default;
   Task& operator=(Task&&) = delete;
 
-  /// Ends the releases, and waits for a callback that is running. Jobs that were submitted run on.
+  /// Stops the periodic calls, and waits for a callback that is running. Jobs that were already submitted continue.
   ~Task();
 
   TaskStatistics statistics() const;

@@ -8,7 +8,7 @@
 
 namespace clslice {
 
-/// One turn that the device has finished.
+/// A slice, or a batch of short launches, that the device has finished.
 struct Slice {
   std::string_view kernel;  ///< Valid during the callback. Empty for a batch of short launches, under intercept().
   std::uint64_t groups = 0;
@@ -16,7 +16,8 @@ struct Slice {
   Duration time{};
 };
 
-/// How a job has run so far. Times are the device's where its profiling clock is sane, else the host's.
+/// How a job has run so far. Times are from the device's profiling clock if that is reliable, and otherwise from the
+/// host's.
 struct Statistics {
   std::uint64_t slices = 0;
   Duration device_time{};  ///< The sum of the slices' times.
@@ -27,8 +28,8 @@ struct Statistics {
   std::uint64_t wave_groups = 0;  ///< How many work-groups the device was found to run at once.
   bool wave_exceeds_budget = false;
 
-  /// The most iterations of a loop in one slice, and zero for a launch that was not suspended. In one that was,
-  /// the latency above is that of an iteration, and the wave is the most work-groups in one slice.
+  /// The most iterations of a loop in one slice, or zero if the launch was not suspended. If it was, `group_latency` is
+  /// the time of one iteration, and `wave_groups` is the most work-groups in one slice.
   std::uint64_t slice_iterations = 0;
 
   /// Why the launch ran as a single enqueue. Empty if it was sliced.

@@ -1,4 +1,4 @@
-// Many tiny tasks to a launch. See docs/reference/worker.md.
+// Runs many tiny tasks in each launch. See docs/reference/worker.md.
 #pragma once
 
 #include <cstddef>
@@ -22,13 +22,13 @@ struct WorkerSpec {
   std::size_t task_items = 1;  ///< The size of the work-group that runs a task.
   int priority = 0;
 
-  /// Told of each task once it has run, with its record as the kernel left it, valid during the call. It is called on
-  /// the dispatcher's thread, and may push, but must not block or throw.
+  /// Called for each task once it has run, with its record as the kernel left it, which is valid during the call. It is
+  /// called on the dispatcher's thread, and may push, but must not block or throw.
   std::function<void(TaskTicket, const void* record)> on_done{};
 };
 
-/// Made by Dispatcher::worker. Copies name the same worker, whose tasks run on when they are gone. Every member is
-/// thread-safe.
+/// Made by Dispatcher::worker. Copies refer to the same worker, whose tasks keep running if they are all destroyed.
+/// Every member is thread-safe.
 class CLSLICE_API Worker {
  public:
   /// Copies the record, and does not wait. Throws Error if its size is not the worker's, or the worker has failed.

@@ -12,7 +12,7 @@ enum class MaliDriver { kbase, panfrost };
 /// A Mali-T760 MP4 under that driver, with the built-in profile that clslice would choose there, and `suspend=auto`.
 Setup rk3288(MaliDriver kernel_driver);
 
-/// So many launches of one kernel, in one queue. Times are at the top clock.
+/// A number of launches of one kernel, in one queue. Times are at the top clock speed.
 struct Workload {
   std::string name;
   Geometry range;
@@ -23,7 +23,8 @@ struct Workload {
   bool is_marked = true;
 };
 
-/// cl/matmult.cl with its small tiling, running at `gflops`. It is repeated to make the work of four at size 2048.
+/// cl/matmult.cl with its small tiling, running at `gflops`. It is repeated until the work equals four multiplies of
+/// size 2048.
 Workload sgemm(Count size, double gflops);
 
 /// Two seconds of kernels that take `each`, in one wave. The program waits after every 500.

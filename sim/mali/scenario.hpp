@@ -19,7 +19,7 @@ struct Scenario {
   MaliDriver kernel_driver = MaliDriver::kbase;
   Workload workload;
   Method method = Method::library;
-  bool swings_clock = false;  ///< Between 600 and 200 MHz, every half second.
+  bool swings_clock = false;  ///< Whether the clock alternates between 600 and 200 MHz every half second.
   bool kills_silently = false;
 };
 
@@ -28,7 +28,7 @@ struct Observation {
   double frames_per_second = 0;
   Duration longest_frame_wait{};
 
-  /// Of the device time that frames left over, the fraction spent on groups. A part wave counts in part.
+  /// Of the device time that frames left over, the fraction spent on groups. A half-full wave counts as half.
   double compute_fraction = 0;
 
   unsigned hard_stops = 0;

@@ -12,7 +12,7 @@ namespace clslice::sim {
 namespace {
 
 constexpr Duration desktop_frame_time{4};
-constexpr Duration dear_group_time{0.25};
+constexpr Duration expensive_group_time{0.25};
 
 /// Launches of one kernel and range. The kernel's one scalar is a percentage of `group_time`.
 struct Script {
@@ -39,7 +39,7 @@ Duration mandelbrot_group_time(const Triple& first_item, Count edge) {
                        static_cast<double>(first_item[1]) * pixel - 1.5);
   int rounds = 1;
   for (std::complex z = c; rounds < 100 && std::norm(z) < 4; z = z * z + c) ++rounds;
-  return dear_group_time * rounds / 100;
+  return expensive_group_time * rounds / 100;
 }
 
 std::vector<Script> tradeoff_scripts() {
@@ -49,19 +49,19 @@ std::vector<Script> tradeoff_scripts() {
   const Geometry line = groups(51200);
   const Geometry square{2, {0, 0, 0}, {2880, 2880, 1}, {8, 8, 1}};
   return {
-      {{"arithmetic", "the same work in every group"}, groups(25600), always(dear_group_time)},
+      {{"arithmetic", "the same work in every group"}, groups(25600), always(expensive_group_time)},
       {{"sgemm", product.name}, product.range, always(product.group_time), std::vector<cl_uint>(7, 100)},
       {{"stream", stream.name}, stream.range, always(stream.group_time), std::vector<cl_uint>(2000, 100), true},
       {{"jump", "an argument raises the cost 100 times", true},
        groups(12800),
-       always(dear_group_time),
+       always(expensive_group_time),
        {1, 1, 1, 1, 100, 1, 1, 1, 1, 100}},
       {{"mandelbrot", "the whole Mandelbrot set", true},
        square,
        [=](const Triple& item) { return mandelbrot_group_time(item, square.global[0]); }},
-      {{"halves", "a cheap half, then one 100 times dearer", true},
+      {{"halves", "a cheap half, then one 100 times as expensive", true},
        line,
-       [=](const Triple& item) { return dear_group_time / (item[0] < line.global[0] / 2 ? 100 : 1); }},
+       [=](const Triple& item) { return expensive_group_time / (item[0] < line.global[0] / 2 ? 100 : 1); }},
   };
 }
 

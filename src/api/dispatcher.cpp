@@ -77,7 +77,7 @@ Dispatcher::~Dispatcher() {
     return;
   }
   if (!impl_->runtime.is_stepping()) {
-    // It is closed while still whole, since callbacks may submit until the last job ends.
+    // Close it before any member is destroyed, since callbacks may submit until the last job ends.
     if (!impl_->close()) abandon(std::move(impl_));
     return;
   }
@@ -92,7 +92,8 @@ Dispatcher::~Dispatcher() {
     return;
   }
   try {
-    // The dispatch thread cannot join itself. The closing joins it, and so begins in earnest after this step.
+    // The dispatch thread cannot join itself, so another thread closes the dispatcher. That thread joins this one, and
+    // so really starts after this step.
     GuestThread("clslice-close", [finish, closing = std::make_shared<LateClosing>()] { finish(); }).detach();
   } catch (const std::exception&) {
     // Its jobs still run, and what it holds is never released.
@@ -167,7 +168,7 @@ Duration Dispatcher::schedule() {
   Runtime& runtime = impl_->usable().runtime;
   if (!runtime.is_threadless())
     throw bad_input("this dispatcher has its own thread; to call schedule, make it with Threading::none");
-  // With nothing to do it asks for a call now and then all the same, since another thread may submit.
+  // Even with nothing to do it asks to be called now and then, since another thread may submit.
   constexpr Duration idle_pause{10};
   const Time next = runtime.schedule();
   return std::clamp<Duration>(next - std::chrono::steady_clock::now(), {}, idle_pause);

@@ -1,5 +1,5 @@
-// The entry points that binaries built against release 0.1.0 link to. Options and Progress have grown since, so today's
-// carry an ABI tag, which gives every function that takes or returns one another symbol.
+// The entry points that binaries built against release 0.1.0 link to. Options and Progress have grown since then. The
+// current structs carry an ABI tag, which gives a different symbol to every function that takes or returns one.
 
 #include <new>
 

@@ -2,8 +2,8 @@
 
 namespace clslice {
 
-/// Stands for a dispatcher that is being closed in the background. The process's exit waits until there is none, so
-/// that the driver is not taken apart under it.
+/// Represents a dispatcher that is being closed in the background. At exit the process waits until there is none, so
+/// that the driver is not shut down while it is in use.
 class LateClosing {
  public:
   LateClosing();

@@ -1,4 +1,4 @@
-// Which of OpenCL's transfers a copy or a fill of the API's is. Both throw Error.
+// Maps a copy or a fill of the API to one of OpenCL's transfer commands. Both functions throw Error.
 #pragma once
 
 #include "clslice/location.hpp"

@@ -21,10 +21,10 @@ std::string il_of(cl_program program) {
   }
 }
 
-/// As the library is loaded. It is never destroyed, since a program may submit while it exits.
+/// The working folder when the library was loaded. It is never destroyed, since a program may submit while it exits.
 const std::string& first_working_folder = *new std::string(working_folder());
 
-/// Why a build that was not seen may have read other text than `files`, or null.
+/// Why a build that clslice did not see may have read different text than `files`, or null.
 const char* doubt_about(const FileSnapshot& files) {
   if (!files.is_untouched_since(process_start())) return "were written while this process ran, perhaps after the build";
   // Drivers search the working folder even with an absolute -I.

@@ -13,10 +13,10 @@ namespace clslice {
 /// for exactly as long as that build lasts.
 inline constexpr std::string_view fingerprint_option = " -DCLSLICE_FILES=x";
 
-/// The records of the programs whose kernels were last submitted through the API. Thread-safe.
+/// The records of the programs whose kernels were most recently submitted through the API. Thread-safe.
 ///
-/// The API sees neither a program's builds nor its release. So it asks the driver how the program was built, and keeps
-/// it, and with it its context, until newer ones push it out or the dispatcher is destroyed.
+/// The API sees neither a program's builds nor its release. So it asks the driver how the program was built, and
+/// retains the program, and with it its context, until newer ones replace it or the dispatcher is destroyed.
 class RecentPrograms {
  public:
   // For each device.

@@ -9,7 +9,7 @@ TaskTicket ResidentWorker::push(const void* record, std::size_t bytes) {
     device_.scheduler.add(nullptr,
                           std::make_shared<HeldCommand>(device_.setup, TaskWork::request_for(work_), job, Place{}),
                           {work_->spec.priority});
-    // Such a driver has no locks, so the caller's next call must not overlap our launch.
+    // Such a driver is not thread-safe, so the caller's next call must not overlap our launch.
     must_wait = device_.setup.profile.flush_blocks && runtime_.may_wait();
   };
   const TaskTicket ticket = work_->push(record, bytes, std::cref(start));

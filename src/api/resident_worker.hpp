@@ -7,7 +7,8 @@
 
 namespace clslice {
 
-/// What a Worker's copies share. It hands its tasks to the scheduler whenever they have no command. Thread-safe.
+/// The state that copies of a Worker share. When tasks are waiting and no held command is running them, it gives the
+/// scheduler a new command. Thread-safe.
 class ResidentWorker {
  public:
   ResidentWorker(Runtime& runtime, Device& device, std::shared_ptr<TaskWork> work)

@@ -8,8 +8,8 @@
 
 namespace clslice {
 
-/// A dispatcher's jobs, by queue and by event. It sees no release of either, so it forgets what no longer matters
-/// whenever it has doubled in size. Thread-safe.
+/// A dispatcher's jobs, by queue and by event. It does not see queues or events being released, so it drops the entries
+/// that no longer matter whenever it has doubled in size. Thread-safe.
 class SubmittedJobs {
  public:
   std::shared_ptr<QueueJobs> of(cl_command_queue queue);

@@ -44,7 +44,7 @@ void check_context(const Arguments::Entry& argument, cl_kernel kernel) {
                   argument.index);
 }
 
-/// Sets them on the launch's own kernel object as well, so that the driver finds what is wrong now.
+/// Also sets them on the launch's own kernel object, so that the driver reports any error now.
 void capture_arguments(Launch& launch, const std::vector<Argument>& arguments, const DeviceInfo& device) {
   const KernelInfo& kernel = launch.kernel->info;
   if (arguments.size() != kernel.argument_count) {
@@ -165,7 +165,7 @@ std::shared_ptr<JobState> Submitter::submit(cl_command_queue queue, const Transf
 
 std::shared_ptr<JobState> Submitter::hold(const QueueInfo& queue, std::unique_ptr<Request> request,
                                           const Geometry& geometry, EventList wait_list, const Rank& rank) {
-  // The caller may be the one who is to set such an event.
+  // The caller may be the thread that has to set such an event.
   const bool may_wait = runtime_.may_wait() && std::none_of(wait_list.begin(), wait_list.end(), is_unset_user_event);
   const OtherCommand command(Queues::get().find(queue.id));
   const std::shared_ptr<ProgramQueue> order = runtime_.unwatched_queue(queue);

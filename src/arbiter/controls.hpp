@@ -6,7 +6,7 @@
 
 namespace clslice {
 
-/// The options that bear on other processes.
+/// The options that affect other processes.
 struct Allowance {
   Duration budget{};
   double share = 1;
@@ -14,7 +14,7 @@ struct Allowance {
 
   // Only for observers.
   Duration own_budget{};     ///< What `budget` would be if no other process had a smaller one.
-  bool takes_turns = false;  ///< If not, its budget binds no other process.
+  bool takes_turns = false;  ///< If false, its budget limits no other process.
 
   bool operator!=(const Allowance& other) const {
     return budget != other.budget || share != other.share || priority != other.priority ||

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t locked_mapping_bytes = 1;
 
-// The list of a process with some 30,000 mappings.
+// Enough for /proc/PID/maps of a process with some 30,000 mappings.
 constexpr std::size_t most_mapping_list_bytes = std::size_t{4} << 20U;
 
 struct flock whole_file_lock() {
@@ -27,8 +27,8 @@ struct flock whole_file_lock() {
   return lock;
 }
 
-/// A status file's name starts with its owner's id in the owner's own namespace. Here that may be another process's,
-/// so it counts only if that process has the file mapped.
+/// A status file's name starts with its owner's process id, in the owner's PID namespace. In our namespace that id may
+/// belong to another process, so it is trusted only if that process has the file mapped.
 pid_t owner_by_name(const std::string& name) {
   pid_t pid = 0;
   std::from_chars(name.data(), name.data() + name.size(), pid);

@@ -1,6 +1,7 @@
-// How a status file shows that its owner is alive. The owner holds two locks, both of which the system drops however
-// the process ends, and neither of which a forked child inherits. The record lock gives readers the owner's id, and is
-// the only one that older readers know, but it goes if the host program closes our descriptor. The mapped lock stays.
+// How a status file shows that its owner is alive. The owner holds two locks on the file. The system drops both however
+// the process ends, and a forked child inherits neither. The record lock (fcntl) gives readers the owner's process id,
+// and is the only lock that older releases know, but it is lost if the host program closes our descriptor. The mapped
+// lock survives that.
 #pragma once
 
 #include <sys/types.h>
@@ -12,8 +13,8 @@ namespace clslice {
 
 bool take_record_lock(int descriptor);
 
-/// An flock with no descriptor: a mapping keeps the open file, and so its lock, in being. On a file system where it
-/// does not, or if any step fails, there is no lock.
+/// An flock that needs no descriptor: a mapping keeps the open file alive, and with it the lock. On a file system where
+/// a mapping does not do that, or if any step fails, there is no lock.
 class MappedLock {
  public:
   explicit MappedLock(const std::filesystem::path& file);

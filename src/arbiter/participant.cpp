@@ -23,7 +23,7 @@ void store_peer(TurnTable::PeerWords& words, const Peer& peer) {
   for (std::size_t index = 0; index < copy.size(); ++index) words[index].store(copy[index], std::memory_order_release);
 }
 
-/// Sets the lease, unless it is another's and has not lapsed.
+/// Writes the lease, unless another engine holds one that has not expired.
 bool take_lease(TurnTable::Word& word, Lease ours, Time now) {
   Lease found{word};
   return (found.ticket() == ours.ticket() || found.until() <= now) &&
@@ -44,7 +44,7 @@ bool Participant::look(Time now) {
     const Lease lease{table_.slots[slot]};
     if (lease.word == 0 || lease.ticket() == ticket_ || lease.until() <= now) continue;
     const Peer peer = load_peer(table_.peers[slot]);
-    if (peer.budget.count() == 0) continue;  // It is just sitting down.
+    if (peer.budget.count() == 0) continue;  // It has only just taken its slot.
     if (!peer.is_in_range()) return false;
     others_.push_back(peer);
     their_slots_.emplace_back(slot, lease);
@@ -85,19 +85,19 @@ bool Participant::hold(Time now, Time until) {
 }
 
 Decision Participant::ask(Time now, const Allowance& allowance, const Need& need) {
-  // Back from a long absence, as after Ctrl-Z, we are a newcomer.
+  // After a long absence, as after Ctrl-Z, we are treated as a newcomer.
   if (slot_ && Lease{table_.slots[*slot_]}.until() <= now) self_.wants_turn = 0;
   const Window frame = self_.frames[0];
   describe(now, allowance, need);
   publish(now);
   if (!slot_) return {};
 
-  // All must see the peers in one order, to break ties alike.
+  // Every engine must see the peers in the same order, so that all break ties in the same way.
   const auto is_before_ours = [&](const auto& their) { return their.first < *slot_; };
   const auto ours = static_cast<std::size_t>(std::count_if(their_slots_.begin(), their_slots_.end(), is_before_ours));
   std::vector<Peer> peers = others_;
   peers.insert(peers.begin() + static_cast<std::ptrdiff_t>(ours), self_);
-  // Alone, the engine's own pacing is all there is to wait for.
+  // With no other process active, only this engine's own pacing applies.
   const std::optional<NextPeer> next = others_.empty() && self_.wants_turn != 0
                                            ? NextPeer{ours, now}
                                            : next_peer(peers, is_holding_ ? std::optional(ours) : std::nullopt, now);
@@ -122,7 +122,7 @@ Decision Participant::ask(Time now, const Allowance& allowance, const Need& need
       if (was_holding || taken_until <= now) ring_(theirs.ticket());
       change = std::max(taken_until, theirs.until());
     }
-    // A turn that was lost in a race, and has been given up since, is there for the taking.
+    // If we lost a race for the turn, the winner may already have given it up, so ask again soon.
     if (need.has_work) decision.ask_again = std::min(decision.ask_again, std::max(change, now + Lease::tick));
   }
 

@@ -8,7 +8,7 @@
 
 namespace clslice {
 
-/// Where an engine stands.
+/// What an engine currently needs from the device.
 struct Need {
   bool has_work = false;  ///< Something is ready for a turn.
   bool has_turns_in_flight = false;
@@ -19,10 +19,11 @@ struct Need {
 
 struct Decision {
   bool is_our_turn = true;
-  Time ask_again = never;  ///< Unless the bell rings first.
+  Time ask_again = never;  ///< Or sooner, if another engine wakes this one.
 };
 
-/// One engine's part in taking turns at a table. It reads no clock and never waits. Not thread-safe.
+/// One engine's side of the protocol for taking turns through a TurnTable. It reads no clock and never waits. Not
+/// thread-safe.
 class Participant {
  public:
   /// How often an engine that has work or frames shows that it is alive.
@@ -36,22 +37,22 @@ class Participant {
   /// Reads what the others have published. Returns false if any of it is out of range.
   bool look(Time now);
 
-  /// As of the last look.
+  /// The other engines, as of the last look().
   const std::vector<Peer>& others() const { return others_; }
 
-  /// After a look: publishes our need, and takes, keeps or hands on the turn.
+  /// Call after look(). Publishes our need, and takes, keeps or hands on the turn.
   Decision ask(Time now, const Allowance& allowance, const Need& need);
 
-  /// Whether the last ask found every slot taken, so that the others do not know of us.
+  /// Whether the last ask() found every slot taken, so that the other engines do not know of this one.
   bool has_no_slot() const { return !slot_; }
 
   void turn_began(Time now) { progress_ = self_.waits_since = now; }
   void turn_ended(Time now, Time end, Duration time);
 
-  /// Gives up the slot now, rather than leave our budget to bind the others until it lapses.
+  /// Gives up the slot now. Otherwise our budget would limit the other engines until the slot's lease expired.
   void leave();
 
-  /// After a look: takes the turn up to `until`, with no slot, if nobody else is about.
+  /// Call after look(). Takes the turn up to `until` without taking a slot, provided that no other engine is active.
   bool borrow(Time now, Time until);
 
  private:

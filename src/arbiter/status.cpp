@@ -53,7 +53,7 @@ void Occupancy::add_slice(Duration time, Duration launch_time, Duration budget_i
   longest_launch = std::max(longest_launch, launch_time);
   if (breaks_budget(time, budget_in_force)) slices_over_budget += time;
   if (time > display_frame) slices_over_frame += time;
-  // The slice that takes its launch past a frame brings the earlier ones with it.
+  // When a slice takes its launch past a frame, the launch's earlier slices are counted too.
   if (launch_time > display_frame) launches_over_frame += launch_time - time > display_frame ? time : launch_time;
   if (time <= longest_slice) return;
   longest_slice = time;

@@ -1,10 +1,10 @@
 // What a process tells the user's other processes about its launches: the layout of its status file.
 //
 // The file is a ProcessStatus, then `kernel_count` KernelTotals. Its owner writes it in place through a mapping, so it
-// is current even if the owner is killed. Readers copy it with no lock, and may get numbers from neighbouring moments.
-// The layout is the same for 32-bit and 64-bit processes. Any change to it needs a new `status_version`.
+// is current even if the owner is killed. Readers copy it with no lock, and may see a mix of old and new numbers. The
+// layout is the same for 32-bit and 64-bit processes. Any change to it needs a new `status_version`.
 //
-// A new version only adds members at the ends of those two structs, so a reader takes an older file's as their starts.
+// A new version only adds members at the ends of those two structs, so an older file's structs are prefixes of today's.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +24,7 @@ inline constexpr std::uint64_t status_version = 3;
 /// Stands for the kernels that a status file or a report has no room for.
 inline constexpr const char* other_kernels_name = "(other kernels)";
 
-/// For what is read from a file. Only such times are sure to add up to a number that a report can hold.
+/// Checks times that were read from a file: only plausible ones are sure to add up to a number that a report can hold.
 inline bool is_possible_time(Duration time) { return abs(time) < Duration(1e15); }
 
 /// Text of at most `Size` bytes; the rest is cut off.
@@ -73,7 +73,7 @@ struct Occupancy {
   Duration longest_launch{};
   Duration longest_slice{};
 
-  // The parts of `device_time` that were in these.
+  // The parts of `device_time` that were spent in such slices or launches.
   Duration slices_over_budget{};
   Duration slices_over_frame{};
   Duration launches_over_frame{};
@@ -99,7 +99,7 @@ struct KernelTotals {
   std::uint64_t failed_slices = 0;
   SliceTimes slices;  ///< A whole launch counts as one.
 
-  // As last learnt.
+  // The latest estimates.
   Duration group_latency{};
   std::uint64_t wave_groups = 0;
 
@@ -125,7 +125,7 @@ struct TurnStatus {
   std::uint64_t first_group = 0;
   std::uint64_t groups = 0;
   std::uint64_t total_groups = 0;  ///< Of its launch, which has come as far as `first_group`.
-  Time since{};                    ///< Its submission, or the end of the turn before it.
+  Time since{};                    ///< When it was submitted, or when the turn before it ended.
   Duration expected{};
 };
 
@@ -144,7 +144,7 @@ struct DeviceStatus {
   std::uint64_t turns_ended = 0;
   Duration busy_time{};
   Duration last_turn_time{};
-  TurnStatus turn;  ///< While the device is not busy, the last one that it had.
+  TurnStatus turn;  ///< While the device is idle, this is its last turn.
 
   bool is_busy() const { return turns_begun > turns_ended; }
 };
@@ -158,7 +158,7 @@ struct DeviceDetails {
   Duration build_time{};          ///< Spent by clslice on reading programs, on self-tests and on building twins.
 };
 
-/// The one part that others write and the owner reads. Zero leaves an option to the program.
+/// The only part that other processes write and the owner reads. Zero means that the program's own option applies.
 struct StoredControls {
   static constexpr std::int64_t normal_priority = 2;
 

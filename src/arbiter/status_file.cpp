@@ -31,7 +31,8 @@ bool allocate_status(int descriptor, std::size_t kernels) {
 }  // namespace
 
 StatusFile::StatusFile(const std::filesystem::path& folder) {
-  // It takes its real name only once it is locked and filled in, or a reader would think it left behind.
+  // The file gets its real name only once it is locked and filled in. Otherwise a reader would take it for one that a
+  // dead process left behind.
   std::string draft = folder / (std::to_string(getpid()) + "-XXXXXX");
   void* memory = folder.empty() ? MAP_FAILED : map_new_file(draft);
   if (memory == MAP_FAILED) {
@@ -69,7 +70,7 @@ bool StatusFile::make_room(std::size_t kernels) { return !file_ || allocate_stat
 
 std::size_t StatusFile::add_kernel(std::string_view name, std::size_t device) {
   const std::size_t index = kernel_count_;
-  // The file is made with room for the first.
+  // A new file already has room for the first kernel.
   if (index == ProcessStatus::most_kernels || (!make_room(index + 1) && index != 0)) {
     kernel(index - 1).name.assign(other_kernels_name);
     return index - 1;

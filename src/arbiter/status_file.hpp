@@ -1,4 +1,4 @@
-// A status file's two ends: its owner's mapping, and a reader's copy.
+// Both sides of a status file: the owner's mapping, and a reader's copy.
 #pragma once
 
 #include <filesystem>
@@ -33,12 +33,13 @@ class StatusFile {
   ProcessStatus& process() { return mapping_->process; }
   KernelTotals& kernel(std::size_t index) { return mapping_->kernels[index]; }
 
-  /// Returns its index. When no more fit, that of the last, which then stands for all the others.
+  /// Returns the kernel's index. When no more kernels fit, returns the last index, which then stands for all the
+  /// others.
   std::size_t add_kernel(std::string_view name, std::size_t device);
 
   StatusCopy copy() const;
 
-  /// Fills up the file if it has been cut short, since touching what is missing would raise SIGBUS.
+  /// Restores the file's length if it has been truncated, since touching the missing part would raise SIGBUS.
   void mend();
 
   /// None if the file is damaged. Thread-safe.
@@ -61,7 +62,7 @@ class StatusFile {
   std::optional<KeptFile> file_;
   std::optional<MappedLock> mapped_lock_;
   Mapping* mapping_ = nullptr;
-  std::size_t kernel_count_ = 0;  // What is in the file may have been written over.
+  std::size_t kernel_count_ = 0;  // Our own copy, since another process may have overwritten the count in the file.
 };
 
 /// None if any is out of range.
@@ -76,10 +77,10 @@ bool is_status_file(const std::filesystem::path& file);
 /// copy is in range.
 std::optional<StatusCopy> read_status(const std::filesystem::path& file);
 
-/// The same, for a reader that comes often and has no use for the totals.
+/// The same without the kernels' totals, for a reader that polls often.
 std::optional<ProcessStatus> read_process_status(const std::filesystem::path& file);
 
-/// Gives the owner these in place of those that it had. Throws Error.
+/// Replaces the controls of the file's owner. Throws Error.
 void write_controls(const std::filesystem::path& file, const Controls& controls);
 
 }  // namespace clslice

@@ -21,7 +21,8 @@ namespace fs = std::filesystem;
 constexpr const char* runtime_folder_variable = "CLSLICE_RUNTIME_DIR";
 constexpr const char* run_folder_prefix = "clslice-run-";
 
-// Marks in a run's folder. The run makes the last two and a process removes them, which needs no free space.
+// Marker files in a run's folder. The run creates the last two, and a process signals by removing them, which needs no
+// free space.
 constexpr const char* reached_mark = "reached";  // Release 0.1.0 knows only this one.
 constexpr const char* unreached_mark = "unreached";
 constexpr const char* complete_mark = "complete";

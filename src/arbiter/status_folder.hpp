@@ -15,15 +15,15 @@ inline constexpr const char* run_folder_variable = "CLSLICE_RUN";
 /// Read by `clslice run`, which also sets it if it has a timeout.
 inline constexpr const char* hang_timeout_variable = "CLSLICE_HANG_TIMEOUT";
 
-/// /dev/shm/clslice-UID, or what CLSLICE_RUNTIME_DIR names. It does not follow HOME or XDG_RUNTIME_DIR, so that a
-/// service and a shell find the same one. Made if need be, and rid of what killed processes left behind.
-/// Empty if it cannot be had for this user alone.
+/// /dev/shm/clslice-UID, or the folder that CLSLICE_RUNTIME_DIR names. It does not depend on HOME or XDG_RUNTIME_DIR,
+/// so that a service and a shell find the same folder. It is created if necessary, and files that killed processes left
+/// behind are removed. Returns an empty path if the folder cannot be made private to this user.
 std::filesystem::path prepare_runtime_folder();
 
 /// The same, but throws an Error that gives the remedy.
 std::filesystem::path require_runtime_folder();
 
-/// Those in the runtime folder and in the folders of its runs. Throws Error.
+/// The status files in the runtime folder, and in the subfolders of `clslice run`. Throws Error.
 std::vector<std::filesystem::path> all_status_files();
 
 /// The folder of the `clslice run` that this process is under. Empty if there is none, or it has ended.
@@ -40,7 +40,7 @@ void note_status_missing();
 /// Whether the runtime folder is too full for another status file. Throws Error.
 bool is_runtime_folder_full();
 
-/// A new folder for one run, which goes with this object.
+/// A new folder for one `clslice run`, which is removed when this object is destroyed.
 class RunFolder {
  public:
   /// Throws Error.

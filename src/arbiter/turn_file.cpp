@@ -24,7 +24,7 @@ namespace {
 
 constexpr auto table_bytes = static_cast<off_t>(sizeof(TurnTable));
 
-/// It takes its name only once it is whole. Of several that try at once, the first wins.
+/// The file gets its name only once it is complete. If several processes create it at once, the first wins.
 void make_turn_file(const std::filesystem::path& path) {
   std::string draft = path.native() + "-XXXXXX";
   const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
@@ -53,7 +53,7 @@ Descriptor open_turn_file(const std::filesystem::path& path) {
 
 }  // namespace
 
-// Leases are times since the boot, so a folder that outlives it must not hand them on.
+// Leases hold times since boot, so a folder that survives a reboot must not pass old files on to the next boot.
 std::filesystem::path TurnFile::path_for(const std::string& device_identity) {
   const std::string boot = read_attribute("/proc/sys/kernel/random/boot_id").value_or("");
   return require_runtime_folder() / (digest(device_identity + '\n' + boot) + ".turns");
@@ -74,7 +74,7 @@ TurnFile::TurnFile(std::filesystem::path path)
 
 TurnFile::~TurnFile() { munmap(table_, sizeof(TurnTable)); }
 
-// Touching what has been cut off would raise SIGBUS, so a short file is filled up again, and marked as damaged.
+// Touching a truncated part would raise SIGBUS, so a short file is extended again, and marked as damaged.
 bool TurnFile::is_still_named() const {
   const auto found = file_.status();
   if (!found) return false;

@@ -26,21 +26,24 @@ class TurnFile {
   /// opened again. Throws Error if it is damaged.
   bool check() const;
 
-  /// Throws an Error that says so. If no other engine has the file open it is removed, and the next starts afresh.
+  /// Throws an Error that names the fault. If no other engine has the file open, it is removed, so that the next engine
+  /// starts afresh.
   [[noreturn]] void reject(const char* fault = "is damaged") const;
 
   // These are thread-safe.
 
   void ring(Ticket ticket) const;
 
-  /// Sleeps, unless the ticket's bell has rung since its count was `count`. Returns the new count.
+  /// Sleeps until the futex of this ticket is rung, unless its count already differs from `count`. Returns the new
+  /// count.
   std::uint32_t wait_for_ring(Ticket ticket, std::uint32_t count) const;
 
  private:
   bool is_still_named() const;
 
   const std::filesystem::path path_;
-  // A file that has been cut short must be filled up even if it has no name any more, which takes a descriptor.
+  // Kept open because a truncated file must be extended again even after it has been unlinked, which needs a
+  // descriptor.
   const KeptFile file_;
   TurnTable* table_ = nullptr;
 };

@@ -1,6 +1,6 @@
-// What the engines on one device share: the layout of its turn file. It holds no lock, only leases, which lapse by
-// themselves. The layout is the same for 32-bit and 64-bit processes. Any change to it, or to what it means, needs a
-// new `version`.
+// The layout of a device's turn file, which all the engines on that device share. It holds no lock, only leases, which
+// expire by themselves. The layout is the same for 32-bit and 64-bit processes. Any change to it, or to what it means,
+// needs a new `version`.
 #pragma once
 
 #include <array>
@@ -12,12 +12,12 @@
 
 namespace clslice {
 
-/// Names an engine among those at a table. Never 0.
+/// Identifies an engine among those that share a TurnTable. Never 0.
 using Ticket = std::uint32_t;
 
 /// Who has something and until when, in one word so that both change at once.
 struct Lease {
-  /// An engine that is killed, stopped or hung loses what it has after this long.
+  /// An engine that is killed, stopped or hung loses its slot and its turn after this long.
   static constexpr Duration longest{200};
 
   static constexpr unsigned ticket_bits = 20;
@@ -47,7 +47,7 @@ struct TurnTable {
   Word turn{0};                          ///< A Lease.
   std::array<Word, slot_count> slots{};  ///< A Lease each.
 
-  /// Each is written only by who has that slot. A reader may get members from neighbouring moments.
+  /// Each is written only by the engine that holds that slot. A reader may see a mix of old and new members.
   std::array<PeerWords, slot_count> peers{};
 
   std::array<std::atomic<std::uint32_t>, 256> bells{};  ///< Futexes.

@@ -36,7 +36,7 @@ void check_not_forked();
 /// The layer's. Throws an Error that says why there is none, and what to do.
 Runtime& required_runtime();
 
-/// Throws Error for a null, which `name` is said to be.
+/// Throws an Error that mentions `name` if the pointer is null.
 template <class T>
 T* required(T* pointer, const char* name, int code = 0) {
   if (pointer == nullptr) throw bad_input(code, "{} is null", name);
@@ -45,7 +45,8 @@ T* required(T* pointer, const char* name, int code = 0) {
 
 Device& required_device(cl_device_id device);
 
-/// The caller's struct may be of an older header, and shorter, or of a newer one, whose further members are zeroed.
+/// The caller's struct may come from an older header and be shorter, or from a newer one, in which case its extra
+/// members are zeroed.
 template <class Struct>
 void give_struct(const Struct& value, Struct* to, std::size_t size) {
   constexpr std::size_t most_bytes = 4096;
@@ -54,7 +55,7 @@ void give_struct(const Struct& value, Struct* to, std::size_t size) {
   std::memcpy(to, &value, std::min(size, sizeof value));
 }
 
-/// The texts that a thread is lent, each until it is lent the next of the same purpose.
+/// The strings that are returned to a thread. Each stays valid until that thread is given the next of the same kind.
 enum class Lent { error, option, warning, parameter, statistics, count };
 const char* lend(Lent purpose, std::string text);
 

@@ -12,7 +12,8 @@ namespace {
 constexpr std::size_t most_kept_warnings = 256;
 
 struct WarningSink {
-  // A forked child warns too, so it must not inherit the lock from a thread that it lacks. Nor are those kept its own.
+  // A forked child warns too, so it must not inherit the lock from a thread that it does not have, nor the parent's
+  // kept warnings.
   WarningSink() {
     pthread_atfork([] { forever<WarningSink>().mutex.lock(); }, [] { forever<WarningSink>().mutex.unlock(); },
                    [] {

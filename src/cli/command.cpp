@@ -114,7 +114,8 @@ void Command::words(const std::string& name, std::vector<std::string>& words, co
     words = given;
     return true;
   };
-  // In a list of open length, the parser takes a word such as "[a,b]" for two. So this one is merely never full.
+  // In a list of unlimited length, the parser splits a word such as "[a,b]" in two. So this list has a limit that is
+  // never reached.
   constexpr int beyond_any_command_line = 1 << 24;
   app_.add_option(name, store, help)->take_all()->expected(beyond_any_command_line, -1)->type_name(value_name);
 }

@@ -34,8 +34,8 @@ struct Usage {
 /// The value name of the words that rest() takes.
 inline constexpr const char* command_line_name = "COMMAND...";
 
-/// A view of one command. What is given by reference is filled in before the action runs, so it must live as long:
-/// keep it in a shared_ptr that the action holds.
+/// A view of one command. Variables that are passed by reference are filled in before the action runs, so they must
+/// live that long: keep them in a shared_ptr that the action holds.
 class Command {
  public:
   using Action = std::function<int()>;

@@ -31,7 +31,8 @@ struct ExplainRequest {
   bool suspended = false;
 };
 
-/// One word is the whole string, as a program would pass it. Among several, a blank belongs to its word.
+/// A single word is the whole option string, as a program would pass it. With several words, a space inside one stays
+/// part of that word.
 std::string build_options_from(const std::vector<std::string>& words) {
   if (!words.empty() && !trim(words[0]).empty() && !starts_with(trim(words[0]), "-")) {
     throw bad_input("'{}' is no build option; give one FILE, and build options after --", words[0]);

@@ -31,7 +31,7 @@ constexpr int qualification_format = 1;
 constexpr Duration longest_qualification{285'000};
 constexpr Duration patience_for_step{40'000};
 
-// Beyond this, the one loop of a provoking work-group may not last long enough.
+// Beyond this limit, the single loop of the work-group that provokes the watchdog may not last long enough.
 constexpr Duration longest_provoked_limit{10'000};
 
 struct QualifyRequest {

@@ -90,7 +90,7 @@ Need system_need() {
   if (const auto driver = find_linkable_driver())
     return {Kind::preload, fmt::format("programs can be linked to {}, which takes no layers", driver->path)};
   if (!need) return {Kind::stand_in, "no libOpenCL was found"};
-  // ocl-icd splits the variable where it stands, so the children of a program that uses OpenCL inherit only its start.
+  // ocl-icd splits the variable in place, so the children of a program that uses OpenCL inherit only its first entry.
   if (need->kind == Kind::layer && !layers_other_than_ours().empty()) {
     return {Kind::stand_in, "OPENCL_LAYERS lists other layers, and a program's children may inherit only the first"};
   }

@@ -11,7 +11,7 @@
 namespace clslice::cli {
 
 struct Route {
-  /// Each also does what those before it do. The layer starts only once in a process, however it is reached.
+  /// Each kind also does what the earlier ones do. The layer starts only once in a process, however it is reached.
   enum class Kind {
     layer,     ///< The ICD loader loads libclslice, from OPENCL_LAYERS.
     stand_in,  ///< Our own libOpenCL comes first on LD_LIBRARY_PATH.

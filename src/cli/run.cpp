@@ -68,7 +68,7 @@ void export_options(const RunRequest& request) {
   }
 }
 
-/// The processes write the trace themselves. The report and the summary are ours to make, from their status files.
+/// The processes write the trace themselves. This command makes the report and the summary, from their status files.
 void export_outputs(const Outputs& outputs, const RunFolder& folder) {
   unsetenv(Outputs::report_variable);
   unsetenv(Outputs::summary_variable);
@@ -132,7 +132,7 @@ Ending run_program(const RunRequest& request) {
   for (const auto& [name, value] : route.variables) set_variable(name, value);
 
   const std::filesystem::path outer_folder = enclosing_run_folder();
-  note_layer_reached();  // From here on it is for us to say if it is not.
+  note_layer_reached();  // From here on, this run reports it if its own program does not reach the layer.
   const RunFolder folder;
   export_outputs(outputs, folder);
 

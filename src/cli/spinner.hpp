@@ -17,8 +17,8 @@ class Spinner {
     std::optional<Duration> device;
   };
 
-  /// Lengthens a work-group until it takes about `group_time`. It starts from next to nothing, and no launch has more
-  /// than twice the work of one that was seen to be shorter than that, so no watchdog is at risk.
+  /// Lengthens a work-group until it takes about `group_time`. It starts with almost no work, and no launch has more
+  /// than twice the work of one that was measured to be shorter than `group_time`, so it cannot trigger a watchdog.
   Spinner(const DeviceInfo& device, Duration group_time);
 
   QueueHandle make_queue(cl_command_queue_properties properties) const;

@@ -88,7 +88,7 @@ Json budget_kept(const Sample::Process& process, std::size_t index, const Status
   return keeps_budget(now.slices_over_budget - earlier.slices_over_budget, now.device_time - earlier.device_time);
 }
 
-/// Its own where the status is too old to say.
+/// The budget that the process asked for. If the status is too old to say, the budget in force.
 Duration own_budget_of(const ProcessStatus& process, std::size_t index) {
   return process.version == status_version ? process.details[index].own_budget : process.devices[index].budget;
 }

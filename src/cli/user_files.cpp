@@ -41,7 +41,7 @@ void replace_file(const std::filesystem::path& file, const std::string& text, co
   create_directories(file.parent_path(), no_folder);
   if (no_folder) throw failure(0, "cannot make the folder {}: {}", file.parent_path().native(), no_folder.message());
 
-  // By its name, neither a desktop nor systemd takes the draft for one of its files.
+  // The draft has a name that neither a desktop nor systemd takes for one of its own files.
   const std::filesystem::path draft = file.parent_path() / fmt::format(".clslice-{}.new", getpid());
   const Descriptor opened(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, DEFFILEMODE));
   int error = opened ? write_without_signals(opened.get(), text) : errno;

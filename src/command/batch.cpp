@@ -64,7 +64,8 @@ double Batch::spread() const { return batch_spread; }
 
 bool Batch::complete(const Submission& submission, const Outcome& outcome, const Constraints& /*constraints*/) {
   if (submission.event && outcome.status == CL_COMPLETE) {
-    // A batch is timed on the host, so a frame that went before it counts too. That seldom happens to two in a row.
+    // A batch is timed on the host, so its time includes any frame that ran before it. That seldom happens to two
+    // batches in a row.
     const double measured = outcome.time / cost_;
     const double believed = std::min(measured, std::exchange(pace_->last_measured, measured));
     const double pace = pace_->ratio;
@@ -73,7 +74,7 @@ bool Batch::complete(const Submission& submission, const Outcome& outcome, const
   return false;
 }
 
-// Its commands are the driver's to run, so nothing is lost.
+// The driver runs its commands by itself, so nothing is lost.
 EventHandle Batch::abandon(const std::string& /*cause*/) {
   if (!hold_->is_released()) open();
   return {};

@@ -16,16 +16,18 @@ struct Pace {
   double last_measured = 1;  ///< For the dispatch thread only.
 };
 
-/// Short commands that are already in the program's queue, behind one gate. Its turn is to open the gate.
+/// Short commands that are already in the program's queue, behind one gate. When its turn comes, it opens the gate.
 class Batch final : public Command {
  public:
   /// What stands directly in front of it in the queue.
   struct Before {
-    /// The marker of the batch there, if this one waits for nothing else. Once that batch has started, this one's
-    /// gate may open, which keeps the device fed.
+    /// The marker of the batch in front, if this one waits for nothing else. Once that batch has started, this one's
+    /// gate may open, which keeps the device busy.
     EventHandle marker;
     bool has_only_short_commands = false;  ///< So that, once started, it will end without the program's help.
-    Duration bypassed{};                   ///< Taken from the Bypass, and over once this batch's marker completes.
+
+    /// Time that was taken from the Bypass, and has been used once this batch's marker completes.
+    Duration bypassed{};
   };
 
   /// `hold` has a gate, which stands directly behind `marker`.
@@ -40,11 +42,12 @@ class Batch final : public Command {
 
   // For the program's threads.
 
-  /// Counts in one more command, unless the gate has been opened.
+  /// Adds one more command, unless the gate has been opened.
   bool try_join(Duration cost);
 
-  /// `end` completes right after the last of them, and nothing but short commands stands before it. A batch that is not
-  /// told of one before its turn is taken to last as long as predicted, since waiting for it might be for ever.
+  /// `end` is an event that completes right after the batch's last command, with only short commands before it. If a
+  /// batch is given no such event before its turn, it is assumed to last as long as predicted, since one might never
+  /// come.
   void close(cl_event end);
 
   Readiness poll(const Constraints& constraints) override;

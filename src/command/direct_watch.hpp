@@ -12,11 +12,11 @@
 
 namespace clslice {
 
-/// Times the launches that went straight to the driver and may jump, to notice one that does. The
-/// program's queue may have no profiling, so it polls their events, and sees only what lasts for several periods.
+/// Times the direct launches that may jump, to notice one that does. The program's queue may not have profiling
+/// enabled, so it polls their events, and notices only launches that last for several polling periods.
 ///
-/// A query of an event can wait for a lock that the program holds in the driver. So the dispatch thread must not poll,
-/// where there is one.
+/// A query of an event can block on a lock that the program holds in the driver. So if there is a dispatch thread,
+/// another thread must do the polling.
 class DirectWatch {
  public:
   static constexpr Duration period{4};

@@ -81,7 +81,7 @@ Readiness HeldCommand::reach_place() {
                 status_name(status));
 }
 
-// What is left of it then stands in one queue, where the next command can line up behind it.
+// Its remaining slices are then all in one queue, where the next command can be queued behind them.
 bool HeldCommand::can_be_followed() const { return !failure_ && slices_.size() == 1 && slices_[0].plan.is_predictable; }
 
 Time HeldCommand::announce_wait(Time now) {
@@ -118,7 +118,8 @@ std::shared_ptr<SliceQueue> HeldCommand::queue_for(const PlannedSlice& slice) co
   SliceQueues& queues = request_->subject().queues;
   if (place_.before && !place_.before->slices_.empty()) return place_.before->slices_.back().queue;
   if (slices_.empty()) return queues.get(false);
-  // Groups that wait for lower ones must not take the device before those have started. A long slice has, by now.
+  // Groups that wait for lower-numbered ones must not occupy the device before those have started. By now, the groups
+  // of a long slice have.
   const bool has_head_start =
       slices_.size() == 1 && device_.profile.gives_head_start(work_->expected_time(slices_[0].plan));
   const bool may_overlap =
@@ -167,7 +168,7 @@ void HeldCommand::enqueue(const Constraints& constraints, std::optional<Submissi
   sent.is_whole = plan.is_whole;
   sent.is_awaited = plan.is_awaited;
 
-  // Each slice is flushed by itself, since drivers merge what is flushed together.
+  // Each slice is flushed separately, since drivers merge commands that are flushed together.
   sent.flush_status = insist(driver().clFlush, slice.queue->handle.get());
   slice.is_void = true;
   if (sent.flush_status != CL_SUCCESS) subject.queues.discard();
@@ -209,7 +210,7 @@ void HeldCommand::collect(const Constraints& constraints) {
     if (!slice.is_void) {
       attempt([&] {
         check(status, "reading back a slice's results");
-        // A lazy compile shows on the host's clock, and not on the device's.
+        // A driver that compiles at the first launch inflates the host's time, but not the device's.
         const bool is_timed = !slice.may_be_compiling || slice.outcome->stamps;
         result = work_->collect(slice.plan, *slice.outcome, is_timed, constraints);
         tell_if_long(device_, request_->subject(), *work_, {slice.plan, *slice.outcome, *result, is_timed},
@@ -239,7 +240,7 @@ void HeldCommand::honour_cancellation(bool is_closing) {
   end_if_over();
 }
 
-// The queue stays held: what stands behind it would run beside the slice, on the same memory.
+// The queue stays held, or the commands behind it would run beside the slice, on the same memory.
 bool HeldCommand::is_still_wanted(const Submission& submission, Duration running) {
   if (const auto limit = job_->exceeded_limit(running); limit && !job_->error()) {
     fail(failure(0, "{}, in a slice of {} that is still running", past_limit(*limit),
@@ -278,7 +279,7 @@ std::optional<Error> HeldCommand::error_for_job() {
 void HeldCommand::end_if_over() {
   if (state_ == State::ended) return;
   if (job_->is_cancelled()) state_ = State::draining;
-  // Its release frees the program's queue, so it must not pass the command before it.
+  // Releasing its hold frees the program's queue, so it must not end before the command in front of it.
   if (state_ != State::draining || !slices_.empty() || (place_.before && place_.before->state_ != State::ended)) return;
 
   std::optional<Error> error;
@@ -290,7 +291,7 @@ void HeldCommand::end_if_over() {
   if (!error && failure_) error = *failure_;
   state_ = State::ended;
 
-  // Before anyone learns of the end, so that they find our references gone.
+  // Release our references before anyone learns of the end.
   work_ = nullptr;
   request_ = nullptr;
   const Place place = std::exchange(place_, {});

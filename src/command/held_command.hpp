@@ -14,13 +14,13 @@ class HeldCommand;
 /// Where a command stands in the program's queue. A worker's command stands in none, and leaves all three empty.
 struct Place {
   std::shared_ptr<QueueHold> hold;
-  EventHandle marker;                   ///< Completes when the driver's commands that it depends on have.
+  EventHandle marker;                   ///< Completes when the driver's commands that it depends on have completed.
   std::shared_ptr<HeldCommand> before;  ///< The held command directly in front of it.
 };
 
-/// A command that clslice runs on its own queues, a slice at a time, while its place is held in the program's. This is
-/// the one path that enqueues a slice, judges it and hands its time to the work. docs/internals/threads.md has its
-/// states.
+/// A command that clslice runs on its own queues, a slice at a time, while its place is held in the program's queue.
+/// This is the only code that enqueues a slice, checks its outcome and gives its time to the Work.
+/// docs/internals/threads.md describes its states.
 class HeldCommand final : public Command {
  public:
   HeldCommand(const DeviceSetup& device, std::unique_ptr<Request> request, std::shared_ptr<JobState> job, Place place)
@@ -57,7 +57,7 @@ class HeldCommand final : public Command {
     std::optional<Outcome> outcome{};
     bool may_be_compiling = false;
     bool is_overdue = false;
-    bool is_void = false;  // It failed, follows one that did, or cannot be read back, so it counts for nothing.
+    bool is_void = false;  // It failed, follows one that failed, or cannot be read back, so it is ignored.
   };
 
   template <class Action>
@@ -85,7 +85,7 @@ class HeldCommand final : public Command {
   std::size_t slices_of_work_ = 0;  // That have been submitted.
   Time waits_for_build_since_ = never;
   bool has_submitted_ = false;
-  bool must_exceed_budget_ = false;  // By the last slice that was collected.
+  bool must_exceed_budget_ = false;  // According to the last slice that was collected.
   std::unique_ptr<Error> failure_;   // The first.
 };
 

@@ -52,7 +52,7 @@ JobState::Links& JobState::links() {
   return *links_;
 }
 
-// Returns the other jobs that the stop has reached, each after the one that it came from.
+// Returns the other jobs that the stop has reached, each listed after the job that it depends on.
 std::vector<std::shared_ptr<JobState>> JobState::spread(Cause new_cause) {
   std::vector<std::shared_ptr<JobState>> reached;
   const std::lock_guard lock(dependency_mutex());

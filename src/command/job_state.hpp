@@ -20,10 +20,13 @@ class JobState {
   /// Why one job depends on another, under the option `cascade`.
   enum class Dependency {
     event,  ///< Its wait list names it.
-    order,  ///< It follows it in an in-order queue. That holds only until the program knows of the other's stop.
+
+    /// It follows the other in an in-order queue. This applies only until the program learns that the other has
+    /// stopped.
+    order,
   };
 
-  /// What keeps a job, and all that depends on it, from running to its end.
+  /// A *stop* is what keeps a job, and all the jobs that depend on it, from running to the end.
   enum class Stop { none, cancellation, failure };
 
   JobState(const Geometry& geometry, EventHandle gate, std::shared_ptr<SchedulerLink> scheduler)
@@ -54,13 +57,13 @@ class JobState {
   /// From the first slice's start to the last one's end, if the device's clock timed any.
   std::optional<DeviceTimes> span() const;
 
-  /// Before the scheduler has `job`, which then does not start if this one is stopped, now or later.
+  /// Call this before the scheduler has `job`. That job then does not start if this one is stopped, now or later.
   void add_dependant(const std::shared_ptr<JobState>& job, Dependency dependency);
 
   /// Whether a job that came to depend on this one now would be stopped.
   bool stops(Dependency dependency) const;
 
-  /// The program has learnt of its failure, if there was one.
+  /// Records that the program has learnt of its failure, if there was one.
   void acknowledge();
 
   // For the dispatch thread.
@@ -72,7 +75,7 @@ class JobState {
   bool is_paused() const;
   bool is_cancelled() const;
 
-  /// The time limit, if the slices so far and `running` more exceed it.
+  /// The time limit, if the time of the slices so far plus `running` exceeds it.
   std::optional<Duration> exceeded_limit(Duration running = {}) const;
 
   /// Changes the order of the groups, or a local size that clslice chose. No group may have been started.
@@ -81,7 +84,7 @@ class JobState {
   /// Marks a slice and the next `groups` as on the device, unless the job has just been paused or cancelled.
   bool try_start_slice(Count groups);
 
-  /// Takes that back: the driver refused the enqueue.
+  /// Undoes try_start_slice(), because the driver refused the enqueue.
   void undo_start(Count groups);
 
   /// There is no `result` for a slice that failed, or followed one that did.
@@ -92,8 +95,8 @@ class JobState {
   /// job, as the event of a plain launch would.
   void keep_failed_marker(EventHandle marker) { failed_marker_ = std::move(marker); }
 
-  /// The outcome is visible before `release` frees the program's queue, and waiters wake only after the callbacks.
-  /// A job that has failed while a slice still runs is ended again after that slice, with the same error.
+  /// The outcome is visible before `release` frees the program's queue, and waiters wake only after the callbacks. A
+  /// job that has failed while a slice is still running is ended again after that slice, with the same error.
   void end(std::optional<Error> error, const std::function<void()>& release);
 
  private:
@@ -103,7 +106,7 @@ class JobState {
     bool is_known;  ///< To the program.
   };
 
-  /// Few jobs have any, and a stream may hold thousands.
+  /// Allocated separately, since few jobs have any links, and a stream may hold thousands of jobs.
   struct Links {
     std::shared_ptr<Cause> cause;
     std::vector<std::weak_ptr<JobState>> dependants;

@@ -29,7 +29,7 @@ class Kernel {
   WarningFilter warnings;
   const std::shared_ptr<SliceQueues> queues;
 
-  /// Bounds the local sizes that clslice chooses. It falls when a twin takes fewer, or a group proves too long.
+  /// Limits the local sizes that clslice chooses. It falls when a twin accepts fewer items, or a group proves too long.
   std::atomic<Count> most_chosen_items{info.group_limits.items};
 
   std::atomic<unsigned> verified_launches{0};
@@ -45,7 +45,8 @@ class Kernel {
   /// Whether such a launch should run in the suspending twin.
   bool wants_suspension(const LaunchShape& launch, const Constraints& constraints);
 
-  /// Its suspending twin cannot be used. The user is told now if they insist on it, and else if a group proves long.
+  /// Its suspending twin cannot be used. The user is told now if they asked for `suspend=always`, and otherwise only if
+  /// a group proves long.
   void warn_not_suspended(const std::string& reason);
 
   /// Whether it has a suspending twin, whatever the suspend option says. For the dispatch thread only, as is the next.

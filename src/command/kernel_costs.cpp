@@ -76,7 +76,7 @@ std::optional<Duration> KernelCosts::cost_as_one_slice(const Signature& launch, 
   if (Caution::may_jump(longest, constraints.budget) && caution_.is_on()) return std::nullopt;
   const CostModel* known = memory_.recall(launch);
   if (known == nullptr) {
-    // A stream that was paced by its bounds would crawl, so one of its launches is soon timed.
+    // A stream that was paced by its worst-case bounds would be very slow, so one of its launches is soon timed.
     if (!is_plainly_small(launch, longest, constraints.limits) || untimed_ > constraints.limits.target / 4)
       return std::nullopt;
     untimed_ += *longest;

@@ -18,8 +18,8 @@ namespace clslice {
 
 /// What a suspended launch has found out.
 struct LoopCosts {
-  /// All that decides the size of a slot in a suspending twin: its slicer, the items of a group, and the sizes of the
-  /// arguments in local memory.
+  /// Everything that decides the size of a slot in a suspending twin: its slicer, the items of a group, and the sizes
+  /// of the arguments in local memory.
   using Form = std::tuple<const Slicer*, Count, std::vector<Count>>;
 
   Signature launch;
@@ -36,7 +36,7 @@ class KernelCosts {
 
   CostModel cold_model() const { return {compute_units_, most_groups_per_unit_}; }
 
-  /// The model that has held for such launches, or a cold one.
+  /// The model that has been accurate for such launches, or an empty one.
   CostModel recall(const Signature& launch) const;
   void remember(const Signature& launch, const CostModel& model);
 
@@ -58,10 +58,10 @@ class KernelCosts {
   void note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation, Duration target);
   void note_long_groups(const SuspensionChoice::Launch& launch, Duration group_time);
 
-  /// Whether a launch that should take at most `longest` needs no cutting, though none like it has been timed.
+  /// Whether a launch that should take at most `longest` needs no slicing, although no similar launch has been timed.
   bool is_plainly_small(const Signature& launch, std::optional<Duration> longest, const Limits& limits) const;
 
-  /// A launch that seemed so was not, so this device is slower than the bounds assume.
+  /// A launch that seemed plainly small was not, so this device is slower than the bounds assume.
   void distrust_bounds() { has_sound_bounds_ = false; }
 
   /// What such a launch should take, if it would not be cut and is not due to be timed. `longest` is LaunchShape's.
@@ -74,8 +74,8 @@ class KernelCosts {
   void note_jump(Duration time, bool is_certain);
   void note_cautious_launch(Duration time, Duration expected, Duration budget);
 
-  /// True the first time for each form of the code: a driver may compile then. `slicer` is null for the kernel run
-  /// whole. PoCL has one form for a zero offset and one for the others.
+  /// True the first time for each variant of the code, when a driver may compile it. `slicer` is null for the kernel
+  /// run whole. PoCL has one variant for a zero offset and one for all others.
   bool is_first_run(const Slicer* slicer, const Triple& local_size, bool has_offset = false);
 
  private:
@@ -87,7 +87,7 @@ class KernelCosts {
   CostMemory memory_;
   Trust trust_;
   Caution caution_;
-  Duration untimed_{};  // The bounds of the plainly small launches since the last one that was timed.
+  Duration untimed_{};  // The sum of the bounds of the plainly small launches since the last one that was timed.
   std::optional<LoopCosts> last_loop_;
   SuspensionChoice suspension_;
   std::set<std::tuple<const Slicer*, Triple, bool>> forms_run_;

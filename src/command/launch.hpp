@@ -9,7 +9,7 @@
 
 namespace clslice {
 
-/// A launch as it was captured at enqueue, but for its geometry.
+/// A launch as it was captured at enqueue, apart from its geometry.
 struct Launch {
   std::shared_ptr<Kernel> kernel;
 

@@ -30,8 +30,9 @@ Work* LaunchRoute::prepare(JobState& job, const Constraints& constraints, bool i
   return loop_.get();
 }
 
-// Fuel bounds a suspended slice in any order of groups. But the rest of a launch that is handed over has no fuel, and
-// keeps the order of its beginning, so such a launch is sampled from the start.
+// Fuel limits a suspended slice whatever the order of its groups. But if the rest of a launch is handed over to slicing
+// between groups, it has no fuel, and keeps the order in which the launch began. So such a launch is sampled from the
+// start.
 bool LaunchRoute::may_hand_over() const {
   return launch_.kernel->info.suspend == Suspend::automatic && range_->shape().groups.item_work;
 }
@@ -100,7 +101,7 @@ std::shared_ptr<Slicer> LaunchRoute::choose_slicer() const {
   return launch_.kernel->traits()->slicer_for(range_->geometry(), range_->shape().loses_by_rows && !avoids_prelude_);
 }
 
-// The most items in a group of the slicer's twin, if the launch has more.
+// The largest group that the slicer's twin accepts, if the launch's groups are larger.
 std::optional<Count> LaunchRoute::lower_item_limit(Slicer& slicer) const {
   if (slicer.twin() == nullptr) return std::nullopt;
   const Kernel& kernel = *launch_.kernel;

@@ -5,8 +5,8 @@
 
 namespace clslice {
 
-/// Chooses how one launch is cut, and chooses again when a twin or the driver refuses. It is made when the launch may
-/// start, since by then earlier launches have taught us its cost. Its members are those of Request.
+/// Chooses how one launch is cut, and chooses again when a twin or the driver refuses. It is created only when the
+/// launch may start, since by then earlier launches have shown its cost. Its members correspond to those of Request.
 class LaunchRoute {
  public:
   /// The kernel has its traits.
@@ -32,7 +32,7 @@ class LaunchRoute {
   const Launch& launch_;
   std::shared_ptr<Slicer> slicer_;     // Null for as long as the launch seems to fit one slice.
   std::shared_ptr<Slicer> suspender_;  // Set while the launch is to run in its suspending twin.
-  bool is_refused_ = false;            // By the driver, so it runs whole.
+  bool is_refused_ = false;            // The driver has refused its slices, so it runs whole.
   bool avoids_prelude_ = false;        // The driver has refused it, and there is another route.
   bool may_suspend_ = true;
   Count handed_over_at_ = 0;  // The groups before this position ran suspended, and proved short.

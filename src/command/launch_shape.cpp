@@ -13,7 +13,7 @@ constexpr std::size_t most_loops_in_signature = 8;
 
 constexpr double long_item_work = 10'000;
 constexpr Count few_groups_per_unit = 4;
-constexpr Count many_units = 32;  // On smaller GPUs the prelude can cost threads.
+constexpr Count many_units = 32;  // On smaller GPUs the prelude can reduce the number of threads that run at once.
 
 Triple local_size_for(const Kernel& kernel, const KernelTraits& traits, const Geometry& given,
                       std::optional<double> item_work, Duration budget) {
@@ -25,7 +25,7 @@ Triple local_size_for(const Kernel& kernel, const KernelTraits& traits, const Ge
   GroupLimits limits = info.group_limits;
   Count items = info.usual_group_items;
   if (item_work) {
-    // A CPU runs a group as one loop, so only long ones hide its cost. Sampling needs many groups, though.
+    // A CPU runs a group as one loop, so only large groups hide the overhead of each. But sampling needs many groups.
     const Count most = info.is_on_gpu || traits.is_sampled ? items : most_items;
     items = std::min(std::max(affordable_group_items(*item_work, budget), info.least_group_items()), most);
   }

@@ -36,8 +36,8 @@ struct LaunchShape {
   /// Set if its sizes and arguments bound its work.
   std::optional<Duration> longest;
 
-  /// Its rows are about as large as a wave, so slices of whole rows would leave much of the device idle. And its
-  /// work-items are so long that what the prelude adds to them does not count.
+  /// Its rows are about as large as a wave, so slices of whole rows would leave much of the device idle. Also, its
+  /// work-items are so long that the prelude's overhead does not matter.
   bool loses_by_rows = false;
 
   SuspensionChoice::Launch groups{};

@@ -18,7 +18,7 @@ Count fitting_part(Count count, double budgets) {
   return std::max<Count>(static_cast<Count>(static_cast<double>(count) / budgets), 1);
 }
 
-/// Empty if suspending the kernel is not in the user's power.
+/// Empty if no option can make the kernel suspend.
 std::string suspension_remedy(Kernel& kernel) {
   if (!kernel.could_be_suspended() || kernel.info.suspend == Suspend::always) return "";
   return fmt::format("Try --suspend {}=always, which ends slices inside its loops from the first launch on.",

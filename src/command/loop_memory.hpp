@@ -7,8 +7,9 @@
 
 namespace clslice {
 
-/// The buffers of a suspended launch: its report, copies of that on the host, and its slots. They take longer to make
-/// than a short launch takes to run, so the next launch may use them again. For the dispatch thread only.
+/// The buffers of a suspended launch: its report, copies of the report on the host, and its slots (see cl/resuming.cl).
+/// They take longer to create than a short launch takes to run, so the next launch may reuse them. For the dispatch
+/// thread only.
 class LoopMemory {
  public:
   /// Of slices whose reports have not been collected.

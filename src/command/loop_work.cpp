@@ -19,7 +19,7 @@ constexpr Count least_slots = 1024;
 // With fewer, a slice's fixed cost hides that of an iteration.
 constexpr Count least_timed_iterations = 16;
 
-// Each costs a round trip to the host, however short it is.
+// Each such slice costs a round trip to the host, however short it is.
 constexpr Count most_timing_slices = 32;
 
 std::vector<Count> local_bytes_of(const Arguments& arguments, const KernelFacts& facts) {
@@ -69,7 +69,7 @@ LoopWork::LoopWork(const Launch& launch, Slicer& slicer, const LaunchShape& shap
   model_.restart();
   if (!memory_ || !memory_->has_report_for(window_.slots()))
     memory_ = std::make_unique<LoopMemory>(kernel_.queues->context(), window_.slots());
-  // What marks keep may depend on the arguments, so they are asked in every launch.
+  // The size of a marked loop's state may depend on the arguments, so the kernel is asked for it in every launch.
   if (!is_rewritten() || !known_) return;
   size_slots(known_->slot_bytes);
   window_.start_again(slot_count());
@@ -109,7 +109,7 @@ PlannedSlice LoopWork::plan(const Constraints& constraints) const {
   const Geometry range = slicer_.slice(geometry(), first, plan_loop_span(model_, window_, limits));
   const Count end = first + range.total_groups();
   PlannedSlice slice{{range.total_groups()}, range, first, geometry().total_groups(), end - std::min(end, started_)};
-  if (is_rewritten() && slot_bytes_ == 0) slice.new_groups = 0;  // They only ask for room.
+  if (is_rewritten() && slot_bytes_ == 0) slice.new_groups = 0;  // They only report how large a slot they need.
   slice.loop = loop_slice(first, end, 1);
   slice.loop.left = window_.iterations_left(first, end);
   slice.loop.resumes = first < window_.end();
@@ -167,8 +167,8 @@ SliceResult LoopWork::collect(const PlannedSlice& slice, const Outcome& outcome,
   target_ = constraints.limits.target;
   const cl_uint* words = memory_->report_after(slice.index);
   if (words[0] > slot_bytes_) {
-    // The groups that asked have done nothing that lasts, so they start afresh. That times an empty slice, which is
-    // worth asking again for.
+    // The groups that asked for larger slots have had no effect, so they start again. Their slice measures the cost of
+    // an empty slice, which makes asking again worthwhile.
     if (is_timed) model_.observe_empty(outcome.time);
     if (model_.knows_fixed_cost()) size_slots(words[0]);
     window_.start_again(slot_bytes_ != 0 ? slot_count() : window_.slots());
@@ -203,8 +203,9 @@ bool LoopWork::has_proved_short() const {
          !SuspensionChoice::is_long(*operation_time_ * *shape_.groups.item_work, target_);
 }
 
-// A slice of several waves does not show how long one group takes. So until that is known to be short or long, which
-// takes about a budget, each compute unit gets one group. Uneven work may take several tries to show an expensive one.
+// A slice of several waves does not show how long one group takes. So each compute unit gets only one group until
+// groups are known to be short or long, which takes about a budget. With uneven work it may take several tries to meet
+// an expensive group.
 bool LoopWork::is_timing_groups() const {
   return may_hand_over_ && !known_ && slices_ < most_timing_slices && !has_proved_short() &&
          !SuspensionChoice::is_long(time_, target_);

@@ -20,8 +20,8 @@ class LoopWork final : public Work {
   /// Whether the slicer's form of the kernel has marks.
   static bool has_marks(const Launch& launch, Slicer& slicer);
 
-  /// It runs the groups from position `first` on. Once they prove short it asks `may_hand_over`, if that is
-  /// set, and on a yes starts no more of them.
+  /// Runs the groups from position `first` on. Once they prove short it calls `may_hand_over`, if that is set, and
+  /// starts no more groups if it returns true.
   LoopWork(const Launch& launch, Slicer& slicer, const LaunchShape& shape, Count first = 0,
            std::function<bool()> may_hand_over = {});
 
@@ -77,11 +77,14 @@ class LoopWork final : public Work {
   Count slot_bytes_ = 0;  // Zero until a group has said how much it keeps.
 
   const Count first_ = window_.first();
-  Count started_ = first_;                  // Groups. Unlike the window's end, it never goes back.
-  Count slices_ = 0;                        // Collected.
-  Duration time_{};                         // Of them all.
-  Duration target_{};                       // Of the last one.
-  std::optional<Duration> operation_time_;  // Within a group, with all of a slice's other costs counted in.
+  Count started_ = first_;  // A count of groups. Unlike the window's end, it never decreases.
+  Count slices_ = 0;        // Those that have been collected.
+  Duration time_{};         // Of them all.
+  Duration target_{};       // Of the last one.
+
+  // The time of one operation within a group, including all of a slice's other costs.
+  std::optional<Duration> operation_time_;
+
   SliceResult result_;
 };
 

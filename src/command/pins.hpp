@@ -6,11 +6,11 @@
 
 namespace clslice {
 
-/// Keeps alive the memory objects and samplers that a held launch's arguments name.
+/// Keeps alive the memory objects and samplers that a held launch's arguments refer to.
 ///
-/// An argument that is known to be one is retained. Under the layer that cannot be asked of every driver, and retaining
-/// a number would crash. So any other value of a handle's size is *pinned*: the program's release of an object with
-/// that value is put off until no launch names it.
+/// An argument that is known to be such an object is retained. Under the layer, not every driver can say which
+/// arguments are, and retaining a number would crash. So any other value of a handle's size is *pinned*: if the program
+/// releases an object with that value, the release is postponed until no launch uses it.
 class Pins {
  public:
   Pins() = default;

@@ -19,7 +19,7 @@ struct HoldGroup {
 
   const bool is_in_order;
 
-  // Gates always open as if all were well, so a failure is kept here until the program learns of it.
+  // Gates always open with success, so a failure is kept here until the program learns of it.
   std::atomic<bool> has_unreported_failure{false};  ///< The next blocking call on the queue returns an error.
   std::atomic<bool> passes_on_failure{false};       ///< So do the events of later commands, if the queue is in order.
 
@@ -27,17 +27,20 @@ struct HoldGroup {
   std::condition_variable released;
 };
 
-/// A command's place in the program's queue, from its enqueue until what is behind it may run. The program's threads
-/// sleep on it, and give it a gate when they need one. Thread-safe.
+/// A command's place in the program's queue, from its enqueue until the commands behind it may run. The program's
+/// threads sleep on it, and give it a gate when they need one. Thread-safe.
 class QueueHold {
  public:
   enum class Ending {
     well,
     failed,
-    skipped,  ///< The command never ran, because an event of the program's own failed. That is no news to it.
+
+    /// The command never ran, because one of the program's own events failed. The program already knows that.
+    skipped,
   };
 
-  /// It has failed if one of `causes`, the holds that its wait list stands for, has failed by the time of its release.
+  /// `causes` are the holds of the events in its wait list. It counts as failed if one of them has failed by the time
+  /// that it is released.
   explicit QueueHold(std::shared_ptr<HoldGroup> group, QueueHolds causes = {});
   ~QueueHold();
   QueueHold(const QueueHold&) = delete;
@@ -62,7 +65,8 @@ class QueueHold {
 
   // For the dispatch thread.
 
-  /// A driver would then skip this command too, but our gates hide that from it.
+  /// Whether one of its causes was skipped. A driver would then skip this command too, but our gates hide the failure
+  /// from the driver.
   bool has_skipped_cause() const;
 
   void release(Ending ending);

@@ -51,7 +51,8 @@ PlannedSlice RangeWork::plan(const Constraints& constraints) const {
   const Geometry range = is_cut() ? slicer_->slice(geometry(), submitted_, wanted.groups) : geometry();
   PlannedSlice slice{wanted.resized(range.total_groups(), model_.units()), range, submitted_, total_,
                      range.total_groups()};
-  // Short groups of our own choosing run as full ones of their size, which any driver takes.
+  // If clslice chose the local size, the short groups at the edges are enqueued as full groups of a smaller size, which
+  // any driver accepts.
   for (unsigned d = 0; d < 3 && !launch_.has_local_size; ++d)
     slice.range.local[d] = std::min(range.local[d], range.global[d]);
   slice.planned_time = model_.predict(slice.new_groups);
@@ -82,7 +83,7 @@ cl_int RangeWork::enqueue(const QueueHandle& queue, const PlannedSlice& slice, E
     job_.record_whole(slicer_ != nullptr ? slicer_->obstacle() : clslice::fits_one_slice);
     if (slicer_ != nullptr) kernel_.warnings.warn_once(Warning::runs_whole, "runs whole: " + slicer_->obstacle());
   }
-  // The next launch may start before this one ends, and should not start cold.
+  // The next launch may start before this one ends, and should not start without a cost model.
   if (slice.is_awaited && slice.is_predictable && !slice.is_whole) kernel_.costs.remember(signature(), model_);
   return CL_SUCCESS;
 }
@@ -102,7 +103,7 @@ void RangeWork::check_for_jump(const PlannedSlice& slice, const Outcome& outcome
   kernel_.warn_of_jump(outcome.time, slice.planned_time);
 }
 
-// It has the next launch suspended. Where the local size is ours to choose freely, that launch also uses a smaller one.
+// Makes the next launch suspended. If clslice is free to choose the local size, that launch also uses a smaller one.
 void RangeWork::react_to_long_wave() {
   const Count items = items_in(geometry().local);
   const Count least_items = kernel_.info.least_group_items();
@@ -126,7 +127,7 @@ SliceResult RangeWork::collect(const PlannedSlice& slice, const Outcome& outcome
 
   SliceResult result{finished_, model_.is_measured() ? model_.group_latency() : outcome.time, model_.wave_groups()};
   result.is_indivisible = slicer_ != nullptr && !is_cut();
-  // A launch of one wave has no second slice to confirm its time, so it has to be far over.
+  // A launch of one wave has no second slice to confirm its time, so it must be far over the budget to count.
   const bool is_one_long_wave =
       slice.is_whole && is_timed && total_ <= model_.wave_groups() && outcome.time > 2 * constraints.budget;
   if (!result.is_indivisible && (is_one_long_wave || model_.wave_exceeds(constraints.budget))) {

@@ -6,7 +6,7 @@
 
 namespace clslice {
 
-/// Why a slice has failed, if it has: the driver says so, or its watchdog may have struck silently.
+/// Why a slice has failed, if it has: either the driver says so, or its watchdog may have killed it silently.
 std::optional<Error> slice_failure(const Outcome& outcome, const Profile& profile, WarningFilter& warnings);
 
 }  // namespace clslice

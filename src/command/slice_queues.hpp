@@ -14,7 +14,7 @@ using CreateQueue = cl_command_queue(CL_API_CALL*)(cl_context, cl_device_id, con
 /// Null if there is none. The call is from OpenCL 2.0, so it cannot be linked; the extension gives it by address.
 CreateQueue queue_creator(const DeviceInfo& device);
 
-/// A setting of the driver's own that helps others past our slices.
+/// A driver setting that lets other programs' work overtake our slices.
 struct QueueControl {
   const char* effect;
   cl_queue_properties property;
@@ -38,14 +38,14 @@ class SliceQueues {
 
   cl_context context() const { return context_.get(); }
 
-  /// With `may_overlap`, not the queue that was given last, so that the slice can fill the units that the one before it
-  /// leaves idle as it ends. Throws Error.
+  /// With `may_overlap`, returns a different queue than last time, so that the slice can fill the units that the
+  /// previous one leaves idle as it ends. Throws Error.
   std::shared_ptr<SliceQueue> get(bool may_overlap);
 
   /// After a failure rusticl fails every later command of the queue, so the next slice gets a new one.
   void discard();
 
-  /// Those of the last suspended launch that ended well, until the next one takes them.
+  /// The buffers of the last suspended launch that succeeded, until the next one takes them.
   std::unique_ptr<LoopMemory> spare_loop_memory;
 
  private:

@@ -188,7 +188,7 @@ void TaskWork::report(const PlannedSlice& slice) {
     try {
       spec.on_done(slice.first + task, staging_->data() + staged_at(slice) + task * spec.task_bytes);
     } catch (...) {
-      // There is no caller to give it to, and the other tasks must still be reported.
+      // There is no caller to report it to, and the other tasks must still be reported.
     }
   }
   lock.lock();

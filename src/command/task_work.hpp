@@ -13,9 +13,9 @@
 
 namespace clslice {
 
-/// A worker's tasks, a work-group to each. A slice is a write of their records, one launch, and a read of the records.
-/// It serves one held command after another: each ends when no task is left, so that an idle worker holds up neither
-/// the device nor a closing.
+/// A worker's tasks, with one work-group for each. A slice is a write of their records, one launch, and a read of the
+/// records. The tasks are run by a series of held commands. Each command ends when no task is left, so that an idle
+/// worker blocks neither the device nor the dispatcher's closing.
 class TaskWork final : public Work {
  public:
   /// How many records of this size a launch takes at most.
@@ -28,7 +28,8 @@ class TaskWork final : public Work {
 
   // For the program's threads; see Worker.
 
-  /// Calls `start` if no command is serving it. That has to give the scheduler a command made from request_for().
+  /// Calls `start` if no command is running the tasks. `start` must give the scheduler a command made from
+  /// request_for().
   TaskTicket push(const void* record, std::size_t bytes, const std::function<void()>& start);
   bool wait(TaskTicket ticket, Deadline deadline);
   void wait_until_idle();

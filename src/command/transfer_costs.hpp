@@ -12,12 +12,12 @@ namespace clslice {
 
 /// What one kind of transfer has recently cost on a device. Thread-safe.
 ///
-/// The speed of host memory depends on whether it is pinned and has been touched, which cannot be asked. So the slowest
-/// recent transfer of the same shape decides what counts as short, and only a plain fill or copy of the device's own
-/// memory starts from what an earlier one learnt.
+/// The speed of host memory depends on whether it is pinned and has been touched, which cannot be queried. So the
+/// slowest recent transfer of the same shape decides what counts as short, and only a plain fill or copy of the
+/// device's own memory starts from the model of an earlier one.
 class TransferCosts {
  public:
-  /// What so many bytes should take, unless that is not known or is due to be timed again.
+  /// How long `bytes` should take. Empty if that is not known, or is due to be timed again.
   std::optional<Duration> cost_of(Count shape, Count bytes, Time now);
   void remember_speed(Count shape, Count bytes, Duration time);
 

@@ -96,7 +96,7 @@ class TransferWork final : public Request, public Work {
     const cl_int status = transfer_.part(slice.range.offset, slice.range.global).enqueue(queue.get(), event);
     if (status != CL_SUCCESS) return status;
     submitted_ += slice.new_groups;
-    // The next transfer may start before this one ends, and should not start cold.
+    // The next transfer may start before this one ends, and should not start without a cost model.
     if (slice.is_awaited) remember_model();
     return CL_SUCCESS;
   }

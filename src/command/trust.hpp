@@ -6,8 +6,8 @@
 
 namespace clslice {
 
-/// A cost may depend on the data, and nothing times a command that goes straight to the driver. So now and then one
-/// that is known to be short is held and timed again.
+/// Decides how long a measured cost is trusted. A cost may depend on the data, and nothing times a command that goes
+/// straight to the driver. So now and then, a command that is known to be short is held and timed again.
 class Trust {
  public:
   /// False once in each period.

@@ -38,7 +38,7 @@ class WarningFilter {
     if (note_quoted(time)) device_.warn(subject_ + ' ' + text);
   }
 
-  /// Returns whether `time` is news.
+  /// Returns whether `time` is long enough to warn of again.
   bool note_quoted(Duration time) {
     for (double quoted = quoted_ms_; quoted == 0 || (time.count() >= 2 * quoted && time > display_frame);) {
       if (quoted_ms_.compare_exchange_weak(quoted, time.count())) return true;

@@ -59,7 +59,7 @@ class Work {
 
   // What is left.
 
-  /// Whether there is a slice to submit while so many earlier ones have not been collected.
+  /// Whether there is a slice to submit while `uncollected` earlier ones are still in flight.
   virtual bool has_slice(std::size_t uncollected) const = 0;
 
   /// Whether its last slice is known to have been submitted. Work that reads results back never knows that.
@@ -68,7 +68,7 @@ class Work {
   /// Called when every slice has been collected. Once it returns true, the work is not called again.
   virtual bool try_finish() = 0;
 
-  // Enqueue so much.
+  // Enqueueing a slice.
 
   virtual PlannedSlice plan(const Constraints& constraints) const = 0;
 
@@ -87,9 +87,9 @@ class Work {
   virtual Duration expected_time(const PlannedSlice& slice) const = 0;
   virtual double spread() const = 0;
 
-  // Collect.
+  // Collecting a slice.
 
-  /// For each slice that has ended well, in order. Unless `is_timed`, its time says nothing of its cost.
+  /// Called for each slice that has succeeded, in order. Unless `is_timed`, its time says nothing about its cost.
   virtual SliceResult collect(const PlannedSlice& slice, const Outcome& outcome, bool is_timed,
                               const Constraints& constraints) = 0;
 
@@ -97,8 +97,8 @@ class Work {
   virtual Advice advise(const PlannedSlice& slice, Duration time, Duration budget, bool is_least) const = 0;
 };
 
-/// It keeps alive all that the command uses, and is destroyed just before the command ends. Thousands may be waiting,
-/// so it stays small until prepare().
+/// A command as it was captured at enqueue. It keeps alive everything that the command uses, and is destroyed just
+/// before the command ends. Thousands may be waiting, so it stays small until prepare().
 class Request {
  public:
   struct Subject {
@@ -116,7 +116,7 @@ class Request {
   /// null if that cannot run yet. With `is_following`, the command in front of it is still on the device.
   virtual Work* prepare(JobState& job, const Constraints& constraints, bool is_following) = 0;
 
-  /// What a null from prepare() is waiting for, unless that will wake the scheduler by itself.
+  /// The event that prepare() is waiting for when it returns null, unless that will wake the scheduler by itself.
   virtual cl_event awaited_event() const { return nullptr; }
 
   /// Whether that null is for a read of its program or a build of its twin.

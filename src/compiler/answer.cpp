@@ -9,7 +9,8 @@
 namespace clslice {
 namespace {
 
-/// The driver has built the source, so where only one reading of the options' quotes parses, it took that one.
+/// Drivers treat quotes in options in two ways. The driver has built the source, so if only one of the two parses, the
+/// driver used that one.
 ParsedUnit read_unit(const Question& question, const Recipe::Unit& unit, Answer& answer, FileDigests& files) {
   std::vector<ParsedUnit> readings;
   std::exception_ptr first_error;

@@ -97,7 +97,7 @@ BuildOptions::BuildOptions(std::string_view text, QuotedValues quoted_values) {
       keep();
     } else if (!leaves_meaning_alone(option)) {
       throw bad_input("its build option {} is not known, and might change what the source means", option);
-    } else if (!starts_with(option, "-Werror")) {  // Expanded macros draw warnings that their uses did not.
+    } else if (!starts_with(option, "-Werror")) {  // Expanded macros cause warnings that their uses did not.
       if (starts_with(option, "-cl-std=")) version = version_of(option.substr(option.find('=') + 1));
       has_single_precision_constants |= option == "-cl-single-precision-constant";
       keep();

@@ -18,7 +18,8 @@ ClangRun::ClangRun(llvm::StringRef source, llvm::IntrusiveRefCntPtr<SourceFiles>
   files->add(own_source_name, source);
   const std::string standard = fmt::format("-cl-std=CL{}.{}", dialect.version / 100, dialect.version / 10 % 10);
   const std::string input = (SourceFiles::memory_folder + own_source_name).str();
-  // SPIR is the target with every extension. An integer made of a string shows a misread -D option.
+  // SPIR is the target with every extension. Converting a string to an integer is made an error, since it reveals a
+  // misread -D option.
   std::vector<const char*> arguments = {"-triple", dialect.address_bits == 32 ? "spir" : "spir64", "-xcl"};
   if (dialect.vendor_target != nullptr) arguments = {"-triple", dialect.vendor_target, "-cl-ext=+all", "-xcl"};
   arguments.insert(arguments.end(), {standard.c_str(), input.c_str(), "-nostdsysteminc", "-nobuiltininc"});

@@ -75,7 +75,7 @@ void DriverMacroModel::test(const clang::Token& name, bool needs_value) {
   const auto found = settled_.find(text);
   if (found != settled_.end() && (!needs_value || !found->second.is_defined || found->second.value)) return;
   open_[text] |= needs_value;
-  // Unlike other open names, this one has been taken for defined.
+  // Unlike other open macros, this one has been assumed to be defined.
   if (is_built_in) run_.refuse(name.getLocation(), fmt::format("only the driver can say whether it has {}", text));
 }
 

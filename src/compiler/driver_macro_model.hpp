@@ -13,8 +13,9 @@
 
 namespace clslice {
 
-/// Stands in for the driver's own macros while a source is preprocessed. Conditionals see those that the question
-/// settles, and no macro of Clang's. Any other name that they test is noted as open. Code keeps the macros' names.
+/// Simulates the driver's own macros while a source is preprocessed. Conditionals see the macros that the Question
+/// describes, and none of Clang's. Any other macro that they test is recorded as *open*, which means that the driver
+/// must be asked about it. In code, these macros stay unexpanded.
 class DriverMacroModel : public clang::PPCallbacks {
  public:
   /// The arguments must outlive it.

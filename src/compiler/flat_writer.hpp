@@ -11,7 +11,7 @@ std::string line_directive(std::string_view file, unsigned line);
 /// Writes text so that each piece keeps the file and line that it came from.
 class FlatWriter {
  public:
-  /// Whether that began a new line.
+  /// Returns whether that began a new line.
   bool move_to(std::string_view file, unsigned line);
 
   void append(std::string_view text) { text_ += text; }

@@ -9,7 +9,8 @@
 
 namespace clslice {
 
-/// One unit with the user's macros expanded and its files included, so that all of its code is at plain offsets.
+/// A *flat* source: one unit with the user's macros expanded and its files included, so that every piece of code has a
+/// simple offset in the text.
 ///
 /// The language's macros and the driver's stay as they are, for the driver to expand. The text has no comments, and its
 /// only directives are #line, #pragma and #undef, each on one line that begins with the '#'.
@@ -21,7 +22,8 @@ struct FlatSource {
   std::set<std::string> used_option_macros;
   std::set<std::string> stringized_words;
 
-  bool quotes_its_build = false;  ///< It holds the time or a file's name, which the driver had others for.
+  /// It contains the time or a file's name, which had other values in the driver's build.
+  bool quotes_its_build = false;
 };
 
 /// Throws an Error with the first fault in the source, but notes `open_macros` and `files` all the same.

@@ -69,7 +69,7 @@ std::unique_ptr<ClangRun> parse_as(const std::string& text, const Dialect& diale
     arguments.emplace_back("-fdeclare-opencl-builtins");
   }
   for (const auto& [name, macro] : question.macros) {
-    // Clang's header tests the others, and must find them as Clang sets them.
+    // Clang's header tests the other macros, and must find them as Clang sets them.
     const bool is_clangs =
         starts_with(name, "cl_") || starts_with(name, "__opencl_c_") || name == "__OPENCL_C_VERSION__";
     if (macro.value && !is_clangs) arguments.push_back(fmt::format("-D{}={}", name, value_text(name, *macro.value)));

@@ -16,7 +16,7 @@ class ParsedUnit {
   const FlatSource& flat() const { return flat_; }
   clang::ASTContext& tree() const { return run_->compiler().getASTContext(); }
 
-  /// Whether the driver would make the same code of the flat text as it made of the original.
+  /// Whether the driver would compile the flat text to the same code as the original.
   bool is_faithful() const { return is_faithful_; }
 
  private:

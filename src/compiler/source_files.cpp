@@ -63,8 +63,8 @@ std::string SourceFiles::absolute(llvm::StringRef path) const {
   return without_dots(result, false);
 }
 
-// Clang asks only for the status of folders, and looks for no file in one that is missing. So every folder is said to
-// exist, and each miss is noted by the name of the file that would end it.
+// Clang asks for the status of folders, and looks for no file in one that is missing. So every folder is reported to
+// exist, and each miss is recorded under the name of the file that was sought.
 llvm::ErrorOr<llvm::vfs::Status> SourceFiles::status(const llvm::Twine& path) {
   return file_status(path, llvm::vfs::getNextVirtualUniqueID(), 0, llvm::sys::fs::file_type::directory_file);
 }

@@ -1,4 +1,5 @@
-// A list of byte strings as one: each is its length in decimal, a colon, and its bytes. Binaries pass through intact.
+// Encodes a list of byte strings as one string. Each is written as its length in decimal, a colon, and its bytes, so
+// binary data is preserved.
 #pragma once
 
 #include <string>
@@ -12,7 +13,7 @@ std::string join_fields(const std::vector<std::string>& fields);
 /// Empty if the bytes are not such a list.
 std::vector<std::string> split_fields(std::string_view bytes);
 
-/// 64 bits of FNV-1a, in hexadecimal. It tells apart what differs by chance, not by design.
+/// 64 bits of FNV-1a, in hexadecimal. It guards against accidental differences, not against an attacker.
 std::string digest(std::string_view bytes);
 
 }  // namespace clslice

@@ -2,7 +2,7 @@
 
 namespace clslice {
 
-/// A process-wide object that no destructor takes away under a late call.
+/// A process-wide object that is never destroyed, so that calls during exit can still use it.
 template <class T>
 T& forever() {
   static T* const object = new T;

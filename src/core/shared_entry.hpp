@@ -6,7 +6,7 @@
 
 namespace clslice {
 
-/// The object that those who hold one share under `key`, or else a new one from `make`.
+/// The object that is stored under `key`, if anyone still holds it, or else a new one from `make`.
 template <class Key, class Value, class Make>
 std::shared_ptr<Value> shared_entry(std::map<Key, std::weak_ptr<Value>>& entries, Key key, const Make& make) {
   for (auto entry = entries.begin(); entry != entries.end();) {

@@ -67,7 +67,7 @@ std::string nearest_name(std::string_view typed, const std::vector<std::string>&
   std::size_t least = std::string::npos;
   for (const std::string& name : names) {
     const std::string plain = lower_case(name);
-    // A name that was only cut short, or has a word added, is nearer than its count of letters says.
+    // A name that was only truncated, or that has a word added, is closer than its edit distance suggests.
     const bool is_part = starts_with(plain, wanted) || starts_with(wanted, plain);
     const std::size_t distance = edit_distance(wanted, plain) * (is_part ? 1 : 3);
     if (distance >= least) continue;

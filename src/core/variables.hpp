@@ -7,7 +7,7 @@
 
 namespace clslice {
 
-/// Off: the layer does nothing, and no rule applies. On: it takes on every device, whatever a rule says.
+/// If off, the layer does nothing, and no rule applies. If on, the layer slices on every device, whatever a rule says.
 inline constexpr const char* enabled_variable = "CLSLICE_ENABLED";
 
 /// Set by `clslice enable --all`. It tells the layer that nobody asked for it in this program in particular.

@@ -12,7 +12,7 @@ namespace clslice {
 /// What a kernel's parameter is declared as, or what an argument is known to be.
 enum class ArgumentType : std::uint8_t {
   unknown,
-  plain,     ///< No handle, and not known to be one of the next two.
+  plain,     ///< Not a handle, and not known to be an integer or a float.
   integer,   ///< A scalar or a vector.
   floating,  ///< The same.
   local,
@@ -27,13 +27,13 @@ enum class ArgumentType : std::uint8_t {
   image3d,
 };
 
-/// A kernel's arguments as they stood at enqueue, packed in one allocation because a stream may hold thousands.
-/// It does not retain what they name.
+/// A kernel's arguments as they were at enqueue, packed in one allocation because a stream may hold thousands of
+/// launches. It does not retain the objects that they refer to.
 class Arguments {
  public:
   enum class Kind : std::uint8_t {
     value,      ///< Bytes for clSetKernelArg, which may be a handle.
-    object,     ///< The same, equal to the handle of an object that the program holds.
+    object,     ///< Such bytes that equal the handle of one of the program's objects.
     memory,     ///< Known for certain to be a cl_mem.
     sampler,    ///< Known for certain to be a cl_sampler.
     size_only,  ///< A size_t, to be set with a null value: local memory, or a null buffer.

@@ -33,7 +33,7 @@ struct DeviceTimes {
 
   Duration running_time() const { return until_end(start); }
 
-  /// A time that is longer than the host saw, beyond what two clocks may differ by, is not a time at all.
+  /// A device time that exceeds what the host saw, by more than two clocks may differ, is not a valid reading.
   bool fits_in(Duration host_time) const { return running_time() <= host_time * 1.1 + Duration(0.1); }
 };
 

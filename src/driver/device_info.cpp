@@ -73,12 +73,13 @@ std::string identity_of(const DeviceInfo& device) {
   const auto get = driver().clGetDeviceInfo;
   for (const auto& [extension, name] : {std::pair("cl_khr_device_uuid", CL_DEVICE_UUID_KHR),
                                         std::pair("cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR)}) {
-    using Bytes = std::array<char, 16>;  // Both have as many.
+    using Bytes = std::array<char, 16>;  // Both identifiers have 16 bytes.
     const auto bytes = device.has_extension(extension) ? try_query<Bytes>(get, device.id, name) : std::nullopt;
     if (bytes && *bytes != Bytes{}) return device.name + std::string(bytes->begin(), bytes->end());
   }
 
-  // Twin cards are then told apart by their order. A sub-device is not listed, and counts as the first of its name.
+  // Otherwise, identical cards are told apart by their order. A sub-device is not listed, and counts as the first
+  // device of its name.
   std::size_t rank = 0;
   for (cl_device_id other : devices_of(query<cl_platform_id>(get, device.id, CL_DEVICE_PLATFORM))) {
     if (other == device.id) return device.name + '\n' + std::to_string(rank);

@@ -13,8 +13,8 @@ namespace {
 EventHandle enqueue_wait(const QueueInfo& queue, EventList list, bool is_barrier) {
   EventHandle event;
   if (queue.is_out_of_order) {
-    // A marker would wait for every earlier command if its list is empty, and on PoCL whatever its list. A transfer
-    // waits for just what a kernel in its place would.
+    // A marker would wait for every earlier command if its list is empty, and on PoCL whatever its list. A tiny
+    // transfer waits for exactly what a kernel in its place would wait for.
     static const cl_uint word = 0;
     const MemoryHandle scratch = MemoryHandle::create("creating a buffer", driver().clCreateBuffer, queue.context,
                                                       cl_mem_flags{CL_MEM_READ_WRITE}, sizeof word, nullptr);
@@ -43,10 +43,10 @@ QueueInfo describe_queue(cl_command_queue queue) {
 
 EventHandle enqueue_marker(const QueueInfo& queue, EventList wait_list) {
   EventHandle marker = enqueue_wait(queue, wait_list, false);
-  // Before any barrier: rusticl completes the commands of one flush together.
+  // Flush before any barrier is enqueued, because rusticl completes all the commands of one flush together.
   check(driver().clFlush(queue.id), "flushing the queue");
-  // On ROCm the first query of an event takes its queue's lock, which a blocking read holds while it waits behind a
-  // gate. Made here, the query cannot stop the thread that has to open that gate.
+  // On ROCm, the first query of an event takes its queue's lock, which a blocking read holds while it waits behind a
+  // gate. Making that query here means that it cannot block the dispatch thread, which has to open that gate.
   execution_status(marker.get());
   return marker;
 }

@@ -25,8 +25,8 @@ struct EventList {
   const cl_event* end() const { return events != nullptr ? events + size : nullptr; }
 };
 
-/// Enqueues and flushes a command that completes when one in its place could start. The dispatch thread may then poll
-/// it without ever waiting for the queue's lock. Throws Error.
+/// Enqueues and flushes a marker: a command that completes when a launch in its place could start. The dispatch thread
+/// may then poll it without ever waiting for the queue's lock. Throws Error.
 EventHandle enqueue_marker(const QueueInfo& queue, EventList wait_list);
 
 /// A user event, and a barrier on it that holds up the commands behind it. It opens at the latest when it is destroyed.

@@ -4,9 +4,10 @@
 
 namespace clslice {
 
-/// Repeats a call while the driver says that it is short of something, a few times at most. It is for calls that are
-/// harmless to repeat, and whose failure no error can make good: a gate would stay shut for ever, or a slice would run
-/// on after its launch had ended. A driver that refuses every time has lost its context, and runs nothing any more.
+/// Repeats a call a few times while the driver reports that it is out of resources. Use it for calls that are harmless
+/// to repeat, and whose failure cannot be handled by reporting an error: a gate would stay closed for ever, or a slice
+/// would keep running after its launch had ended. A driver that refuses every time has lost its context, and will run
+/// nothing more.
 template <class Call, class... Arguments>
 cl_int insist(Call call, Arguments... arguments) {
   constexpr int most_attempts = 4;

@@ -6,11 +6,11 @@
 
 namespace clslice {
 
-/// With `contents` null they are undefined. Throws Error.
+/// If `contents` is null, the buffer's contents are undefined. Throws Error.
 MemoryHandle make_buffer(cl_context context, std::size_t bytes, const void* contents = nullptr);
 
-/// Host memory for transfers that must not block. It is the driver's own, since a transfer to
-/// other memory may be synchronous, and since the driver then keeps it for as long as a transfer is pending.
+/// Host memory for transfers that must not block. The driver allocates it, because a transfer to other memory may be
+/// synchronous, and because the driver then keeps it alive for as long as a transfer is pending.
 class Staging {
  public:
   /// It is mapped, and in the end unmapped, through `queue`. Throws Error.
@@ -28,7 +28,7 @@ class Staging {
   /// Enqueues a copy of the start of `buffer` to data() + `offset`, and flushes. Throws Error.
   EventHandle read(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes) const;
 
-  /// The other way, without the flush.
+  /// The same copy in the other direction, without the flush.
   void write(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes) const;
 
  private:

@@ -42,7 +42,7 @@ struct Transfer {
   cl_int enqueue(cl_command_queue queue, EventHandle& event) const;
 };
 
-/// As in "(copy buffer)", which no kernel can be called.
+/// A name such as "(copy buffer)", which cannot be the name of a kernel.
 std::string transfer_name(cl_command_type type);
 
 }  // namespace clslice

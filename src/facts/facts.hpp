@@ -18,8 +18,10 @@ struct Finding {
 };
 
 struct LoopFacts {
-  Finding place;                 ///< For a loop with no formula, `what` says why.
-  std::optional<Formula> trips;  ///< The most times that one work-item runs its body, each time that it is entered.
+  Finding place;  ///< For a loop with no formula, `what` says why.
+
+  /// The most times that one work-item runs the body, each time that it enters the loop.
+  std::optional<Formula> trips;
 };
 
 /// A kernel as it is rewritten to suspend and resume by itself. It is empty if no loop may be long.
@@ -28,14 +30,14 @@ struct Suspension {
   std::string source;
 
   std::optional<Finding> obstacle;  ///< Why it could not be rewritten, as a phrase that can follow "it has".
-  std::uint64_t fuel_work = 0;      ///< The operations that one unit of fuel stands for.
+  std::uint64_t fuel_work = 0;      ///< How many operations one unit of fuel stands for.
 
   /// The indexes of the arguments in local memory, at most 16. The twin takes their sizes as its last argument.
   std::vector<unsigned> local_arguments;
 };
 
-/// Each fact covers the kernel and all that it calls. Doubt counts against slicing: a list may hold too much, and
-/// never too little.
+/// Each fact covers the kernel and every function that it calls. The facts are conservative: a list may include too
+/// much, but never too little.
 struct KernelFacts {
   Finding place;  ///< Its name and where it is defined.
   std::vector<std::string> argument_names;
@@ -56,11 +58,11 @@ struct KernelFacts {
   /// Uses of writable program-scope variables, which a twin would not share with the original.
   std::vector<Finding> program_variables;
 
-  /// What one group could wait for another with: an atomic's result, a volatile access, inline assembly.
+  /// Things that one group could use to wait for another: an atomic's result, a volatile access, inline assembly.
   std::vector<Finding> waits_across_groups;
 
-  /// What makes its results depend on the size of its groups, or on being in one: local ids and sizes, group ids and
-  /// counts, barriers, local memory, work-group and sub-group functions. With none, any local size gives equal results.
+  /// Things that make its results depend on how work-items are grouped: local ids and sizes, group ids and counts,
+  /// barriers, local memory, work-group and sub-group functions. With none, any local size gives equal results.
   std::vector<Finding> group_uses;
 
   /// What may make later groups far more expensive than earlier ones: a loop whose trip count, or whether it is
@@ -71,8 +73,8 @@ struct KernelFacts {
   /// trusted: a loop that has no formula, that may leave early on data, or that is reached under a condition on memory.
   std::vector<Finding> data_dependent_work;
 
-  /// The indexes of the plain arguments that decide how much of `item_work` is done in a way that its value does not
-  /// show, as `n` does in `if (get_global_id(0) >= n) return` ahead of a loop.
+  /// The indexes of the scalar arguments that decide how much of `item_work` is really done, in a way that the formula
+  /// does not show. An example is `n` in `if (get_global_id(0) >= n) return` ahead of a loop.
   std::vector<unsigned> steering_arguments;
 
   std::vector<LoopFacts> loops;
@@ -86,8 +88,8 @@ struct KernelFacts {
   /// (see twin_argument.hpp). Empty if it needs no twin or can have none.
   std::string twin_source;
 
-  /// The same, but otherwise unchanged, for the prelude to go in front of. Set only for a kernel with `uneven_work`
-  /// that can have a twin.
+  /// A program that holds this kernel alone, with its range queries unchanged, for the prelude to go in front of. Set
+  /// only for a kernel with `uneven_work` that can have a twin.
   std::string own_source;
 
   Suspension suspension;

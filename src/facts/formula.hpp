@@ -14,8 +14,9 @@ namespace clslice {
 
 /// A number that is known when a launch is enqueued: arithmetic on constants, plain arguments and the launch's sizes.
 ///
-/// The arithmetic is that of whole numbers, and never wraps around. Where the kernel's would, a `provided` step has no
-/// value. Nor then has a step that uses it, unless its kind says otherwise.
+/// The arithmetic is on unbounded integers, and never wraps around. Where the kernel's own arithmetic would wrap, a
+/// `provided` step has no value. Any step that uses a step with no value has none either, unless its kind says
+/// otherwise.
 struct Formula {
   struct Step {
     enum class Kind : std::uint8_t {
@@ -38,7 +39,7 @@ struct Formula {
       digits,    ///< How often `left` can be divided by `right`, which must be 2 or more, before it is less than 1.
       less,      ///< 1 or 0.
       provided,  ///< `left`. It has no value if `right` is negative.
-      when,      ///< Zero if `right` is zero, and otherwise `left`. Only the one that is the result needs a value.
+      when,      ///< Zero if `right` is zero, in which case `left` need not have a value. Otherwise `left`.
       last = when
     };
 
@@ -52,7 +53,7 @@ struct Formula {
 
   static constexpr std::size_t most_steps = 512;
 
-  /// Up to here a double holds every whole number. An argument or a size beyond it has no value, and nor has a
+  /// A double holds every integer up to this exactly. An argument or a size beyond it has no value, and neither has a
   /// difference of such numbers.
   static constexpr std::int64_t most_exact = (std::int64_t{1} << 53) - 1;
 
@@ -64,8 +65,8 @@ struct Formula {
   /// Whether the other members may be called. A formula from outside the process must pass this first.
   bool is_valid() const;
 
-  /// Nothing if these values give no bound, as when a loop's step is zero or its counter would wrap around.
-  /// It does not allocate. A local size of zero stands for one that is not known.
+  /// Empty if these values give no bound, as when a loop's step is zero or its counter would wrap around. It does not
+  /// allocate. A local size of zero means that it is not known.
   std::optional<double> evaluate(const Geometry& launch, const ArgumentBytes& argument) const;
 
   /// As a person would write it, such as "max(to - from, 0)". It leaves out what `provided` steps demand.

@@ -18,7 +18,7 @@ namespace {
 /// Raise it when a released struct below, or the meaning of one of its fields, changes.
 constexpr int version = 1;
 
-/// In all the lists of one message. An element takes far more room in memory than it does here.
+/// The limit for all the lists of one message together. An element takes far more room in memory than in the message.
 constexpr std::size_t most_elements = 2'000'000;
 
 // Each struct names its fields once, for both directions. The binding does not compile if one is left out.

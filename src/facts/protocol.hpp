@@ -17,7 +17,7 @@ namespace clslice {
 /// How the driver's preprocessor sees a name before the program's first line.
 struct DriverMacro {
   bool is_defined = false;
-  std::optional<std::int64_t> value;  ///< In an #if. Set where it is defined and its value was asked for.
+  std::optional<std::int64_t> value;  ///< Its value in an #if. Set if it is defined and its value was asked for.
 };
 
 struct Question {
@@ -42,8 +42,8 @@ struct FileSeen {
 };
 
 struct Answer {
-  /// Names that the source tests, that neither it nor its options define, and that the question does not settle. Each
-  /// maps to whether its value is needed. While there are any, `facts` rests on taking them for undefined.
+  /// Macros that the source tests, that neither it nor its options define, and that the question says nothing about.
+  /// Each maps to whether its value is needed. If there are any, `facts` assumes that they are undefined.
   std::map<std::string, bool> open_macros;
 
   std::vector<FileSeen> files;

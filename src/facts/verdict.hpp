@@ -1,4 +1,5 @@
-// What the facts decide. The engine acts on it and `clslice explain` prints it, so the two cannot disagree.
+// The conclusions that are drawn from a kernel's facts. The engine acts on them and `clslice explain` prints them, so
+// the two cannot disagree.
 #pragma once
 
 #include <string>
@@ -12,7 +13,7 @@ namespace clslice {
 struct Verdict {
   enum class Work {
     bounded,         ///< Its arguments and sizes decide it, and KernelFacts::item_work bounds it at enqueue.
-    data_dependent,  ///< It may depend on memory, so no launch says anything sure about the next.
+    data_dependent,  ///< It may depend on memory, so one launch does not reliably predict the next.
     unknown,         ///< There are no facts.
   };
 
@@ -31,8 +32,8 @@ struct Verdict {
 struct Circumstances {
   bool has_source = true;  ///< False for SPIR-V, of which no twin can be built.
 
-  /// Whether the device claims to support program-scope variables. PoCL 3 compiles them without, and has one copy for
-  /// launches with an offset and another for those with none.
+  /// Whether the device claims to support program-scope variables. PoCL 3 compiles them without claiming to, and keeps
+  /// one copy for launches with an offset and another for launches with none.
   bool has_variables = true;
 };
 

@@ -61,7 +61,7 @@ bool Device::has_gates(const QueueInfo& sample) {
   std::unique_lock lock(gate_mutex_);
   if (has_gates_) return *has_gates_;
 
-  // Only a pass is stored, so that a busy device cannot turn gates off for good.
+  // Only a pass is stored, so that a busy device cannot turn gates off permanently.
   const std::string key = toolchain.cache_key("gate-test", gate_test_version);
   if (cache_.get(key)) return has_gates_.emplace(true);
   if (std::chrono::steady_clock::now() < next_gate_test_) return false;

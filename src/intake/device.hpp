@@ -32,7 +32,7 @@ class Device {
   Device(DeviceSetup given, Services services);
 
   const DeviceSetup setup;
-  const DeviceSetup silent_setup;  ///< The same with nobody to warn or tell, for launches that are not the program's.
+  const DeviceSetup silent_setup;  ///< The same with no warnings or observers, for launches that are not the program's.
   Toolchain toolchain;
   Scheduler scheduler;
   DirectWatch& watch;
@@ -40,7 +40,7 @@ class Device {
 
   void reconfigure(const Options& given);
 
-  /// They go with the last of the context's kernels and queues, so that we keep no context alive.
+  /// The queues are released with the last of the context's kernels and queues, so that we keep no context alive.
   std::shared_ptr<SliceQueues> queues_in(cl_context context);
 
   TransferKind& transfers(cl_command_type type);

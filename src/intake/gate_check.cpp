@@ -12,8 +12,8 @@
 namespace clslice {
 namespace {
 
-// ROCm deals queues out over four hardware queues, and a closed gate stops all that share one. With twice as many gated
-// queues, one of them shares the free queue's.
+// ROCm distributes queues over four hardware queues, and a closed gate blocks all the queues that share one. With twice
+// as many gated queues, at least one shares a hardware queue with the ungated queue.
 constexpr std::size_t gated_queues = 8;
 
 constexpr Duration longest_step{500};
@@ -118,7 +118,7 @@ GateVerdict judge_gates(GateCheck& test) {
   using Stage = GateCheck::Stage;
   Stage stage = test.await(Stage::warmed_up, 4 * longest_step);
   if (stage == Stage::started) return {false, false};
-  // Beside slices that are far over the budget, a copy that is late says nothing of gates.
+  // Beside slices that are far over the budget, a late copy says nothing about gates.
   const bool is_busy = test.await(Stage::device_is_free, longest_step / 4) < Stage::device_is_free;
   stage = test.await(Stage::other_queue_ran, longest_step);
   if (stage < Stage::other_queue_ran) return {!is_busy, false, "a wait for a user event holds up other queues too"};
@@ -136,7 +136,7 @@ GateVerdict test_gates(const QueueInfo& sample) {
     GuestThread thread = GuestThread("clslice-gates", [test] { test->run(); });
     GateVerdict verdict = judge_gates(*test);
     if (test->await(Stage::started, {}) == Stage::gated_queue_finished) {
-      // These gates hold nothing up, and PoCL's basic device would deadlock on opening them.
+      // These gates block nothing, and PoCL's basic device would deadlock if they were opened.
       test->never_end(test);
       return verdict;
     }

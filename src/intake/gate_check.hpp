@@ -13,8 +13,8 @@ struct GateVerdict {
   const char* fault = "";
 };
 
-/// Tries gates on queues of its own, which are like `sample`. A gate has to hold up its own queue, and no other, until
-/// it is opened. It returns within a few seconds even if the driver hangs.
+/// Tests gates on new queues that are similar to `sample`. A gate must block its own queue, and no other, until it is
+/// opened. Returns within a few seconds even if the driver hangs.
 GateVerdict test_gates(const QueueInfo& sample);
 
 }  // namespace clslice

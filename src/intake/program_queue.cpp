@@ -14,7 +14,8 @@ constexpr double batch_aim = 0.9;
 
 constexpr double tiny_in_launch_costs = 10;
 
-// Behind an ungated command, so many short ones are held too, to spare the gate. A longer run is faster in batches.
+// Behind a command with no gate, up to this many short ones are held too, to avoid a gate. A longer run is faster in
+// batches.
 constexpr unsigned most_short_commands_held = 32;
 
 void reserve_one_more(QueueHolds& holds) {
@@ -28,7 +29,8 @@ void drop_released(QueueHolds& holds) {
 
 }  // namespace
 
-// An enqueue that never ends stands for them: it makes each held command take a marker and a gate.
+// Unseen commands are represented by an enqueue that never ends, which makes each held command take a marker and a
+// gate.
 void ProgramQueue::expect_unseen_commands() {
   const std::lock_guard lock(mutex_);
   if (std::exchange(has_unseen_commands_, true)) return;
@@ -67,7 +69,8 @@ void ProgramQueue::add_hold(const std::shared_ptr<QueueHold>& hold, bool is_gate
 
 ProgramQueue::Held ProgramQueue::hold(std::unique_ptr<Request> request, const Geometry& geometry, Holding holding) {
   const std::lock_guard lock(mutex_);
-  // Another thread's command may enter the queue at any moment now. A driver with no locks must not be called at all.
+  // Another thread's command may enter the queue at any moment now. A driver that is not thread-safe must not be called
+  // at all.
   const bool is_contended = others_in_progress_ != 0;
   const bool needs_gate = holding.event != Holding::Event::none || is_contended || device.setup.profile.flush_blocks;
   const bool is_gated = needs_gate && (device.has_gates(info) || !holding.may_wait);
@@ -182,9 +185,10 @@ bool ProgramQueue::make_room(Duration cost, EventList wait_list, bool needs_even
 
   const double pace = pace_->ratio;
   const std::shared_ptr<Batch> batch = batch_.lock();
-  // A pace below 1 may come from other kernels than these, so it never stretches the budget.
+  // A pace below 1 may have been measured on other kernels, so it never stretches the budget.
   const Duration room = device.scheduler.constraints().limits.target * batch_aim / std::max(pace, 1.0);
-  // Short batches are not worth a first gate, nor more gates among tiny launches, where the host sets the pace.
+  // Shortening batches is not worth a context's first gate, nor extra gates among tiny launches, where the host is the
+  // bottleneck.
   const Profile& profile = device.setup.profile;
   const bool is_long_enough = batch && profile.longest_batch && (since_gate_ + cost) * pace > *profile.longest_batch &&
                               cost * pace > tiny_in_launch_costs * profile.launch_cost;

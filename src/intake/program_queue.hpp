@@ -11,12 +11,13 @@
 
 namespace clslice {
 
-/// One of the program's queues, and the one way to hold a command's place in it. Thread-safe.
+/// One of the program's queues, and the only way to hold a command's place in it. Thread-safe.
 ///
-/// A gate is the least ordinary thing that clslice asks of a driver, and makes NVIDIA's spin for ever after. So while
-/// it sees every command, as under the layer, a held command gets a gate only when its event is asked for or something
-/// lines up behind it. Seeing every command also lets one held command follow another with no marker between, and short
-/// commands of known cost go straight to the driver, with a gate in front of each budget's worth.
+/// Drivers handle gates less reliably than anything else that clslice asks of them, and after the first one NVIDIA's
+/// driver spins permanently. So while this class sees every command, as under the layer, a held command gets a gate
+/// only when its event is asked for or another command is enqueued behind it. Seeing every command also lets one held
+/// command follow another with no marker between them, and lets short commands of known cost go straight to the driver,
+/// with a gate in front of each batch.
 class ProgramQueue {
  public:
   ProgramQueue(Device& its_device, const QueueInfo& its_info, int priority = 0)
@@ -25,7 +26,8 @@ class ProgramQueue {
   Device& device;
   const QueueInfo info;
 
-  /// From now on commands may be enqueued with no word to this object. Call it inside an OtherCommand, or first of all.
+  /// From now on, commands may be enqueued without this object being told. Call it inside an OtherCommand, or before
+  /// anything else.
   void expect_unseen_commands();
 
   /// How a command is to be held.
@@ -59,8 +61,8 @@ class ProgramQueue {
   /// Whether a command of this cost may be given to send().
   bool is_short(Duration cost);
 
-  /// Makes room for a short command, and has `enqueue` put it in the queue. Returns nothing if it is better held.
-  /// Throws Error, and then has not called `enqueue`.
+  /// Makes room for a short command, and calls `enqueue` to put it in the queue. Returns nothing if the command should
+  /// be held instead. Throws Error, in which case it has not called `enqueue`.
   template <class Enqueue>
   std::optional<cl_int> send(Duration cost, EventList wait_list, bool needs_event, Time now, const Enqueue& enqueue) {
     const std::lock_guard lock(mutex_);
@@ -72,18 +74,20 @@ class ProgramQueue {
   /// Whether a short command that the caller will wait for may go to the driver now.
   bool try_bypass(Duration cost, Time now);
 
-  /// Called before any other enqueue, to give the held commands their gates. Where they can have none, it returns a
-  /// hold: sleep on that, and call again. After a null, end_other() is due. No lock is held in between.
+  /// Called before any other enqueue, to give the held commands their gates. If they cannot have gates, it returns a
+  /// hold: sleep on that, and call again. Once it returns null, enqueue and then call end_other(). No lock is held in
+  /// between.
   std::shared_ptr<QueueHold> try_begin_other();
   void end_other() { --others_in_progress_; }
 
   /// What a call that blocks until the queue is empty should sleep on first.
   QueueHolds unreleased_holds();
 
-  /// The hold that a command just enqueued stands behind, unless that is known to have ended well.
+  /// The hold in front of a command that has just been enqueued, unless that hold is known to have succeeded.
   std::shared_ptr<QueueHold> hold_in_front();
 
-  /// Taken before a blocking call. `own` is 1 if that is itself a command that has begun, and else 0.
+  /// Marks the queue's position before a blocking call. `own` is 1 if that call is itself a command that has begun, and
+  /// otherwise 0.
   std::optional<Count> mark(unsigned own);
 
   /// The blocking call has shown that all that was in the queue at the `mark` has ended.

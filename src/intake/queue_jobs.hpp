@@ -34,7 +34,9 @@ class QueueJobs {
   mutable std::mutex mutex_;
   std::vector<std::weak_ptr<JobState>> jobs_;  // Oldest first. Some have ended.
   std::size_t pruned_size_ = 0;
-  std::shared_ptr<JobState> last_;  // If it followed. Its failure has to outlive the program's handles of it.
+
+  // Kept if it was added with `follows_last`, since its failure must outlive the program's handles to it.
+  std::shared_ptr<JobState> last_;
 };
 
 }  // namespace clslice

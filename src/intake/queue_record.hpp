@@ -1,4 +1,4 @@
-// The queues that the layer watches. The API's commands pass below the layer, so it tells them of those too.
+// The queues that the layer watches. The API's commands bypass the layer, so the API reports them to these records too.
 #pragma once
 
 #include <vector>
@@ -24,7 +24,7 @@ struct QueueRecord {
 
 using Queues = Registry<cl_command_queue, QueueRecord>;
 
-/// Around any enqueue that does not go through the record's ProgramQueue.
+/// A scope around any enqueue that does not go through the record's ProgramQueue.
 class OtherCommand {
  public:
   using Sleep = void (*)(QueueHold&);

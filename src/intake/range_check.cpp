@@ -16,7 +16,7 @@ std::string size_text(const Triple& size, unsigned dimensions) {
 }
 
 void check_global_size(const Geometry& launch, const DeviceInfo& device) {
-  // The top bit of the host's size_t is almost surely a negative number's.
+  // A size with the top bit of size_t set is almost certainly a negative number.
   const Count most_ids = std::min<Count>(std::numeric_limits<std::size_t>::max() / (sizeof(std::size_t) > 4 ? 2 : 1),
                                          device.address_bits >= 64 ? ~Count{0} : (Count{1} << device.address_bits) - 1);
   for (unsigned d = 0; d < launch.dimensions; ++d) {

@@ -17,8 +17,8 @@ struct RawRange {
   const std::size_t* local = nullptr;
 };
 
-/// The launch's geometry, with its order, and a local size if it gave none. Slices would hide from the driver that the
-/// whole range cannot run, so that is checked here. Throws an Error with the code that the specification gives.
+/// The launch's geometry, with its order, and a local size if it gave none. Slicing would hide from the driver that the
+/// whole range is invalid, so that is checked here. Throws an Error with the code that the specification gives.
 Geometry checked_geometry(const KernelInfo& kernel, const DeviceSetup& device, const RawRange& range);
 
 // These too throw as the enqueue would have failed.

@@ -9,8 +9,9 @@
 
 namespace clslice {
 
-/// The layer's record for each object of one type that the program holds. OpenCL does not say when an object goes, and
-/// its own count includes the driver's references, so the program's are counted here. Thread-safe; the lock is a leaf.
+/// The layer's record for each object of one type that the program holds. OpenCL does not say when an object is
+/// destroyed, and its reference count includes the driver's own references, so the program's are counted here.
+/// Thread-safe; the lock is a leaf.
 template <class Raw, class Record>
 class Registry {
  public:
@@ -24,7 +25,7 @@ class Registry {
     entry.record.swap(record);
   }
 
-  /// The same, unless there is a record. Returns the one that stands.
+  /// The same, unless there already is a record. Returns the record that is in place.
   std::shared_ptr<Record> add_if_absent(Raw raw, const std::shared_ptr<Record>& record) {
     const std::lock_guard lock(mutex_);
     return entries_.try_emplace(raw, Entry{1, record}).first->second.record;

@@ -71,8 +71,8 @@ void Runtime::wake_watch() {
   watch_thread_.post([this] { poll_watch(0); });
 }
 
-// It goes on for a while with nothing to watch, so that a program that waits for each launch need not wake it each
-// time.
+// It keeps polling for a while with nothing to watch, so that a program that waits for each launch need not wake it
+// each time.
 void Runtime::poll_watch(unsigned idle_polls) {
   constexpr unsigned most_idle_polls = 25;
   std::this_thread::sleep_for(DirectWatch::period);
@@ -146,7 +146,7 @@ Device& Runtime::device(cl_device_id id) {
       DeviceSetup{std::move(info), std::move(profile), options_, environment_.observers, environment_.is_real_time},
       Device::Services{toolchain, wakeup_, watch_, environment_.gate_test, surroundings});
   if (is_threadless()) {
-    // Another thread may be stepping too, and take the ring that this one is waiting for.
+    // Another thread may be stepping too, and may consume the wake-up that this one is waiting for.
     added.scheduler.link()->drive = [this, wakeup = wakeup_, poll = added.setup.profile.poll](Time deadline) {
       const Time next = schedule();  // This runtime may be gone afterwards.
       wakeup->sleep_until(std::min<Time>({next, deadline, std::chrono::steady_clock::now() + poll}));

@@ -14,7 +14,7 @@
 
 namespace clslice {
 
-/// The schedulers of all devices, with the threads that drive them. The API and the layer each sit on one.
+/// The schedulers of all devices, with the threads that drive them. Each Dispatcher has one, and so does the layer.
 class Runtime {
  public:
   /// What its owner may replace, as a simulation in virtual time does.
@@ -66,8 +66,8 @@ class Runtime {
   bool stop(Duration timeout);
   void start();
 
-  /// While held, no thread but the dispatch thread calls the driver. Holding waits for a build in progress, and fails a
-  /// read.
+  /// While the helper threads are held, only the dispatch thread calls the driver. Holding them waits for a build in
+  /// progress, and makes a read in progress fail.
   void hold_helpers(bool is_held);
 
   /// In real time, waits for the jobs, and cancels those that are paused.
@@ -92,7 +92,7 @@ class Runtime {
   /// From inside a step with no threads: has schedule() run `task` last of all, so that it may destroy the runtime.
   void after_step(std::function<void()> task) { after_step_ = std::move(task); }
 
-  /// Whether this thread may wait for a job to end without being what the job waits for.
+  /// Whether this thread may wait for a job to end without causing a deadlock.
   bool may_wait() const { return environment_.is_real_time && !is_stepping() && mode_ != Scheduler::Mode::stopped; }
 
  private:

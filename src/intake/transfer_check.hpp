@@ -4,9 +4,9 @@
 
 namespace clslice {
 
-/// The transfer with its pitches and the size of its pixels filled in. Slices would hide from the driver that the whole
-/// cannot run, so that is checked here. Throws an Error with the code that the specification gives. It also throws for
-/// the few valid transfers that it cannot vouch for, such as those of a mipmap's lower levels.
+/// The transfer with its pitches and pixel size filled in. Slicing would hide from the driver that the whole transfer
+/// is invalid, so that is checked here. Throws an Error with the code that the specification gives. It also throws for
+/// the few valid transfers that it cannot check, such as those of a mipmap's lower levels.
 Transfer checked_transfer(Transfer transfer, const QueueInfo& queue);
 
 /// Whether the memory object is an image. Throws Error.

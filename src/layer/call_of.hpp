@@ -7,7 +7,7 @@
 
 namespace clslice::layer {
 
-/// Past the last if there is none.
+/// The index of the first parameter of type `Wanted`, or one past the last if there is none.
 template <class Wanted, class... Parameters>
 constexpr std::size_t index_of() {
   constexpr bool matches[] = {std::is_same_v<Wanted, Parameters>..., true};

@@ -60,7 +60,7 @@ void CommandTimer::run() {
   }
 }
 
-// The driver is about to take itself apart.
+// The driver is about to shut down.
 void CommandTimer::stop() {
   if (!is_ours()) return;
   const std::unique_lock polling(poll_mutex_, std::chrono::system_clock::now() + longest_last_poll);

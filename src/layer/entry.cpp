@@ -43,7 +43,8 @@ CLSLICE_API cl_int clInitLayer(cl_uint entries, const clslice::DriverTable* next
   return init_layer(entries, next, our_entries, ours);
 }
 
-// A loader that calls this may unload its layers, and so forbids them atexit. This library is linked to stay loaded.
+// A loader that calls this may unload its layers, and so forbids them to use atexit. This library is linked so that it
+// stays loaded.
 CLSLICE_API cl_int clInitLayerWithProperties(cl_uint entries, const clslice::DriverTable* next, cl_uint* our_entries,
                                              const clslice::DriverTable** ours, const cl_ulong* /*properties*/) {
   return init_layer(entries, next, our_entries, ours);

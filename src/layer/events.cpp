@@ -14,8 +14,8 @@ namespace {
 using Events = Registry<cl_event, EventRecord>;
 using EventCallback = void(CL_CALLBACK*)(cl_event, cl_int, void*);
 
-// A chain of commands that each add a dependency would otherwise take quadratic time. The failure of an older one is
-// still reported by the next blocking call on its queue.
+// A chain of commands that each add a dependency would otherwise take quadratic time. The failure of an older command
+// is still reported by the next blocking call on its queue.
 constexpr std::size_t most_holds_per_event = 64;
 
 std::atomic<std::size_t> unset_user_events{0};
@@ -54,7 +54,8 @@ cl_int get_profiling_info(cl_event event, cl_profiling_info query, std::size_t c
                           std::size_t* size) {
   const std::shared_ptr<EventRecord> record = Events::get().find(event);
   if (record && has_completed(*record) && execution_status(event) > CL_COMPLETE) driver().clWaitForEvents(1, &event);
-  // The barrier knows whether the queue profiles, and whether the query is good.
+  // Ask the barrier's event first, since the driver knows whether the queue has profiling, and whether the query is
+  // valid.
   const cl_int status = driver().clGetEventProfilingInfo(event, query, capacity, value, size);
   if (status != CL_SUCCESS || !record || !record->job) return status;
   if (record->job->status() == JobStatus::failed) return CL_PROFILING_INFO_NOT_AVAILABLE;
@@ -174,7 +175,7 @@ cl_int retain_event(cl_event event) {
   return driver().clRetainEvent(event);
 }
 
-// The records go first, since the driver may then give the address to another thread.
+// Remove the records first, since the driver may then reuse the address for another thread.
 cl_int release_event(cl_event event) {
   Events::get().release(event);
   UserEvents::get().release(event);

@@ -11,8 +11,8 @@ namespace clslice::layer {
 struct EventRecord {
   QueueHolds holds;
 
-  /// Set for the event of a held command itself. That is the event of the barrier behind it, so the driver orders
-  /// whatever waits for it, and these two make it answer as the command's.
+  /// Set for the event of a held command itself. That is really the event of the barrier behind the command, so the
+  /// driver orders whatever waits for it. These two members make queries answer as if it were the command's.
   std::shared_ptr<JobState> job{};
   cl_command_type type = 0;
 };
@@ -31,10 +31,10 @@ bool wait_for_event(cl_event event, Deadline deadline);
 /// The held commands whose own events these are.
 Jobs jobs_of(EventList events);
 
-/// The holds that these events depend on, but for those that have ended well.
+/// The holds that these events depend on, except those that have succeeded.
 QueueHolds holds_of(EventList events);
 
-/// Whether one of `holds` has failed. The program is then taken to know of it.
+/// Whether one of `holds` has failed. The program is then assumed to know of the failure.
 bool take_failure(const QueueHolds& holds);
 
 /// Whether the program has a user event that it has yet to set. A command may then be waiting for the program itself.

@@ -12,8 +12,8 @@
 namespace clslice::layer {
 namespace {
 
-// For a slice that the driver is still compiling, and for commands that a callback may be waiting for. What takes
-// longer is left behind, as it would have been without clslice.
+// The longest wait for a slice that the driver is still compiling, and for commands that a callback may be waiting for.
+// Anything that takes longer is abandoned, as it would have been without clslice.
 constexpr Duration longest_wait_at_exit{1000};
 
 // An exit that is still going on after this long is taken to be waiting for a callback.
@@ -45,7 +45,8 @@ void unpark_later() {
 
 }  // namespace
 
-// A driver adds handlers until it has compiled and run its first few kernels, and the newest run first.
+// A driver registers exit handlers until it has compiled and run its first few kernels, and the newest handler runs
+// first. So ours is registered again several times.
 void watch_for_exit(Moment moment) {
   constexpr std::array<unsigned, 4> times_to_register{1, 2, 16, 256};
   static std::array<std::atomic<unsigned>, 2> counts{};

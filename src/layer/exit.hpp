@@ -1,5 +1,5 @@
-// A program may exit with commands pending. Our threads must then be out of the driver before it takes itself apart,
-// and yet a static destructor that waits for its queue must not wait for ever.
+// A program may exit with commands pending. Our threads must leave the driver before it shuts down, but a static
+// destructor that waits for its queue must not wait for ever.
 #pragma once
 
 #include "command/queue_hold.hpp"
@@ -9,7 +9,7 @@ namespace clslice::layer {
 /// When a driver may have added exit handlers of its own.
 enum class Moment { after_build, before_command };
 
-/// Has park_for_exit() called at exit, before the driver's own handlers.
+/// Arranges for park_for_exit() to be called at exit, before the driver's own handlers.
 void watch_for_exit(Moment moment = Moment::before_command);
 
 /// The program has asked to be called back, so it may wait for a command without a call that we can see.
@@ -26,7 +26,8 @@ bool is_forked_child();
 /// The same, with one warning. Such a child has none of our threads, so it can hold no command.
 bool must_leave_alone();
 
-/// Around any call that may wait for a held command, or ask about one. It restarts a runtime that was parked.
+/// A scope around any call that may wait for a held command, or ask about one. It restarts a runtime that was stopped
+/// for exit.
 class Waiting {
  public:
   Waiting();

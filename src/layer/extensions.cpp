@@ -19,7 +19,8 @@ namespace {
 
 std::atomic<bool> can_set_unseen{false};
 
-/// Launches that are recorded and replayed cannot be sliced. Without these, a program enqueues them one by one.
+/// Launches that are recorded and replayed cannot be sliced. Without these extensions, a program enqueues them one by
+/// one.
 bool is_hidden(std::string_view extension) {
   return contains(extension, "_command_buffer") || extension == "cl_qcom_recordable_queues";
 }

@@ -37,7 +37,7 @@ class KernelRecord {
   /// What on() last returned, or null.
   std::shared_ptr<Kernel> last_used();
 
-  /// A kernel object of the same code, whose arguments the program cannot change under us.
+  /// A kernel object of the same code, whose arguments the program cannot change.
   KernelHandle private_copy(const std::string& name);
 
  private:

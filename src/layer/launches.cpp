@@ -99,7 +99,7 @@ cl_int route_launch(const LaunchCall& given, QueueRecord& queue, KernelRecord& r
   return hold_in_place(given.call, given.type, queue, verified_request(std::move(launch), geometry, device), geometry);
 }
 
-/// Whatever we cannot vouch for goes to the driver, which then returns its own error, or runs the launch whole.
+/// Anything that we cannot validate goes to the driver, which then returns its own error, or runs the launch whole.
 cl_int enqueue_launch(const LaunchCall& given) {
   std::shared_ptr<Kernel> kernel;
   std::string doubt;

@@ -12,7 +12,7 @@ namespace clslice::layer {
 namespace {
 
 struct Shared {
-  std::atomic<bool> was_offered{false};  // Both a loader and the stand-in may offer a place.
+  std::atomic<bool> was_offered{false};  // Both a loader and the stand-in may try to install the layer.
   std::atomic<bool> is_installed{false};
   std::atomic<Runtime*> runtime{nullptr};
   std::mutex mutex;  // Held while the runtime starts.
@@ -33,7 +33,7 @@ void warn_of_bad_settings(const std::exception& error) noexcept {
   quietly([&] { print_warning(std::string(error.what()) + ". Nothing is sliced until that is corrected"); });
 }
 
-/// Settles which devices the layer takes on, and says whether there are any.
+/// Decides which devices the layer slices on, and returns whether there are any.
 bool is_wanted() {
   try {
     const std::optional<std::string> refusal = choose_scope();
@@ -119,7 +119,7 @@ void warn(const std::string& text) noexcept {
   try {
     if (runtime() != nullptr) first_options().on_warning(text);
   } catch (...) {
-    // There is no caller to give it to.
+    // There is no caller to report it to.
   }
 }
 

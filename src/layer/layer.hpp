@@ -21,10 +21,10 @@ bool is_installed();
 /// Starts the runtime with these options, or if it has started changes its budget and share. Throws Error.
 void configure(const Options& options);
 
-/// Has the runtime start with these options, whenever it does. Returns false if it has started.
+/// Sets the options that the runtime will start with. Returns false if it has already started.
 bool try_preset(const Options& options);
 
-/// Offered each warning that would go to stderr. Returns whether it has taken it.
+/// Is offered each warning that would go to stderr. Returns whether it has handled it.
 using WarningTaker = bool (*)(const std::string&);
 void divert_warnings(WarningTaker take);
 
@@ -60,7 +60,7 @@ void hook(Entry& entry, std::common_type_t<Entry> ours) {
   if (entry != nullptr) entry = ours;
 }
 
-/// For our own records of a call that has succeeded. If they cannot be made, its launches are left to the driver.
+/// Updates our own records of a call that has succeeded. If that fails, the affected launches are left to the driver.
 template <class Action>
 void quietly(const Action& action) noexcept {
   try {
@@ -78,7 +78,9 @@ void hook_counting(DriverTable& table) {
     return (driver().*Retain)(raw);
   });
   hook(table.*Release, [](Raw raw) {
-    Registry<Raw, Record>::get().release(raw);  // First, since the driver may then give the address to another thread.
+    // First, since the driver may then reuse the address for another thread.
+    Registry<Raw, Record>::get().release(raw);
+
     return (driver().*Release)(raw);
   });
 }

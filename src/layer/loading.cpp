@@ -29,8 +29,8 @@ std::string file_holding(const void* address) {
   return address != nullptr && dladdr(address, &place) != 0 ? place.dli_fname : "";
 }
 
-/// A driver that stands behind a loader has the entry by which a loader finds it, or few of the API's own.
-/// The file is read, since a dlopen from a constructor could run other constructors out of their order.
+/// A driver that is used through a loader exports the loader's entry point, or few of the API's functions. The file is
+/// read instead of opened, since a dlopen from a constructor could run other constructors out of order.
 bool is_loaded_driver(const std::string& file) {
   const std::set<std::string> names = read_library_symbols(file).value_or(LibrarySymbols{}).exported;
   return names.count("clIcdGetPlatformIDsKHR") != 0 ||

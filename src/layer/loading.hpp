@@ -9,7 +9,7 @@ void ask_for_layer();
 /// Whether OPENCL_LAYERS names the layer, or the stand-in library is there to load it.
 bool is_layer_expected();
 
-/// Puts OPENCL_LAYERS back as it was, since children are not ours to change.
+/// Restores OPENCL_LAYERS, so that child processes are not affected.
 void withdraw_request();
 
 /// Asks, and makes the first OpenCL call.

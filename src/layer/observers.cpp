@@ -28,7 +28,7 @@ class FailureWarner final : public Observer {
  public:
   void command_ended(const DeviceInfo& /*device*/, const std::string& /*name*/, const Statistics& /*statistics*/,
                      const std::optional<Error>& error) override {
-    // What the program's own event has cancelled is no news to it.
+    // The program already knows about a command that its own failed event has cancelled.
     if (error && error->code() != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) warn(error->what());
   }
 };

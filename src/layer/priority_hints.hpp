@@ -11,7 +11,7 @@ namespace clslice::layer {
 
 inline constexpr const char* priority_hints = "cl_khr_priority_hints";
 
-/// Whether the extension is ours alone on this device. Throws Error.
+/// Whether only clslice, and not the driver, provides the extension on this device. Throws Error.
 bool adds_priority_hints(cl_device_id device);
 
 struct QueueRequest {

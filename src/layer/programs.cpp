@@ -26,7 +26,8 @@ std::vector<cl_device_id> listed_devices(cl_uint count, const cl_device_id* devi
   return count == 0 || devices == nullptr ? std::vector<cl_device_id>{nullptr} : std::vector(devices, devices + count);
 }
 
-/// A build may call back before it returns, and the callback may launch. So what it is given is noted just before that.
+/// A build may call back before it returns, and the callback may launch a kernel. So the build is recorded just before
+/// the callback.
 class NotedBuild {
  public:
   using Note = std::function<void(cl_program)>;
@@ -38,7 +39,8 @@ class NotedBuild {
   template <class Build>
   static void run(Note note, BuildCallback callback, void* data, const Build& build) {
     const auto noted = std::make_shared<NotedBuild>(std::move(note), callback, data);
-    // Whether a driver calls back after refusing differs, so this reference is then left to it.
+    // Drivers differ on whether they call back after refusing a build, so in that case this reference is left to the
+    // callback.
     cl_program program = callback == nullptr ? build(nullptr, nullptr) : build(call_back, new Reference(noted));
     if (program != nullptr) noted->note_once(program);
     std::call_once(noted->once_, [&] { noted->note_ = {}; });  // A refusal must not keep what the note holds.
@@ -79,8 +81,8 @@ Origin origin_of_unit(const ProgramRecord& record, Recipe::Unit unit, bool is_ob
 
 using Builds = std::map<cl_device_id, std::shared_ptr<Program>>;
 
-/// Has the program read while the driver builds it, and while its included files are still there. A build that is
-/// left out is read at its first launch instead.
+/// Starts reading the program while the driver builds it, and while its included files still exist. A build that is
+/// skipped here is read at its first launch instead.
 Builds read_ahead(const ProgramRecord& record, const std::vector<cl_device_id>& devices,
                   const std::optional<Origin>& origin) {
   Builds builds;
@@ -126,7 +128,7 @@ cl_program create_from_source(cl_context context, cl_uint count, const char** st
     for (cl_uint i = 0; i < count; ++i) {
       source.append(strings[i], lengths != nullptr && lengths[i] != 0 ? lengths[i] : std::strlen(strings[i]));
     }
-    // Many programs count the terminator, and the epilogue must not stand behind it.
+    // Many programs include the terminating null in the length, and the epilogue must not come after it.
     source.erase(source.find_last_not_of('\0') + 1);
     Programs::get().add(program, std::make_shared<ProgramRecord>(program, std::move(source)));
   });

@@ -66,8 +66,8 @@ cl_int get_queue_info(cl_command_queue queue, cl_command_queue_info query, std::
 
 // Some drivers finish the queue in its last release, and programs rely on that.
 cl_int release_queue(cl_command_queue queue) {
-  // Such a release would wait for a runtime that is parked, or that a fork has left behind. So the queue stays as it
-  // is.
+  // Such a release would wait for a runtime that is stopped for exit, or that belongs to the parent of a fork. So the
+  // queue is left as it is.
   if (is_parked_for_exit() || is_forked_child()) {
     if (QueueHold::any_is_held()) return CL_SUCCESS;
     Queues::get().release(queue);

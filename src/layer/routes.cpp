@@ -30,7 +30,8 @@ bool must_stay_stoppable(const Call& call, QueueRecord& record) {
   return false;
 }
 
-/// Where gates fail, the caller waits for a held command instead, and so could never set what that waits for.
+/// If the driver has failed the gate test, the caller waits for a held command instead. It could then never set a user
+/// event that the command is waiting for.
 void check_can_wait(ProgramQueue& queue) {
   if (has_unset_user_events() && !queue.device.has_gates(queue.info))
     throw failure(0,

@@ -1,4 +1,5 @@
-// The three ways in which a command of the program's reaches the device. All keep its order, and its event.
+// The three ways in which one of the program's commands reaches the device. All of them preserve its order and its
+// event.
 #pragma once
 
 #include <functional>
@@ -33,24 +34,24 @@ bool is_left_to_driver(const QueueRecord& record);
 /// The program may cancel its jobs. From now on, short commands close behind a job are held too, so that they can be.
 void expect_job_control();
 
-/// To the driver as it is. A call that blocks sleeps first, until the held commands that it depends on have ended. It
-/// then neither spins in the driver, nor holds a lock there that they need.
+/// Passes the call to the driver unchanged. A blocking call first sleeps until the held commands that it depends on
+/// have ended. It then neither spins in the driver, nor holds a lock there that they need.
 cl_int pass_through(const Call& call) noexcept;
 
-/// To the driver too, but paced, for a command whose `cost` is known. Returns nothing if it has to be held. Throws
-/// Error, having enqueued nothing.
+/// Passes a command whose `cost` is known to the driver, but paced. Returns nothing if it has to be held. Throws Error,
+/// in which case nothing was enqueued.
 std::optional<cl_int> send_if_short(const Call& call, QueueRecord& record, const std::string& name,
                                     std::optional<Duration> cost, Time now);
 
-/// To the scheduler, while its place is held. Throws Error, and then the command will not run.
+/// Gives the command to the scheduler, and holds its place. Throws Error, in which case the command will not run.
 cl_int hold_in_place(const Call& call, cl_command_type type, QueueRecord& record, std::unique_ptr<Request> request,
                      const Geometry& geometry);
 
 /// A call that blocks flushes its queue, and what it then sleeps on in the layer may depend on that.
 void flush_before_sleep(const QueueRecord& record);
 
-/// What a blocking call on the queue returns. Our gates always open as if all were well, so a failed slice is reported
-/// here.
+/// The status that a blocking call on the queue returns. Our gates always open with success, so a failed slice is
+/// reported here.
 cl_int after_blocking(QueueRecord& record, std::optional<Count> mark);
 
 }  // namespace clslice::layer

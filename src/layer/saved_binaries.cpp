@@ -108,8 +108,9 @@ Origin origin_of_binary(const Runtime& runtime, std::string_view binary, std::st
   std::unique_lock lock(recent.mutex);
   const std::optional<std::string> generation = recent.generation;
   lock.unlock();
-  // Its record may have been lost. But a binary that the program ships would come back in every generation, and make
-  // all other programs build again each time. So it gets one new generation, and only if that can be noted.
+  // Its record may have been lost, which calls for a new generation. But a binary that ships with the program would
+  // reappear in every generation, and make all other programs rebuild each time. So each binary causes only one new
+  // generation, and only if that fact can be stored.
   if (generation && cache.put(key, encode_origin(unknown), DiskCache::Kind::record)) cache.end_generation(*generation);
   return unknown;
 }

@@ -13,8 +13,8 @@ void remember_binary(const Runtime& runtime, std::string_view binary, const Orig
 /// With an obstacle, if it was not saved under clslice.
 Origin origin_of_binary(const Runtime& runtime, std::string_view binary, std::string_view platform_name);
 
-/// What follows the driver's version. Programs key their caches of binaries on it, so it changes when records are
-/// lost, and those programs then build from source. It is constant within a process.
+/// The text that is appended to the driver's version. Programs key their caches of binaries on it, so it changes when
+/// records are lost, and those programs then build from source. It is constant within a process.
 std::string driver_suffix(const Runtime& runtime);
 
 }  // namespace clslice::layer

@@ -1,5 +1,6 @@
-// Which devices the layer takes on. That is all of them, unless it is in the program only because it is on for the
-// whole session: then it leaves CPU devices alone, since they freeze nothing. See docs/reference/enable.md.
+// Which devices the layer slices on. Normally that is all of them. But if the layer is in the program only because it
+// is enabled for the whole session, it leaves CPU devices alone, since they freeze nothing. See
+// docs/reference/enable.md.
 #pragma once
 
 #include <CL/cl.h>

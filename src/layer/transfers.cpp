@@ -15,7 +15,7 @@ namespace {
 using Side = Transfer::Side;
 using Sizes = const std::size_t*;
 
-// Up to this size a transfer is not even looked at. It takes about a millisecond on the slowest board.
+// A transfer of up to this size goes straight to the driver. It takes about a millisecond on the slowest board.
 constexpr double small_transfer_bytes = 1 << 20;
 constexpr double largest_pixel_bytes = 16;
 
@@ -44,7 +44,7 @@ cl_int route_transfer(const Call& call, const Transfer& given, QueueRecord& reco
   return hold_in_place(call, transfer.type, record, transfer_request(transfer, kind, record.slice_queues), blocks);
 }
 
-/// Whatever we cannot vouch for goes to the driver, which then returns its own error, or runs the transfer whole.
+/// Anything that we cannot validate goes to the driver, which then returns its own error, or runs the transfer whole.
 cl_int enqueue_transfer(const Call& call, const Transfer& transfer) {
   // A driver may wait inside a transfer to or from the host even if it is told not to.
   std::optional<Waiting> waiting;

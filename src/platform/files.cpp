@@ -16,7 +16,7 @@ namespace clslice {
 std::optional<std::string> read_start(const std::filesystem::path& file, std::size_t most_bytes) {
   const Descriptor opened(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
   if (!opened) return std::nullopt;
-  fcntl(opened.get(), F_SETFL, 0);  // Only the opening was not to wait.
+  fcntl(opened.get(), F_SETFL, 0);  // Only the open itself had to be non-blocking.
 
   std::string bytes(most_bytes, '\0');
   std::size_t size = 0;

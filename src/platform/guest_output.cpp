@@ -24,13 +24,13 @@ sigset_t pending_signals() {
   return pending;
 }
 
-/// Takes back a blocked signal that a write has sent to this thread.
+/// Removes a blocked signal that a write has made pending for this thread.
 void withdraw_signal(int signal, const sigset_t& pending_before) {
   const sigset_t wanted = signal_set({signal});
   const timespec no_wait{};
   while (sigtimedwait(&wanted, nullptr, &no_wait) < 0 && errno == EINTR) {
   }
-  // One that the host had pending for this thread has merged with ours, so it is given back.
+  // A signal that the host already had pending for this thread has merged with ours, so it is raised again.
   const sigset_t pending = pending_signals();
   if (sigismember(&pending_before, signal) == 1 && sigismember(&pending, signal) == 0) raise(signal);
 }

@@ -5,11 +5,11 @@
 
 namespace clslice {
 
-/// A named thread that leaves the program's signals to the program's own threads, and that has a stack of its own.
+/// A named thread that blocks all signals, so that they go to the program's own threads, and that maps its own stack.
 ///
 /// In a forked child, glibc moves the stacks that it made for the parent's threads into a cache of 40 MiB, and unmaps
-/// the oldest as soon as that is too full. Mesa's exit handler joins its threads even there, and crashes if their
-/// stacks have gone. A stack that we map ourselves never enters the cache, so it pushes none of theirs out.
+/// the oldest as soon as that is too full. Mesa's exit handler joins its threads even in such a child, and crashes if
+/// their stacks have gone. A stack that we map ourselves never enters the cache, so it evicts none of Mesa's.
 class GuestThread {
  public:
   GuestThread();

@@ -28,7 +28,8 @@ std::optional<struct stat> KeptFile::status() const {
 }
 
 void KeptFile::reopen() const {
-  // The old one goes first: the new one may get its number, and it would then take that for its own and close it.
+  // Close the old descriptor first. The new one may get the same number, and the old object would then mistake it for
+  // its own and close it.
   file_ = Descriptor();
   Descriptor opened = open_to_keep(path_);
   if (const auto found = opened.status(); !found || !identity_.matches(*found)) return;

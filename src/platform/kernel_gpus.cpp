@@ -31,7 +31,7 @@ std::vector<KernelGpu> find_kernel_gpus(const std::filesystem::path& root) {
     KernelGpu& gpu = by_driver[driver];
     if (starts_with(entry.filename().native(), "renderD")) gpu.nodes.push_back(root / "dev/dri" / entry.filename());
   }
-  // A loaded module need not have a GPU, so it counts only where there is nothing better to go by.
+  // A loaded module need not have a GPU, so it counts only if there is no better evidence.
   const bool has_no_cards = entries_of(root / "sys/class/drm").empty();
   for (const std::string module : {"panfrost", "panthor", "amdgpu", "radeon", "i915", "fglrx", "nvidia"}) {
     const bool needs_no_card = module == "fglrx" || module == "nvidia";

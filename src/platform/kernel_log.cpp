@@ -11,19 +11,19 @@ namespace {
 
 constexpr std::size_t longest_message = 512;
 
-// The parts of a report come together, or twice a second while a ring is stuck. A reset takes seconds, and a job
-// that has faulted may then wait out a whole time limit.
+// The messages of one report come together, or twice a second while a ring is stuck. A reset takes seconds, and a job
+// that has faulted may then run until a whole time limit has passed.
 constexpr double seconds_between_parts = 2;
 constexpr double seconds_of_aftermath = 15;
 
-// A handler that a fault calls runs at once. No timer is this short.
+// A time-out handler that a fault calls runs at once. No real timer is this short.
 constexpr double seconds_to_forced_timeout = 0.25;
 
 Incident::Kind kind_of(const LogMessage& message) {
   return message.role == LogMessage::fault ? Incident::Kind::fault : Incident::Kind::timeout;
 }
 
-/// What was learnt first stands, but for the stall, which grows.
+/// The first value of each field is kept, except for the stall, which grows.
 void add_fields(Incident& incident, const LogMatch& match) {
   if (incident.detail.empty()) incident.detail = match.text("detail");
   if (incident.process.empty()) incident.process = match.text("process");
@@ -141,7 +141,7 @@ void LogDecoder::apply(const LogMessage& message, std::string_view driver, const
   add_fields(open_->incident, match);
 }
 
-/// With no times to go by, what follows is taken to follow closely.
+/// If the log has no times, a later message is assumed to follow closely.
 bool LogDecoder::follows_open(std::string_view driver, double within_seconds) const {
   if (!open_ || open_->incident.driver != driver) return false;
   return !seconds_ || !open_->last_seconds || std::abs(*seconds_ - *open_->last_seconds) <= within_seconds;

@@ -18,12 +18,12 @@ struct LogMessage {
   };
 
   enum Trait : unsigned {
-    generic = 1,   ///< Others write the same words, so it counts only after the driver's prefix.
-    burst = 2,     ///< One incident repeats it.
-    echo = 4,      ///< It may be the result of any incident. It is one itself only where there was none.
+    generic = 1,  ///< Others write the same words, so it counts only after the driver's prefix.
+    burst = 2,    ///< One incident repeats it.
+    echo = 4,  ///< It may be the result of any incident, and counts as an incident itself only if there was no other.
     forcing = 8,   ///< A fault that the driver may clear by calling its time-out handler, whose message then follows.
     resets = 16,   ///< The driver always resets the GPU after it, and does not say so.
-    request = 32,  ///< What ran out is the wait for a request to the GPU, and not a job's time limit.
+    request = 32,  ///< What timed out was a request to the GPU, and not a job.
   };
 
   Role role;
@@ -32,7 +32,7 @@ struct LogMessage {
   const char* cause = "";
   unsigned traits = 0;
 
-  /// A driver may report one incident in several parts, in any order. A part that comes again begins the next.
+  /// A driver may report one incident in several parts, in any order. A part that is repeated begins the next incident.
   unsigned part = 0;
 
   bool has(Trait trait) const { return (traits & trait) != 0; }

@@ -27,23 +27,23 @@ struct Profile {
   /// Used where the API, the flags and the variables are all silent.
   Options options;
 
-  /// How long before a slice's predicted end the next is submitted. It covers the launch latency and a late wake-up.
-  /// It is the one latency that a profile gives, so the functions at the end derive the others from it.
+  /// How long before a slice's predicted end the next is submitted. It covers the launch latency and a late wake-up. It
+  /// is the only latency that a profile gives, so the functions at the end derive the others from it.
   Duration lead{0.3};
 
-  /// Whether others' work overtakes a slice that is queued. If not, the lead comes out of the budget.
+  /// Whether other programs' work can overtake a queued slice. If not, slices are shortened by the lead.
   bool queued_slices_yield = false;
 
   /// Whether a slice may start while the last groups of the one before it still run, from a second queue.
   bool overlap = false;
 
-  /// What each launch in a stream keeps the device for, beside its own running time.
+  /// The device time that each launch in a stream takes in addition to its own running time.
   Duration launch_cost{0.02};
 
-  /// A batch of short launches ends at this, where the budget would allow more.
+  /// The longest batch of short launches, if that is less than the budget.
   std::optional<Duration> longest_batch;
 
-  /// A bound on the groups that one compute unit runs at once. The wave is sought below it.
+  /// The most groups that one compute unit runs at once. It limits the search for the size of a wave.
   Count most_groups_per_unit = 32;
 
   /// With `callback`, polling is only a safety net and `poll` can be long.
@@ -66,13 +66,13 @@ struct Profile {
   bool low_priority = false;
   bool kernel_batching = true;
 
-  /// clFlush runs the queue on the calling thread. Such a driver has no locks, and gates cannot be used on it.
+  /// clFlush runs the queue on the calling thread. Such a driver is not thread-safe, and gates cannot be used on it.
   bool flush_blocks = false;
 
   /// clFlush passes over commands that are waiting for an event, and they then need another flush to complete.
   bool flush_skips_waiting = false;
 
-  /// A launch that waits reads its arguments only when it starts, so none of the program's may stand behind a gate.
+  /// A queued launch reads its arguments only when it starts, so none of the program's launches may wait behind a gate.
   bool reads_arguments_late = false;
 
   /// CL_KERNEL_WORK_GROUP_SIZE can be lower than what the kernel can really be launched with.

@@ -138,7 +138,7 @@ ProfileChoice ProfileCatalog::choose(const DeviceInfo& device, const Texts& devi
   std::tuple<bool, int, std::size_t> best{};
   for (const ProfileFile& profile : profiles) {
     const Fit fit = fit_of(profile, device, device_tree);
-    // An amended built-in profile keeps its rank: a change to `mali` must not take a board from `rk3288`.
+    // An amended built-in profile keeps its rank: a user's change to `mali` must not make it win over `rk3288`.
     const std::tuple rank(find_built_in(profile.name) == nullptr, fit.conditions, fit.matched_bytes);
     if (!fit.holds || rank <= best) continue;
     best = rank;

@@ -27,8 +27,8 @@ struct ProfileCatalog {
   /// A file that cannot be used is left out, and is among the problems.
   explicit ProfileCatalog(const std::filesystem::path& folder);
 
-  /// Of the profiles whose conditions all hold: one that the user added, then the one with most conditions, then the
-  /// one that matched most text. Where there is no device tree, a condition on it is passed over.
+  /// Among the profiles whose conditions all hold, prefers one that the user added, then the one with the most
+  /// conditions, then the one that matched the most text. If there is no device tree, conditions on it are ignored.
   ProfileChoice choose(const DeviceInfo& device, const Texts& device_tree) const;
 
   std::vector<ProfileFile> profiles;  ///< By name. A user's replaces the built-in one of its name.

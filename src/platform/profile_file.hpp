@@ -23,7 +23,7 @@ struct Match {
   Texts device_tree;
 };
 
-/// A profile with what only its choice and its readers need.
+/// A profile, with the extra data that is needed only to choose it and to show it.
 struct ProfileFile : Profile, Match {
   enum class Basis { unstated, derived, measured };
 

@@ -5,8 +5,8 @@
 #pragma push_macro("NDEBUG")
 #undef NDEBUG
 #define TOML_ASSERT(condition) static_assert(true)
-// Its test for white space declares the case of most non-ASCII letters unreachable, such as the µ of a bare 500µs.
-// The answer there is no. Version 3.4 renamed the headers.
+// The parser's test for white space marks most non-ASCII letters as unreachable, such as the µ of an unquoted 500µs.
+// The correct answer for them is false. Version 3.4 renamed the headers.
 #if __has_include(<toml++/impl/preprocessor.hpp>)
 #include <toml++/impl/preprocessor.hpp>
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it names a header.

@@ -118,7 +118,8 @@ SystemLimits amdgpu_limits(const path& root) {
   if (!text) return {};
   std::vector<double> times = numbers_in(text);
   if (times.empty() && !text->empty()) return {unknown_watchdog("amdgpu", "ring timeout", file, not_understood(*text))};
-  // All but the newest drivers cut the list at its first comma as they parse it, and sysfs shows what is left.
+  // All but the newest drivers truncate the list at its first comma as they parse it, so sysfs shows only the first
+  // value.
   if (const auto given = given_lockup_timeouts(root); times.size() == 1 && !given.empty()) {
     const std::vector<double> list = numbers_in(given.back().second);
     if (list.size() > 1 && list[0] == times[0]) std::tie(file, times) = std::pair(given.back().first, list);

@@ -45,7 +45,8 @@ void append_to_log(const std::string& line) {
   if (size < 2 * most_log_bytes) write_without_signals(log.get(), line);
   if (size + line.size() < most_log_bytes) return;
 
-  // Of the processes that find the file full, only one may rename it, or its successor would replace it in turn.
+  // Only one of the processes that find the file full may rename it. Otherwise the new, nearly empty file would replace
+  // the old log in turn.
   struct stat named {};
   if (flock(log.get(), LOCK_EX | LOCK_NB) == 0 && stat(newer.c_str(), &named) == 0 && log.identity().matches(named))
     std::rename(newer.c_str(), older.c_str());

@@ -11,7 +11,7 @@
 namespace clslice {
 namespace {
 
-// A set that needs more steps than this is within a hair of full load, and is refused.
+// A set of tasks that needs more steps than this is extremely close to full load, and is refused.
 constexpr int most_steps = 100'000;
 
 class Analysis {
@@ -33,13 +33,14 @@ class Analysis {
   }
 
  private:
-  /// What less urgent work can take out of a stretch of `span`: the turn in flight, and those that keep it alive.
+  /// How much of `span` less urgent work can take: the turn in flight, and the turns that keep that work from starving.
   Duration hindered(Duration span) const {
     const double reliefs = policy_ == Policy::strict_priority ? 0 : reliefs_in(span);
     return hindrance_.blocking * (1 + reliefs);
   }
 
-  // A relief for less urgent work is put off while a deadline is near, but only for so long.
+  // A *relief* is a turn given to less urgent work so that it does not starve. It is postponed while a deadline is
+  // near, but only up to a limit.
   double reliefs_in(Duration span) const {
     const double budgets = span / hindrance_.budget;
     return budgets <= Turns::patience ? 0 : std::ceil(budgets / Turns::patience);

@@ -6,7 +6,7 @@
 
 namespace clslice {
 
-/// A periodic task's needs, or a frame reservation's, which goes before every task.
+/// The device time that a periodic task or a frame reservation needs. A reservation takes precedence over every task.
 struct Demand {
   Duration period{};
   Duration deadline{};
@@ -15,14 +15,15 @@ struct Demand {
   bool is_frame = false;
 };
 
-/// What the engine puts in a release's way.
+/// The delays that the engine itself can impose on a task's release.
 struct Hindrance {
   Duration budget{};
   Duration blocking{};  ///< The longest that less urgent turns which are already on the device can take.
   double share = 1;
 };
 
-/// A sufficient test, for any phases, that no task misses a deadline while other work is less urgent than every task.
+/// Tests that no task can miss a deadline, whatever the tasks' phases, provided that all other work is less urgent than
+/// every task. The test is sufficient but not necessary.
 Admission test_admission(const std::vector<Demand>& demands, Policy policy, const Hindrance& hindrance);
 
 }  // namespace clslice

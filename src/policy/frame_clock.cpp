@@ -15,7 +15,8 @@ void FrameClock::begin(Time now) {
   const double periods = phase_ ? std::round((now - *phase_) / period) : 0;
   if (!phase_ || periods > most_silent_periods) return void(phase_ = now);
 
-  // A mark can be delayed but never hurried. So an early one is believed at once, and a late one hardly.
+  // A begin_frame() call can be delayed, but never comes early. So an early one moves the phase at once, and a late one
+  // moves it only slightly.
   const Time due = *phase_ + periods * period;
   phase_ = now < due || periods == 0 ? now : due + (now - due) * late_gain;
 }

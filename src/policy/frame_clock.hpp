@@ -14,10 +14,11 @@ struct Window {
 
 inline Window earlier(const Window& a, const Window& b) { return b.start < a.start ? b : a; }
 
-/// Predicts a program's frames from its marks.
+/// Predicts a program's frames from the times of its begin_frame() calls.
 class FrameClock {
  public:
-  /// With no mark for so many periods the program has stopped drawing, and nothing is kept free until it marks again.
+  /// After this many periods with no begin_frame(), the program has stopped drawing, and the device is not kept free
+  /// until it starts again.
   static constexpr double most_silent_periods = 8;
 
   FrameClock(Duration its_period, Duration its_length) : period(its_period), length(its_length) {}

@@ -9,7 +9,8 @@ namespace clslice {
 /// One frame of a 60 Hz display. Whatever holds the device for longer makes the desktop stutter.
 inline constexpr Duration display_frame{1000.0 / 60};
 
-/// Slices are sized to end at the budget, so noise takes some of them a little past it. That is not worth a word.
+/// Slices are sized to end at the budget, so noise takes some of them a little past it. That does not count as breaking
+/// it.
 inline bool breaks_budget(Duration slice, Duration budget) { return slice > 1.5 * budget; }
 
 /// Whether the budget counts as kept, when `broken` of `device_time` was in slices that broke it.
@@ -21,7 +22,7 @@ inline bool is_freeze(Duration slice, Duration budget) { return slice > std::max
 /// How far a turn that is still on the device has outlasted its prediction.
 enum class Overrun {
   none,
-  late,     ///< Past what noise or a change of clock explains.
+  late,     ///< Later than noise or a change of clock speed can explain.
   runaway,  ///< Worth telling the user.
   stuck,    ///< Not worth waiting for, even though its result is wanted.
 };

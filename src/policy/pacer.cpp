@@ -9,21 +9,22 @@ constexpr Duration display_period{1000.0 / 60};
 
 }  // namespace
 
-// The debt is kept as busy time, not as a deadline, so that a new share applies to the rest in progress.
+// The rest that is owed is stored as busy time, not as a deadline, so that a change of share also applies to the rest
+// in progress.
 void Pacer::record(Time end, Duration time, double share, Duration room) {
   const Duration rested = std::max(end - time - last_end_, Duration{});
   if (share < 1) {
-    // Waking late is made up for in the next rest, but idleness earns no more than that.
+    // A rest that ran too long shortens the next one, but idle time earns no more credit than one slice's worth.
     unpaid_ = std::max(unpaid_ - rested * share / (1 - share), -time) + time;
   } else {
     unpaid_ = {};
   }
   last_end_ = end;
 
-  // Room after every slice would idle the device half the time where a wave is just over the budget. A frame that is
-  // waiting takes its own turn between two such slices, since none is queued behind another, and that counts as room.
+  // Leaving room after every slice would idle the device half the time when a wave is just over the budget. A waiting
+  // frame runs between two such slices anyway, because neither is queued behind the other, and that gap counts as room.
   unbroken_ = (rested >= room / 2 ? Duration{} : unbroken_) + time;
-  // Not sooner, or the rests lock in just ahead of the frames and are wasted.
+  // If room were left any sooner, the gaps would settle just ahead of the frames, and be wasted.
   room_ = unbroken_ >= display_period - room ? room : Duration{};
 }
 

@@ -7,8 +7,8 @@ namespace clslice {
 /// Decides how long the device rests between slices.
 class Pacer {
  public:
-  /// Accounts for a slice that kept the device busy for `time`, up to `end`. With `room`, the slice had to exceed
-  /// the budget, and the device is left free for so long about once in each period of a display.
+  /// Accounts for a slice that kept the device busy for `time`, up to `end`. A non-zero `room` means that the slice had
+  /// to exceed the budget. The device is then left free for that long about once in each display period.
   void record(Time end, Duration time, double share, Duration room);
 
   /// When the next slice may be submitted.

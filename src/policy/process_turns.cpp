@@ -6,7 +6,7 @@
 namespace clslice {
 namespace {
 
-/// How far the holder may run ahead of an equal.
+/// How much more device time the holder of the turn may have had than a process of equal priority.
 Duration head_start(const Peer& peer) { return std::min(4 * peer.budget, Duration(40)); }
 
 Time joint_rest(const std::vector<Peer>& peers) {
@@ -15,7 +15,7 @@ Time joint_rest(const std::vector<Peer>& peers) {
   return until;
 }
 
-/// Of the `contenders` below `top`, the one that has waited longest, if it is time that one of them had a slice.
+/// The contender with a priority below `top` that has waited longest, if it is time that a lower priority had a slice.
 std::optional<std::size_t> due_for_relief(const std::vector<Peer>& peers, const std::vector<std::size_t>& contenders,
                                           std::int64_t top, Time now) {
   std::optional<std::size_t> neediest;
@@ -77,13 +77,13 @@ Duration served_on_joining(const Peer& newcomer, const std::vector<Peer>& others
     if (other.priority == newcomer.priority && other.wants_turn != 0)
       least = std::min(least.value_or(other.served), other.served);
   }
-  // More than a head start, so that one who needs little gets the very next slice.
+  // This is more than a head start, so that a process that needs little time gets the very next slice.
   const Duration reach = 2 * head_start(newcomer);
   return least ? std::clamp(newcomer.served, *least - reach, *least + reach) : newcomer.served;
 }
 
 Time rest_after(const std::vector<Peer>& peers, Time end, Duration time, double share) {
-  // Starting late or early is made up for, by one rest at most.
+  // The next rest compensates for a slice that started late or early, by at most the length of one rest.
   const Duration rest = time * (1 - share) / share;
   return std::clamp(joint_rest(peers) + time + rest, end, end + 2 * rest);
 }

@@ -1,4 +1,5 @@
-// Whose turn it is among the engines that share a device. Each works it out for itself, from what all have published.
+// Decides whose turn it is among the engines that share a device. Each engine computes this for itself, from what all
+// of them have published.
 #pragma once
 
 #include <array>
@@ -17,16 +18,16 @@ struct Peer {
   double share = 1;
   std::int64_t priority = 0;    ///< A Priority.
   std::int64_t wants_turn = 0;  ///< 0 or 1.
-  Duration served{};            ///< Device time. It is compared only among equals.
-  Time waits_since{};           ///< Its last slice, or its coming to want one.
+  Duration served{};            ///< The device time that it has had. This is compared only between equal priorities.
+  Time waits_since{};           ///< The time of its last slice, or when it began to want one.
   Time expected_until{};        ///< It is likely to want a turn by then, so lower priorities should not take one.
-  Time rests_until{};           ///< Binds all whose share is below 1.
+  Time rests_until{};           ///< Applies to every engine whose share is below 1.
   std::array<Window, 2> frames{};
 
   bool is_in_range() const;
 };
 
-/// Lower priorities get one slice between them each time that they have been passed over for this long.
+/// Each time that the lower priorities have been passed over for this long, one of them gets a slice.
 inline constexpr Duration longest_passing_over{200};
 
 struct NextPeer {
@@ -34,18 +35,18 @@ struct NextPeer {
   Time from{};
 };
 
-/// By priority, and among equals the least served, though `holder` keeps the turn for a few slices more, since handing
-/// it over leaves the device idle. Empty if nobody wants it.
+/// Chooses the highest priority, and among equals the engine that has had least device time. But `holder` keeps the
+/// turn for a few more slices, since handing it over leaves the device idle. Empty if nobody wants the turn.
 std::optional<NextPeer> next_peer(const std::vector<Peer>& peers, std::optional<std::size_t> holder, Time now);
 
-/// What `newcomer` counts as having been served when it joins `others`. Its past earns or costs it a few slices at
-/// most.
+/// The device time that `newcomer` is deemed to have had when it joins `others`. Its past use gains or loses it a few
+/// slices at most.
 Duration served_on_joining(const Peer& newcomer, const std::vector<Peer>& others);
 
-/// Until when the limited processes rest after a slice that one of them ran up to `end`.
+/// Until when the processes with a share below 1 must rest, after one of them ran a slice up to `end`.
 Time rest_after(const std::vector<Peer>& peers, Time end, Duration time, double share);
 
-/// The next of their frames, or the one in progress.
+/// The peers' next reserved frame, or the one in progress.
 Window next_frame_of(const std::vector<Peer>& peers, Time now);
 
 }  // namespace clslice

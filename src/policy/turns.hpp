@@ -20,10 +20,11 @@ bool outranks(Policy policy, const Rank& a, const Rank& b);
 /// had least device time goes next.
 class Turns {
  public:
-  /// After so many budgets of being passed over, less urgent work gets a turn, unless that would endanger a deadline.
+  /// After being passed over for this many budgets, less urgent work gets a turn, unless that would endanger a
+  /// deadline.
   static constexpr double patience = 50;
 
-  /// After so many, it gets one regardless.
+  /// After this many budgets, it gets a turn regardless.
   static constexpr double utmost_patience = 500;
 
   class Account {
@@ -39,7 +40,7 @@ class Turns {
   struct Choice {
     std::size_t index = 0;
     bool passes_over = false;  ///< Some contender lost by rank.
-    bool is_relief = false;    ///< It is itself outranked, and has waited long enough.
+    bool is_relief = false;    ///< The chosen one is outranked, but has waited so long that it gets a turn.
   };
 
   /// `contenders` is not empty.

@@ -42,7 +42,7 @@ DriverProcess::~DriverProcess() {
   close(socket_);
   if (process_ <= 0) return;
   kill(process_, SIGKILL);
-  // One that is stuck inside a kernel driver cannot die, and must not hold us too.
+  // A child that is stuck inside a kernel driver cannot be killed, and must not block us too.
   for (int tries = 0; tries < 200 && waitpid(process_, nullptr, WNOHANG) == 0; ++tries) usleep(5000);
 }
 

@@ -9,7 +9,7 @@
 
 namespace clslice {
 
-/// A process that talks to a driver for us, so that the driver's crash or hang is only an error here.
+/// A child process that calls a driver for us, so that a crash or hang in the driver becomes an ordinary error here.
 class DriverProcess {
  public:
   /// The child's end of the socket between the two.

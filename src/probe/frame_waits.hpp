@@ -16,8 +16,8 @@ class FrameWaits {
 
   Duration period() const { return period_; }
 
-  /// Records a frame that ended `wait` after it was due, and the frames that fell due meanwhile, which ended with it.
-  /// Returns how many frames that is.
+  /// Records a frame that ended `wait` after it was due, and the frames that became due meanwhile, which count as
+  /// ending with it. Returns how many frames that is.
   std::uint64_t record(Duration wait);
 
   std::uint64_t frames() const { return frames_; }

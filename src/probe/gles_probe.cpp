@@ -10,7 +10,7 @@ namespace clslice {
 namespace {
 
 constexpr Duration patience_for_start{15'000};
-constexpr Duration patience_for_frame{600'000};  // A whole launch holds it up for as long as that runs.
+constexpr Duration patience_for_frame{600'000};  // A whole launch delays a frame for as long as it runs.
 
 std::function<void()> frames_program(const std::string& family) {
   std::error_code ignored;

@@ -76,7 +76,7 @@ bool DiskCache::put(const std::string& key, const std::string& value, Kind kind)
 
 std::chrono::system_clock::time_point DiskCache::written_at([[maybe_unused]] const std::string& key) const {
 #ifdef STATX_BTIME
-  // Each put makes a new file, and each get changes all of its other times.
+  // The birth time is used, since each put() makes a new file, and each get() changes all of the file's other times.
   struct statx file {};
   if (statx(AT_FDCWD, file_of(key, Kind::result).c_str(), 0, STATX_BTIME, &file) == 0 &&
       (file.stx_mask & STATX_BTIME) != 0) {
@@ -87,7 +87,8 @@ std::chrono::system_clock::time_point DiskCache::written_at([[maybe_unused]] con
   return {};
 }
 
-/// No entry is written before the generation is, so entries with none are from before there were generations.
+/// The generation is written before any entry, so a folder with entries and no generation is from a release that had no
+/// generations.
 bool DiskCache::make_folder() const {
   if (folder_.empty()) return false;
   std::error_code error;

@@ -8,9 +8,9 @@
 
 namespace clslice {
 
-/// A map from bytes to bytes that outlives the process. Its values are run as code, so it is used only if the folder
-/// is the user's own and closed to others. Nothing here throws or reports: a damaged, full or read-only cache just
-/// misses. Any number of threads and processes may use one folder at once.
+/// A persistent map from bytes to bytes. Its values are run as code, so it is used only if the folder belongs to the
+/// user and is closed to others. Nothing here throws or warns: a damaged, full or read-only cache just misses. Any
+/// number of threads and processes may use one folder at once.
 class DiskCache {
  public:
   static constexpr std::uintmax_t default_capacity = 256U << 20U;
@@ -18,7 +18,8 @@ class DiskCache {
   /// `setting` is the cache option: a folder, "off", or unset for the user's cache folder.
   explicit DiskCache(const std::optional<std::string>& setting, std::uintmax_t capacity = default_capacity);
 
-  /// A record cannot be made again from its key. It is evicted last, and its eviction ends the generation.
+  /// A result can be computed again from its key, but a record (such as the source of a binary) cannot. Records are
+  /// evicted last, and evicting one ends the generation.
   enum class Kind { result, record };
 
   std::optional<std::string> get(const std::string& key, Kind kind = Kind::result) const;
@@ -30,11 +31,11 @@ class DiskCache {
   /// When a result was put. The epoch if the file system does not say.
   std::chrono::system_clock::time_point written_at(const std::string& key) const;
 
-  /// A word that changes when records are lost, as when the folder is emptied. It is empty for a cache that is off or
-  /// cannot be made, and for one from before there were generations.
+  /// An identifier that changes whenever records are lost, as when the folder is emptied. It is empty if the cache is
+  /// off or cannot be created, or was written by a release that had no generations.
   std::string generation() const;
 
-  /// Starts a new one, unless another process has already ended this one.
+  /// Starts a new generation, unless another process has already ended the given one.
   void end_generation(const std::string& ended) const;
 
  private:

@@ -27,7 +27,7 @@ Suspend suspend_mode(const SuspendRules& rules, const std::string& name) {
   return found != rules.kernels.end() ? found->second : rules.others;
 }
 
-// A group cannot be cut, and a CPU runs its items in turn, so there a smaller one keeps more budgets in reach.
+// A CPU runs a group's items one after another, so smaller groups there make smaller budgets achievable.
 constexpr Count usual_items_on_gpu = 256;
 constexpr Count usual_items_on_cpu = 64;
 

@@ -21,9 +21,10 @@ struct KernelTraits {
   bool is_sampled;       ///< Each slice of a large launch should sample the whole range.
   bool ignores_groups;   ///< Its results are the same with any local size, even one that changes within a launch.
 
-  /// The best way of cutting this launch that has not been refused. It may not have settled yet, so ask again until it
-  /// has. It is never null: a launch that must run whole gets a slicer that says why. With `loses_by_rows`,
-  /// a kernel that needs a twin in any case gets the prelude's, which cuts any number of groups.
+  /// The best way of cutting this launch that has not been refused. The slicer may not have settled (finished its
+  /// preparation) yet, so ask again until it has. It is never null: a launch that must run whole gets a slicer that
+  /// says why. With `loses_by_rows`, a kernel that needs a twin anyway gets the prelude's, which can cut at any group
+  /// and not only at whole rows.
   std::shared_ptr<Slicer> slicer_for(const Geometry& launch, bool loses_by_rows) const;
 
   /// For a kernel that may suspend. It may not have settled yet, and may then have an obstacle.

@@ -10,7 +10,8 @@
 
 namespace clslice {
 
-/// Every definition that a program gives its macros, in any branch. Only the driver knows which of them hold.
+/// Every definition that a program gives its macros, in any #if branch. Only the driver knows which of them are in
+/// effect.
 class MacroTable {
  public:
   struct Definition {
@@ -44,7 +45,7 @@ class MacroTable {
   std::size_t work_ = 0;
 };
 
-/// With one space wherever there was any.
+/// The tokens as text, with one space wherever there was white space.
 std::string spelling_of(const SourceTokens& tokens);
 
 }  // namespace clslice

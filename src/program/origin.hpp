@@ -15,7 +15,8 @@ struct Origin {
   /// Why it can have no twin, and the remedy. Always set where there is no recipe.
   std::string obstacle;
 
-  /// FileSnapshot's, from the time of the build. Facts and twins are used only if they come from files that give this.
+  /// The FileSnapshot fingerprint from the time of the build. Facts and twins are used only if they come from files
+  /// that still give this fingerprint.
   std::string fingerprint;
 
   std::string working_folder{};  ///< At the build. Empty for the present one.

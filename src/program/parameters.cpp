@@ -63,7 +63,7 @@ Error argument_error(int code, const Parameter& parameter, const Arguments::Entr
                    parameter.spelling, wanted);
 }
 
-/// Of bytes that are no handle that we know. They may still be one that an extension has made.
+/// For bytes that match no handle that we know. They may still be a handle that an extension has made.
 bool may_be_pointer(std::string_view bytes) {
   constexpr std::uintptr_t first_page = 4096;
   const auto address = from_bytes<std::uintptr_t>(bytes);

@@ -120,7 +120,7 @@ Recipe Program::recipe_of(const std::string& source) const {
   return {{{source, facts_.twin_options, {}}}, std::nullopt};
 }
 
-// Empty for plain offsets, which need only the self-test.
+// Returns an empty handle for the offsets route, which needs only the self-test.
 ProgramHandle Program::build_twin(const Slicer& slicer, const KernelFacts* kernel) const {
   cl_context context = context_.get();
   if (!toolchain_.passes_self_test(context, slicer.layout() ? Route::prelude : Route::offsets))

@@ -12,8 +12,8 @@
 namespace clslice {
 
 /// One build of a program for one device: its facts, and the slicers of its launches. It holds no reference to the
-/// original, which its owner stays free to release or rebuild. Thread-safe. No member blocks, unless the runtime has no
-/// threads: facts and new slicers settle later.
+/// original, so its owner remains free to release or rebuild that. Thread-safe. No member blocks, unless the runtime
+/// has no threads: facts and new slicers become ready later, in the background.
 class Program : public std::enable_shared_from_this<Program> {
  public:
   /// Past this many layouts of one source, a launch that fits none of them cannot use the prelude.
@@ -26,14 +26,16 @@ class Program : public std::enable_shared_from_this<Program> {
   /// Why there is no compiler to read it. Empty if there is one, or it has no source.
   std::string compiler_absence() const { return origin_.has_source() ? toolchain_.why_unreadable(origin_) : ""; }
 
-  // By its text alone, for where there are no facts.
+  // Judged from the source text alone, for a program with no facts.
   bool may_wait_across_groups() const { return may_wait_across_groups_; }
   bool has_marked_loops() const { return has_marked_loops_; }
 
-  /// Has it read when the programs before it have been, unless it is gone by then.
+  /// Queues the program to be read in the background. It is skipped if it has been destroyed by the time its turn
+  /// comes.
   void read_ahead();
 
-  /// Null until it has been read. Asking lets it pass the programs that are waiting to be read ahead.
+  /// Null until the program has been read. Calling this moves it ahead of the programs that are only queued by
+  /// read_ahead().
   const ProgramFacts* facts();
 
   std::shared_ptr<Slicer> offset_slicer();
@@ -42,7 +44,7 @@ class Program : public std::enable_shared_from_this<Program> {
 
   std::shared_ptr<Slicer> rewritten_slicer(const KernelFacts& kernel);
 
-  /// Its twin holds that kernel alone, or with a null the whole program. `route` is prelude or suspended.
+  /// The twin holds `kernel` alone, or the whole program if that is null. `route` is prelude or suspended.
   std::shared_ptr<Slicer> prelude_slicer(const Geometry& launch, const KernelFacts* kernel,
                                          Route route = Route::prelude);
 
@@ -59,7 +61,7 @@ class Program : public std::enable_shared_from_this<Program> {
   const bool may_wait_across_groups_ = !origin_.recipe || origin_.recipe->may_wait_across_groups();
 
   std::atomic<bool> is_asked_for_{false};
-  std::atomic<bool> has_reader_{false};  // Whoever sets it writes the facts, and then sets the next.
+  std::atomic<bool> has_reader_{false};  // The thread that sets this writes the facts, and then sets the next flag.
   std::atomic<bool> is_read_{false};
   ProgramFacts facts_;
   std::string environment_options_;  // Those that the facts were read with.

@@ -8,7 +8,7 @@
 
 namespace clslice {
 
-/// All that the driver was given to make a program, but for files that it read by itself.
+/// Everything that the driver was given to build a program, except the files that it read by itself.
 struct Recipe {
   struct Unit {
     std::string source;
@@ -21,13 +21,13 @@ struct Recipe {
   /// Set if the units were compiled and linked. Otherwise there is one, made by clBuildProgram.
   std::optional<std::string> link_options;
 
-  /// Whether building it again may give other code, because it includes files or reads the date. Errs towards yes.
+  /// Whether building it again may give different code, because it includes files or uses the date. If in doubt, true.
   bool may_change() const;
 
   bool allows_non_uniform_groups() const;
 
-  /// Whether its groups might wait for one another, which takes an atomic's result, a volatile or a fence. Errs towards
-  /// yes.
+  /// Whether its groups might wait for one another, which needs an atomic's result, a volatile access or a fence. If in
+  /// doubt, true.
   bool may_wait_across_groups() const;
 
   /// Whether its own text shows a use of cl/resumable.h.

@@ -21,7 +21,7 @@ inline SelfTestResult run_self_tests(cl_context context, cl_device_id device) {
   return {run_self_test(context, device, Route::prelude), run_self_test(context, device, Route::offsets)};
 }
 
-/// A result holds only for this source.
+/// A stored result is valid only for this source.
 std::string self_test_source();
 
 }  // namespace clslice

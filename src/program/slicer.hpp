@@ -11,8 +11,8 @@
 
 namespace clslice {
 
-/// One way of running launches in slices. It is prepared on the build thread. Until is_settled(), nothing but route()
-/// and layout() may be read.
+/// One way of running launches in slices: a route, and its twin if it needs one. It is prepared on the build thread,
+/// and is *settled* once that has succeeded or failed. Until is_settled(), only route() and layout() may be called.
 class Slicer {
  public:
   explicit Slicer(Route route) : route_(route) {}
@@ -23,7 +23,7 @@ class Slicer {
   /// Set for a twin behind the prelude. The other routes cut boxes, by real offsets.
   const std::optional<Layout>& layout() const { return layout_; }
 
-  /// Exactly one of these two is called, once. With `has_spare_dimension`, the twin ignores the third one.
+  /// Exactly one of these two is called, once. `has_spare_dimension` says that the twin ignores the third dimension.
   void settle(ProgramHandle twin, bool has_spare_dimension);
   void refuse(std::string obstacle);
 
@@ -38,7 +38,8 @@ class Slicer {
     return layout_ ? layout_->slice(launch, position, limit) : offset_slice(launch, position, limit);
   }
 
-  /// What to enqueue for `slice`. An offset in a spare dimension makes the first slice look like all others.
+  /// The range to enqueue for `slice`. If there is a spare dimension it gets a non-zero offset, so that the driver does
+  /// not compile the kernel again for the first slice's zero offset.
   Geometry enqueued_range(Geometry slice) const;
 
   /// The kernel to enqueue in place of `original`. For the dispatch thread only, which sets its arguments.

@@ -53,7 +53,8 @@ std::string without_comments(std::string_view source) {
   return text;
 }
 
-/// Keeps braces balanced where each branch of an #if opens or closes one of its own, such as two heads for one loop.
+/// Keeps braces balanced where each branch of an #if opens or closes a brace of its own, such as two alternative
+/// headers for one loop.
 class Branches {
  public:
   void note_code(std::string_view line) {

@@ -16,7 +16,7 @@ std::string Toolchain::cache_key(const char* kind, const std::string& subject) c
                       std::to_string(sizeof(void*)), subject});
 }
 
-// A driver whose flush blocks has no locks, and the program may be inside it.
+// A driver whose flush blocks is not thread-safe, and the program may be inside it.
 void Toolchain::post_ahead(std::function<void()> task) const {
   if (!profile_.flush_blocks) services_.post_ahead(std::move(task));
 }
@@ -47,7 +47,7 @@ bool Toolchain::passes_self_test(cl_context context, Route route) {
   const std::lock_guard lock(self_test_mutex_);
   if (const auto known = self_test_results_.find(route); known != self_test_results_.end()) return known->second;
 
-  // Only a pass is stored, so that a passing fault cannot turn slicing off for good.
+  // Only a pass is stored, so that a temporary fault cannot turn slicing off permanently.
   const std::string key = cache_key("self-test", name_of(route) + self_test_source());
   if (cache_.get(key)) return self_test_results_[route] = true;
   const bool has_passed = services_.self_test(context, device_.id, route);
@@ -74,7 +74,7 @@ ProgramHandle Toolchain::build_cached(cl_context context, const Recipe& recipe, 
     try {
       return program_from_binary(context, device_.id, *binary, recipe.link_options ? "" : recipe.units[0].options);
     } catch (const Error&) {
-      // The driver no longer takes it. Building again replaces it.
+      // The driver no longer accepts the cached binary. Building again replaces it.
     }
   }
   ProgramHandle twin = build_recipe(context, device_.id, recipe);

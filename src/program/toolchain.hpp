@@ -25,7 +25,7 @@ class Toolchain {
   using SelfTest = std::function<bool(cl_context, cl_device_id, Route)>;
   using Read = std::function<ProgramFacts(cl_context, const BuiltProgram&)>;
 
-  /// What its owner lends it.
+  /// The functions that the owner provides.
   struct Services {
     const DiskCache& cache;
     Post post;
@@ -43,10 +43,10 @@ class Toolchain {
   /// Runs `task` on the build thread, and wakes the engine after it.
   void post(std::function<void()> task) const { services_.post(std::move(task)); }
 
-  /// The same on the thread for work that no launch waits for yet. It may drop the task.
+  /// The same, on the thread for work that no launch is waiting for yet. The task may be dropped.
   void post_ahead(std::function<void()> task) const;
 
-  /// Empty if read() is worth calling. It does not block.
+  /// Why the program cannot be read, or empty if read() is worth calling. It does not block.
   std::string why_unreadable(const Origin& origin) const;
 
   ProgramFacts read(cl_context context, const Origin& origin) noexcept;
@@ -63,8 +63,8 @@ class Toolchain {
   /// Builds a twin that the compiler process wrote, through the disk cache.
   ProgramHandle build_rewritten(cl_context context, Recipe twin) const;
 
-  /// Builds `original` behind the prelude, through the disk cache. Throws unless that is the same program as the one
-  /// that was built when its files had this `fingerprint`.
+  /// Builds `original` with the prelude in front, through the disk cache. Throws unless the result is the same program
+  /// as the one that was built when its files had this `fingerprint`.
   ProgramHandle build_twin(cl_context context, const Recipe& original, const std::string& fingerprint,
                            const Layout& layout) const;
 

@@ -45,7 +45,7 @@ bool reads_raw_ids(std::string_view word) {
 }
 
 void check_words(const SourceTokens& tokens) {
-  std::string literal;  // Neighbouring strings are one.
+  std::string literal;  // Adjacent string literals are joined.
   for (const SourceToken& token : tokens) {
     if (token.text[0] == '"') {
       constexpr std::size_t longest_part = 32;
@@ -64,7 +64,7 @@ void check_words(const SourceTokens& tokens) {
     if (is_among(word, {"__DATE__", "__TIME__", "__TIMESTAMP__"})) {
       throw failure(0, "its program uses {}, which a twin would not share", word);
     }
-    // The epilogue finds a macro that is changed, unless it is put back.
+    // The epilogue detects a macro that has been changed, but not one that has been restored afterwards.
     if (!literal.empty() && (is_replaced_by_prelude(word.substr(1)) || contains(word, "pop_macro(\\\"get_"))) {
       throw failure(0, "its program may save and restore a work-item function as a macro");
     }
@@ -131,7 +131,7 @@ bool declares_variable(const Outline& outline) {
 bool is_opening(std::string_view word) { return is_among(word, {"(", "[", "{"}); }
 bool is_closing(std::string_view word) { return is_among(word, {")", "]", "}"}); }
 
-/// Whether the declaration from `at` on is one of a variable. It leaves `at` behind it.
+/// Whether the declaration that starts at `at` declares a variable. It advances `at` past the declaration.
 bool scan_declaration(const SourceTokens& tokens, std::size_t& at) {
   Outline outline;
   int depth = 0;

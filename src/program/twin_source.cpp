@@ -55,7 +55,8 @@ Recipe twin_recipe(Recipe original, const Layout& layout) {
   return original;
 }
 
-// Its macros are expanded, and its range queries read the launch from an argument. That leaves these two functions.
+// The twin's macros are already expanded, and its range queries read the launch from an argument, so only these two
+// functions could notice.
 bool ignores_third_dimension(std::string_view twin_source) {
   const SourceTokens tokens = tokens_of(twin_source);
   const auto is = [&](std::size_t at, std::string_view text) { return at < tokens.size() && tokens[at].text == text; };

@@ -125,7 +125,7 @@ class IncludeFollower {
     } while (!picks.empty());
   }
 
-  /// A name that is found nowhere stands in a branch that is not taken, or is one of the driver's own headers.
+  /// A file that is found nowhere is included in a branch that is not taken, or is one of the driver's own headers.
   void look_for(const std::string& name, const fs::path& own_folder) {
     look_at(own_folder / name);
     for (const fs::path& folder : folders_) look_at(folder / name);
@@ -205,7 +205,7 @@ bool FileSnapshot::is_untouched_since(std::chrono::system_clock::time_point time
   return std::all_of(paths.begin(), paths.end(), [&](const fs::path& path) {
     struct stat file {};
     if (lstat(path.c_str(), &file) == 0) return is_older(file) && (stat(path.c_str(), &file) != 0 || is_older(file));
-    // A removal shows on the folder. The working folder is let off, since programs write their results there.
+    // A removal changes the folder's time. The working folder is not checked, since programs write their results there.
     return stat(path.parent_path().c_str(), &file) != 0 || is_older(file);
   });
 }

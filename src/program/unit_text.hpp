@@ -1,5 +1,6 @@
-// All the text that a driver may have read for a program. Includes are followed in every branch, with every definition
-// of the macros that name them, and in every folder that might be searched. So there may be too much, never too little.
+// All the text that a driver may have read for a program. Includes are followed in every #if branch, with every
+// definition of the macros that name them, and in every folder that might be searched. So the result may include too
+// much, but never too little.
 #pragma once
 
 #include <chrono>
@@ -35,7 +36,7 @@ std::string fingerprint_of(const std::vector<UnitText>& units);
 struct FileSnapshot {
   FileSnapshot(const Recipe& recipe, std::string_view platform_name);
 
-  /// If so, the fingerprint also holds for a build that was not seen, but came after `time`.
+  /// If true, the fingerprint is also valid for a build that clslice did not see, provided that it came after `time`.
   bool is_untouched_since(std::chrono::system_clock::time_point time) const;
 
   std::string fingerprint;

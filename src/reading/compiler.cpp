@@ -41,7 +41,7 @@ std::filesystem::path usual_compiler_path() {
 
 }  // namespace
 
-// The compiler holds itself to less, and then says why it gave up. These stop one that does not.
+// The compiler enforces lower limits on itself, and then says why it gave up. These stop a compiler that fails to.
 ProcessLimits Compiler::default_limits() {
   return {std::chrono::seconds(30), std::uint64_t{2} << 30U, most_message_bytes};
 }

@@ -59,7 +59,8 @@ std::string run_hidden(const std::string& program, std::string_view input, const
   if (stop) throw failure(0, "was stopped");
   if (is_under_valgrind()) throw failure(0, "cannot be started under Valgrind");
 
-  // The keeper cannot allocate, so it gets room for the most. Only the pages that it writes take any memory.
+  // The keeper cannot allocate, so it is given room for the largest allowed output. Only the pages that it writes take
+  // any memory.
   const std::size_t capacity = limits.output_bytes + 1;
   void* const room =
       mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

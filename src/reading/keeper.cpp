@@ -1,6 +1,6 @@
-// The keeper runs in the host's memory with the calling thread's thread-local storage, and is no thread of the C
-// library's. So its functions take no lock, allocate nothing, and call only syscall(), which no sanitizer and no
-// preloaded library steps into.
+// The keeper runs in the host's memory with the calling thread's thread-local storage, and the C library does not know
+// of it as a thread. So its functions take no lock, allocate nothing, and call only syscall(), which no sanitizer or
+// preloaded library intercepts.
 
 #include "reading/keeper.hpp"
 
@@ -170,7 +170,7 @@ CLSLICE_IN_KEEPER std::size_t pass_bytes(pollfd& pipe, long call, const char* by
   return 0;
 }
 
-/// It stays a zombie, so that its group's id cannot pass to another.
+/// The program is left as a zombie, so that its process group's id cannot be reused.
 CLSLICE_IN_KEEPER bool has_exited(int program) {
   siginfo_t found;
   found.si_pid = 0;
@@ -234,7 +234,8 @@ std::unique_ptr<Shared> share(KeeperJob& job) {
   return shared;
 }
 
-/// Its process id, or -1. It inherits a full mask, so none of the host's handlers can run in it.
+/// Returns the keeper's process id, or -1. It starts with all signals blocked, so none of the host's handlers can run
+/// in it.
 int start_keeper(Shared& shared, int flags, std::atomic<int>* is_alive) {
   sigset_t all;
   sigset_t host_mask;
@@ -283,8 +284,8 @@ void run_forked(KeeperJob& job) {
 }  // namespace keeper
 
 void run_keeper(KeeperJob& job) {
-  // The kernel clears `is_alive` when the keeper has let go of our memory. A debugger of the host would take it for a
-  // thread, if it were traced.
+  // The kernel clears `is_alive` when the keeper no longer uses our memory. It is untraced, or a debugger of the host
+  // would mistake it for a thread.
   const auto shared = keeper::share(job);
   std::atomic<int> is_alive{1};
   const int process = keeper::start_keeper(*shared, CLONE_VM | CLONE_CHILD_CLEARTID | CLONE_UNTRACED, &is_alive);

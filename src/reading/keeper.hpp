@@ -1,11 +1,11 @@
-// The keeper is the process between the host and a program that the host must not see.
+// The keeper is a process that stands between the host program and a helper program that the host must not notice.
 //
-// A child that was cloned with no exit signal raises no SIGCHLD, and wait() passes over it. But exec undoes that, so
-// such a child cannot be the program. It stays as the program's parent instead, until it has reaped it.
+// A child that is cloned with no exit signal raises no SIGCHLD, and wait() ignores it. But exec undoes that, so such a
+// child cannot itself be the helper. It acts as the helper's parent instead, until it has reaped the helper.
 //
-// It shares the host's memory and has descriptors of its own. So it does all the input and output itself, straight
-// from and to the caller's buffers, and the host holds no pipe that it could close, leak to a child, or be signalled
-// by.
+// The keeper shares the host's memory, but has its own descriptors. So it does all the input and output itself,
+// directly from and to the caller's buffers, and the host holds no pipe that it could close, leak to a child, or get a
+// SIGPIPE from.
 #pragma once
 
 #include <array>
@@ -23,7 +23,7 @@ struct KeeperJob {
   const char* input = nullptr;
   std::size_t input_size = 0;
   char* output = nullptr;
-  std::size_t output_capacity = 0;  ///< Filling it counts as too much.
+  std::size_t output_capacity = 0;  ///< Output that fills it is treated as too long.
   std::uint64_t memory_bytes = 0;
   std::int64_t most_nanoseconds = 0;
   const std::atomic<bool>* stop = nullptr;

@@ -9,7 +9,7 @@
 namespace clslice {
 namespace {
 
-/// For one probe, and for one table. A table that would pass it starts afresh.
+/// The limit for one probe, and for one table. A table that would exceed it starts afresh.
 constexpr std::size_t most_macro_names = 8192;
 
 // A table is stored as a question that holds nothing else.

@@ -11,7 +11,7 @@ namespace clslice {
 /// For the disk cache: different for each device and driver, and whatever else changes what its compiler defines.
 std::string compiler_identity(const DeviceInfo& device);
 
-/// Whether `macros` says all that is asked about this name.
+/// Whether `macros` answers everything that is asked about this name.
 bool is_settled_by(const DriverMacros& macros, const MacroNames::value_type& asked);
 
 /// What one device's driver has said of its macros, under each set of options, in this process or an earlier one.
@@ -20,8 +20,8 @@ class KnownMacros {
  public:
   KnownMacros(const DeviceInfo& device, const DiskCache& cache) : device_(device), cache_(cache) {}
 
-  /// All that is known to hold for every unit of `recipe`, which settles at least `wanted`. It builds a probe only for
-  /// names that are new. Throws Error.
+  /// Everything that is known to hold for every unit of `recipe`, which answers at least `wanted`. It builds a probe
+  /// only for names that are new. Throws Error.
   DriverMacros settle(cl_context context, const Recipe& recipe, const MacroNames& wanted);
 
  private:

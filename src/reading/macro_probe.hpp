@@ -1,5 +1,5 @@
-// Asking the driver's preprocessor about names. The probe is a program of empty kernels whose names spell the answers
-// in bits, so it is only built, never launched, and OpenCL 1.1 can read it.
+// Asks the driver's preprocessor about macros. The *macro probe* is a program of empty kernels whose names encode the
+// answers as bits. It is only built, never launched, and reading it needs only OpenCL 1.1.
 #pragma once
 
 #include <CL/cl.h>
@@ -23,8 +23,8 @@ MacroNames well_known_macros();
 /// the value of one fails, and some drivers then print their count of errors to the program's stderr.
 bool may_be_whole_number(std::string_view name);
 
-/// A recipe with no source, built as `unit` of `program` is, less the options that cannot change what the driver
-/// defines: paths, warnings, and the program's own macros. So most of a host's programs share one.
+/// A recipe with no source and with the options of `unit`, except those that cannot change what the driver defines:
+/// paths, warnings, and the program's own macros. So most of a host's programs share one probe.
 Recipe probe_recipe(const Recipe& program, const Recipe::Unit& unit);
 
 /// Builds a probe, and blocks. Throws Error.

@@ -13,7 +13,7 @@
 namespace clslice {
 namespace {
 
-/// Each round can only uncover the names in branches that the last one opened.
+/// Each round can only discover the macros in #if branches that the previous round enabled.
 constexpr int most_macro_rounds = 8;
 
 bool is_as_seen(const FileSeen& seen) {
@@ -102,8 +102,8 @@ Answer Reader::settled_answer(cl_context context, const Recipe& recipe, Question
     for (auto& [name, needs_value] : answer.open_macros) needs_value = needs_value && may_be_whole_number(name);
     question.macros = macros_.settle(context, recipe, answer.open_macros);
 
-    // The compiler took the open names for undefined. If they all are, its facts stand. A failure is tried again,
-    // since it may be for want of any name.
+    // The compiler assumed that the open macros are undefined. If they all are, its facts are valid. A failure is
+    // always tried again, since any missing macro may have caused it.
     const auto is_defined = [&](const auto& name) { return question.macros.at(name.first).is_defined; };
     const bool guessed_right = std::none_of(answer.open_macros.begin(), answer.open_macros.end(), is_defined);
     if (guessed_right && answer.facts.failure.empty()) return answer;

@@ -32,8 +32,8 @@ class Reader {
 
   const Compiler& compiler() const { return compiler_; }
 
-  /// What read() would give, if that takes neither the compiler nor the driver: a stored answer, or that there is no
-  /// compiler. It takes no lock, and reads only the cache and the files that the program includes.
+  /// What read() would return, if that needs neither the compiler nor the driver: a cached answer, or the failure that
+  /// there is no compiler. It takes no lock, and reads only the cache and the files that the program includes.
   std::optional<ProgramFacts> read_quickly(const BuiltProgram& program) const noexcept;
 
   /// Blocks. It may build a probe in `context`.

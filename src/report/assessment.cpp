@@ -8,7 +8,7 @@
 namespace clslice {
 namespace {
 
-/// Rounding never turns some into none, or most into all.
+/// Rounding never shows a non-zero part as 0%, or an incomplete part as 100%.
 std::string percent_of(Duration part, Duration whole) {
   const double percent = whole > Duration{} ? std::clamp(100 * (part / whole), 0.0, 100.0) : 0;
   if (percent > 0 && percent < 1) return "under 1%";

@@ -17,8 +17,8 @@ SharedFile::SharedFile(std::string path)
     : path_(std::move(path)),
       file_(Descriptor::set_aside(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, DEFFILEMODE))) {
   if (!file_) fail(errno);
-  // As a reader of our own pipe we would wait for ever once it was full and its real reader had gone. Until the new
-  // descriptor replaces it, the first one is the reader that keeps this open from waiting.
+  // If we kept a read end of our own pipe, we would block for ever once it was full and its real reader had gone. Until
+  // the new descriptor replaces it, the first descriptor is the reader that keeps this open() from blocking.
   if (const auto file = file_.status(); file && S_ISFIFO(file->st_mode)) {
     Descriptor writer = Descriptor::set_aside(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
     if (!writer) fail(errno);

@@ -81,7 +81,7 @@ void StatusObserver::completed(const DeviceInfo& device, const Submission& submi
   ++status.turns_ended;
   status.busy_time += outcome.time;
   status.last_turn_time = outcome.time;
-  // The next may have been waiting for it. An older one, which it has passed, was not.
+  // The next turn may have been waiting for this one. An older turn that this one overtook was not.
   const auto next = on->outstanding.erase(ended);
   if (next != on->outstanding.end()) next->second.status.since = std::max(next->second.status.since, outcome.end);
   if (on->outstanding.empty()) return;
@@ -116,7 +116,7 @@ void StatusObserver::command_ended(const DeviceInfo& device, const std::string& 
   if (!reason.empty() && reason != fits_one_slice) totals.whole_reason.assign(reason);
 }
 
-// It does not mend the file, since a system call would add to every enqueue.
+// It does not call mend(), since that system call would slow every enqueue.
 void StatusObserver::sent_directly(const DeviceInfo& device, const std::string& name, Duration expected) {
   const std::lock_guard lock(mutex_);
   Watched* on = watched(device);

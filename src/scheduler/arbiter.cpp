@@ -12,12 +12,13 @@ namespace {
 
 constexpr Duration controls_interval{10};
 
-// The turn is borrowed for so much longer than is needed, so that most short launches do not touch the table.
+// The turn is borrowed for this much longer than is needed, so that most short launches do not touch the table.
 constexpr Duration borrowing_margin{1};
 
 }  // namespace
 
-/// Our place at the device's table, and the thread that passes on its bell. A scheduler that stays alone starts none.
+/// Our slot in the device's turn table, and the thread that wakes the scheduler when another process hands over the
+/// turn. That thread is not started while this scheduler is the only one.
 struct Arbiter::Table {
   explicit Table(const std::string& path) : file(path) {}
 
@@ -128,7 +129,8 @@ void Arbiter::look(Time now) {
 Decision Arbiter::ask(Time now, Need need) {
   const std::lock_guard lock(mutex_);
   const bool is_held_back = controls_.is_paused && std::exchange(need.has_work, false);
-  // A paused process says once that it needs nothing. Its slot then lapses, and its budget binds nobody.
+  // A paused process publishes once that it needs nothing. Its slot then expires, and its budget limits no other
+  // process.
   const bool is_away = controls_.is_paused && !need.has_turns_in_flight && need.frames[0].start == never;
   const bool has_left = std::exchange(is_away_, is_away) && is_away;
   Decision decision;

@@ -12,8 +12,8 @@
 
 namespace clslice {
 
-/// A scheduler's dealings with other processes: the turns that it takes with them, and the commands that it is given.
-/// Thread-safe. Its lock is taken under the scheduler's and the Bypass's.
+/// A scheduler's interface to other processes: it takes turns with them, and receives the commands of `clslice pause`,
+/// `resume` and `set`. Thread-safe. Its lock is taken under the scheduler's and the Bypass's.
 class Arbiter {
  public:
   struct Surroundings {
@@ -28,13 +28,13 @@ class Arbiter {
 
   void configure(const Allowance& own);
 
-  /// As configured and then commanded, with the least of the budgets of all that are active.
+  /// The configured options, overridden by `clslice set`, and with the smallest budget of all active processes.
   Allowance allowance() const;
 
   /// Whether short launches may go to the device at once, to keep it busy up to `until`.
   bool lets_by(Time now, Time until);
 
-  // These are for the dispatch thread. A step begins with look(), and asks once.
+  // These are for the dispatch thread. Each step calls look() first, and ask() once.
 
   void look(Time now);
   Decision ask(Time now, Need need);

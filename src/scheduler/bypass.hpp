@@ -28,13 +28,13 @@ class Bypass {
     return true;
   }
 
-  /// Launches that took this much are known to have ended.
+  /// Says that launches of this total cost are known to have ended.
   void give_back(Duration cost) {
     const std::lock_guard lock(mutex_);
     busy_until_ -= cost;
   }
 
-  /// When the launches that came this way should end.
+  /// When the launches that were let through should end.
   Time busy_until() const {
     const std::lock_guard lock(mutex_);
     return busy_until_;

@@ -34,7 +34,7 @@ class ReservationState {
   FrameClock clock_;
 };
 
-/// What is known of a device's future: frames, and the releases of periodic tasks.
+/// The events that are planned on a device: reserved frames, and the releases of periodic tasks.
 class Calendar {
  public:
   using Warn = std::function<void(const std::string&)>;
@@ -46,8 +46,8 @@ class Calendar {
   std::shared_ptr<TaskState> add_task(const TaskSpec& spec, std::function<void()> callback);
   std::shared_ptr<ReservationState> reserve(Duration period, Duration length);
 
-  /// Tests the tasks and reservations there are, and `candidate`. `overhead` is what each of them costs beside its
-  /// work.
+  /// Tests the existing tasks and reservations, together with `candidate`. `overhead` is what each of them costs in
+  /// addition to its work.
   Admission admission(const std::optional<TaskSpec>& candidate, Policy policy, const Hindrance& hindrance,
                       Duration overhead) const;
 

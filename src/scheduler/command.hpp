@@ -26,7 +26,7 @@ struct Submission {
 
   Kind kind = Kind::batch;
   std::string_view name;  ///< Of the kernel, or the kind of transfer. Valid until the submission has completed.
-  EventHandle event;      ///< Ends with it. Without one, it is taken to last as long as expected.
+  EventHandle event;      ///< Completes when the submission ends. If null, the expected time is assumed.
   Count number = 0;       ///< Given by the scheduler, to tell a device's submissions apart.
 
   bool is_predictable = false;       ///< Its time is known well enough to queue another submission behind it.
@@ -42,7 +42,7 @@ struct Submission {
   Route route = Route::whole;  ///< Of a launch.
   Duration earlier_time{};     ///< For how long its first group has run in earlier slices of a suspending twin.
   bool is_first = false;       ///< Of its command.
-  bool is_whole = false;       ///< It is all of its command.
+  bool is_whole = false;       ///< The command was not cut: this submission is all of it.
 
   Count commands = 0;  ///< In a batch.
 };
@@ -53,13 +53,14 @@ struct Outcome {
   Duration time{};                      ///< What it added to the device's busy time.
   std::optional<DeviceTimes> stamps{};  ///< Set if the time is from the device's clock.
 
-  /// For how long the host saw it running. Unlike the host's `time`, this does not grow while the process is stopped.
+  /// For how long the host saw it running. Unlike a `time` from the host's clock, this does not grow while the process
+  /// is stopped.
   Duration watched_time{};
 
   /// `time`, less most of what a stop of the process may have added to it.
   Duration time_without_stops{};
 
-  bool has_overlapped = false;  ///< With another submission, so that `time` is less than it ran for.
+  bool has_overlapped = false;  ///< It ran beside another submission, so `time` is less than its running time.
   bool was_stopped = false;     ///< The process stood still meanwhile, so `time` may be far too long.
 
   Duration command_time{};  ///< The sum of `time` over its command's submissions so far, with this one.
@@ -102,11 +103,11 @@ class Command {
   /// Called for each of its submissions, in order. Returns whether the device should now be left free for a frame.
   virtual bool complete(const Submission& submission, const Outcome& outcome, const Constraints& constraints) = 0;
 
-  /// Ends at once if it has been cancelled, wherever it stands in its queue. When the scheduler is closing, being
-  /// paused counts as cancelled, since nobody need come to resume it.
+  /// Ends the command at once if it has been cancelled, wherever it stands in its queue. While the scheduler is
+  /// closing, a paused command is treated as cancelled, since nobody may ever resume it.
   virtual void honour_cancellation(bool /*is_closing*/) {}
 
-  /// Other commands are about to pass its outstanding submissions, and must not be queued behind them.
+  /// Other commands are about to overtake this one's outstanding submissions, and must not be queued behind them.
   virtual void make_way() {}
 
   /// Called at each step while `submission` runs well past its expected time. Returns whether its result is wanted.

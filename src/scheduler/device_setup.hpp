@@ -20,7 +20,7 @@ struct DeviceSetup {
     try {
       if (options.on_warning) options.on_warning(text);
     } catch (...) {
-      // There is no caller to give it to.
+      // There is no caller to report the failure to.
     }
   }
 

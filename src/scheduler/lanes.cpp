@@ -7,7 +7,7 @@
 namespace clslice {
 namespace {
 
-// Of one priority: how many unordered lanes are active, and how many more a step searches if none of those is ready.
+// For each priority: how many unordered lanes are active, and how many more a step searches if none of those is ready.
 constexpr std::size_t unordered_window = 32;
 
 }  // namespace
@@ -23,7 +23,7 @@ Lane* Lanes::add(const void* order, QueuedCommand queued) {
   Lane*& lane = ordered_[order];
   if (lane == nullptr) lane = &active_.emplace_back(Lane{order, {}, std::make_shared<Turns::Account>()});
 
-  // What stands in front of an urgent command is as urgent.
+  // The commands in front of an urgent command inherit its urgency.
   const Rank& rank = queued.rank;
   for (auto ahead = lane->commands.rbegin(); ahead != lane->commands.rend(); ++ahead) {
     if (ahead->rank.priority >= rank.priority && ahead->rank.deadline <= rank.deadline) break;

@@ -29,15 +29,15 @@ struct Lane {
   Readiness readiness = Readiness::waiting;
   cl_event called_back_for = nullptr;  ///< Only compared, and only while the lane goes on waiting.
 
-  /// Until then it is likely to become ready, so less urgent lanes should not take the device from under it.
+  /// Until this time the lane is likely to become ready, so less urgent lanes should not take the device.
   Time expected_by{};
 
-  /// The start of a window that it has stood back for since its last turn.
+  /// The start of a reserved window for which this lane has given up a turn since it last had one.
   Time stood_back_for = never;
 
   const QueuedCommand& front() const { return commands.front(); }
 
-  /// The same for all submissions that have to run one after another.
+  /// An identity that is shared by all submissions that have to run one after another.
   const void* sequence() const { return order != nullptr ? order : front().command.get(); }
 };
 
@@ -52,13 +52,14 @@ class Lanes {
   /// Commands with the same non-null `order` share a lane. Returns the lane if that is new.
   Lane* add(const void* order, QueuedCommand queued);
 
-  /// Of all commands if `is_thorough`, and else of the first in each active lane.
+  /// Ends cancelled commands. It checks all commands if `is_thorough`, and otherwise only the first in each active
+  /// lane.
   void honour_cancellations(bool is_thorough, bool is_closing);
 
   /// Brings each active lane's readiness up to date, and drops the lanes that have emptied.
   void poll(const Constraints& constraints);
 
-  /// Those of the backlog included.
+  /// Includes the commands in the backlog.
   std::vector<std::shared_ptr<Command>> all_commands() const;
 
   bool is_empty() const { return active_.empty() && backlogs_.empty(); }
@@ -84,7 +85,8 @@ class Lanes {
   std::map<int, Backlog> backlogs_;  // By priority. None is empty.
   std::unordered_map<const void*, Lane*> ordered_;
 
-  // With an account each, a supply of new unordered commands would always be owed more than anyone else.
+  // All unordered commands share one account of device time. If each had its own, a steady supply of new ones would
+  // always have had less time than any other lane, and would starve it.
   std::shared_ptr<Turns::Account> unordered_account_ = std::make_shared<Turns::Account>();
 
   bool needs_polling_ = false;

@@ -15,7 +15,8 @@ struct SchedulerLink {
   std::atomic<bool> has_cancellation{false};
   const Process process{};
 
-  /// Set where there is no dispatch thread, so that whoever waits must step: once, and then sleep at most until then.
+  /// Set if there is no dispatch thread, so that a waiting thread must step the scheduler itself. It steps once, and
+  /// then sleeps at most until the given time.
   std::function<void(Time)> drive;
 };
 

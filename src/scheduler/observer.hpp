@@ -11,7 +11,7 @@
 
 namespace clslice {
 
-/// The one reason for running whole that is no obstacle.
+/// The only reason for running whole that is not a problem.
 inline constexpr const char* fits_one_slice = "it is no larger than one slice";
 
 /// Why a slice broke the budget, and what a user who has no source can do. Whole sentences.
@@ -20,8 +20,8 @@ struct Advice {
   std::string remedy;
 };
 
-/// Is told what happens on the devices, for reports, traces and status. No member may block for long. What they are
-/// given is valid only during the call.
+/// Is told what happens on the devices, for reports, traces and status. No member function may block for long, and
+/// their arguments are valid only during the call.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -37,7 +37,7 @@ class Observer {
   virtual void overran(const DeviceInfo& /*device*/, const Submission& /*submission*/, Duration /*running*/,
                        Duration /*expected*/) {}
 
-  /// Before the program's queue goes on.
+  /// Called before later commands in the program's queue may start.
   virtual void command_ended(const DeviceInfo& /*device*/, const std::string& /*name*/,
                              const Statistics& /*statistics*/, const std::optional<Error>& /*error*/) {}
 

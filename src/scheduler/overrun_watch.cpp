@@ -8,10 +8,10 @@
 namespace clslice {
 namespace {
 
-// For how long a kernel's first run may be with the driver's compiler before the time counts.
+// A kernel's first run may spend this long in the driver's compiler before its time starts to count.
 constexpr Duration compile_grace = std::chrono::seconds(8);
 
-/// Opens its gates as it goes.
+/// Opens its gates when it is destroyed.
 struct LateGates {
   std::vector<EventHandle> gates;
 
@@ -52,7 +52,8 @@ class OverrunWarner final : public Observer {
 bool watch_for_overrun(Outstanding& running, Duration budget, const DeviceSetup& device) {
   const Submission& submission = running.submission;
   if (!submission.event) return false;
-  // A driver that says when a command starts may compile for any time before that. Of the others we can only guess.
+  // A driver that reports when a command starts may compile for any time before that. For other drivers we can only
+  // guess.
   const bool reports_running = device.profile.reports_running;
   const bool may_be_compiling = reports_running ? submission.may_be_compiling || running.watched_time > budget
                                                 : submission.may_be_compiling && running.watched_time < compile_grace;

@@ -13,7 +13,8 @@ namespace clslice {
 /// Called at each step for a running submission. Returns whether a scheduler that is closing should give up on it.
 bool watch_for_overrun(Outstanding& running, Duration budget, const DeviceSetup& device);
 
-/// Abandons `commands`. The gates that they leave closed are opened by the driver, should all of `events` ever end.
+/// Abandons `commands`. Any gates that they leave closed are opened from a driver callback, if all of `events` ever
+/// end.
 void abandon_commands(const std::vector<std::shared_ptr<Command>>& commands, const std::vector<cl_event>& events,
                       const std::string& cause);
 

@@ -9,7 +9,8 @@
 namespace clslice {
 namespace {
 
-/// How many forks lie between this process and the one that first used clslice. Unlike getpid it is no system call.
+/// How many forks lie between this process and the one that first used clslice. Unlike getpid, reading it needs no
+/// system call.
 std::atomic<unsigned> fork_depth{0};
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace clslice {
 
-/// The process in which it was made.
+/// Identifies the process in which this object was created.
 class Process {
  public:
   Process();

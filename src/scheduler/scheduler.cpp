@@ -93,8 +93,8 @@ Time Scheduler::step(Time now, Mode mode) noexcept {
   try {
     return advance(now, mode);
   } catch (...) {
-    // Commands and observers keep their failures to themselves, so this is our own bookkeeping, left half done. The
-    // next step fails the commands, and is repeated until there is memory for that.
+    // Commands and observers handle their own exceptions, so this one came from the scheduler's bookkeeping, which is
+    // now half done. The next step fails all commands, and is repeated until there is enough memory to do so.
     if (!is_abandoned_.exchange(true)) abandoned_because_ = "clslice's scheduler failed, probably for lack of memory";
     return now + profile_.poll;
   }
@@ -142,7 +142,7 @@ Time Scheduler::next_look(Time now, const Constraints& constraints, bool has_mor
 }
 
 void Scheduler::admit(Time now, bool is_closing) {
-  // Read first: a job that is cancelled by now has arrived by now.
+  // Read the flag before the arrivals, so that any job whose cancellation it reports is among them.
   const bool has_cancellation = link_->has_cancellation.exchange(false);
   {
     const std::lock_guard lock(mutex_);
@@ -155,7 +155,7 @@ void Scheduler::admit(Time now, bool is_closing) {
     }
     arrivals_.clear();
   }
-  // When closing, a paused job further back is seen to when it comes to the front.
+  // While closing, a paused job further back in its lane is cancelled when it reaches the front.
   if (has_cancellation || is_closing) lanes_.honour_cancellations(has_cancellation, is_closing);
 }
 
@@ -214,8 +214,9 @@ Time Scheduler::abandon() {
   return never;
 }
 
-// Two commands whose slices all exceed the budget still alternate, or no gap would ever be left for a frame. But the
-// running one may be waiting for the other, so in the end that passes too.
+// Whether `lane` may overtake the submissions on `timeline`. Two commands whose slices all exceed the budget still
+// alternate, or no gap would ever be left for a frame. But the running command may be waiting for the other, so once it
+// is late, the other may overtake it too.
 bool Scheduler::may_pass(const Lane& lane, const Timeline& timeline, const Constraints& constraints) const {
   const std::deque<Outstanding>& ahead = timeline.outstanding();
   const auto is_its_own = [&](const Outstanding& outstanding) { return outstanding.sequence == lane.sequence(); };
@@ -224,8 +225,8 @@ bool Scheduler::may_pass(const Lane& lane, const Timeline& timeline, const Const
           overrun_of(ahead.front().watched_time, ahead.front().expected_time(), constraints.budget) != Overrun::none);
 }
 
-// Once the running submission is past the budget, holding others back spares nobody a wait, and it may even be waiting
-// for them. Returns when that will be, if it matters.
+// Once the running submission is past the budget, there is nothing to gain from holding other lanes back, and it may
+// even be waiting for them. Returns when that point will be reached, if any lane is waiting for it.
 Time Scheduler::make_way(Time now, const Constraints& constraints) {
   const auto wants_to_pass = [&](const Lane& lane) {
     const auto passes = [&](const Timeline& timeline) { return may_pass(lane, timeline, constraints); };
@@ -249,7 +250,7 @@ Scheduler::Offer Scheduler::make_offer(Time now, const Constraints& constraints)
       ready.push_back(&lane);
   }
   if (ready.empty()) return {};
-  // Lanes that share an account go round in this order.
+  // Lanes that share an account take turns in this order.
   std::stable_sort(ready.begin(), ready.end(),
                    [](const Lane* a, const Lane* b) { return a->last_turn < b->last_turn; });
   std::vector<Turns::Contender> contenders;
@@ -273,7 +274,7 @@ Scheduler::Offer Scheduler::make_offer(Time now, const Constraints& constraints)
 Time Scheduler::arbitrate(Offer& offer, Time now) {
   const Window frame = calendar.next_frame(now);
   const Window frame_after = frame.end == never ? frame : calendar.next_frame(frame.end + Lease::tick);
-  // A process whose slice hangs loses its turns, but not those of a command that may pass that slice.
+  // A process whose slice hangs loses its turns, except for a command that may overtake that slice.
   const bool is_in_flight = offer.lane != nullptr ? !timeline_.is_empty() : has_outstanding();
   const Decision decision = arbiter.ask(now, {offer.lane != nullptr,
                                               is_in_flight,
@@ -281,13 +282,14 @@ Time Scheduler::arbitrate(Offer& offer, Time now) {
                                               pacer_.rests_until(1),
                                               {frame, frame_after}});
   if (!decision.is_our_turn && offer.lane != nullptr) {
-    offer.lane->stood_back_for = never;  // The gap that it was waiting for may go to another.
+    offer.lane->stood_back_for = never;  // The gap that it was waiting for may go to another process.
     offer = {};
   }
   return decision.ask_again;
 }
 
-// The slice is cut to end before the window. If not even the shortest would, it waits until the window is over.
+// Shortens the slice so that it ends before the next reserved window. If even the shortest slice would not, it waits
+// until the window is over.
 void Scheduler::keep_window_free(Offer& offer, Time now) {
   Lane& lane = *offer.lane;
   const Window window = earlier(earlier(calendar.next_frame(now), arbiter.next_frame(now)),

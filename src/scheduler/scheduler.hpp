@@ -22,8 +22,8 @@ class Scheduler {
  public:
   enum class Mode {
     running,
-    stopped,  ///< Outstanding submissions are seen to their end, and no more turns are given.
-    closing,  ///< Running, but with no more releases, until all its commands have ended.
+    stopped,  ///< Outstanding submissions are still collected, but no more turns are given.
+    closing,  ///< Runs until all commands have ended, but releases no more periodic tasks.
   };
 
   Scheduler(const DeviceSetup& device, const std::shared_ptr<Wakeup>& wakeup,
@@ -47,8 +47,8 @@ class Scheduler {
 
   const std::shared_ptr<SchedulerLink>& link() const { return link_; }
 
-  /// It has given up: while closing, on a submission that did not return, or after an exception in a step. It then
-  /// fails every command, counts as idle, and must never be destroyed.
+  /// Whether the scheduler has given up, either on a submission that did not return while it was closing, or after an
+  /// exception in a step. It then fails every command, counts as idle, and must never be destroyed.
   bool is_abandoned() const { return is_abandoned_; }
 
   // These are for one thread at a time.
@@ -97,7 +97,10 @@ class Scheduler {
   Lanes lanes_;
   Time last_change_{};
   Timeline timeline_;
-  std::list<Timeline> overdue_;  // Oldest first. Each ran past the budget, and others were let through. None is empty.
+
+  // Submissions that ran past the budget, and that other lanes were allowed to overtake. Oldest first; none is empty.
+  std::list<Timeline> overdue_;
+
   Count submissions_ = 0;
   Turns turns_;
   Pacer pacer_;

@@ -61,7 +61,8 @@ void TaskState::release_if_due(Time now, const Wakeup& runtime) {
   if (next_release_ == Time{}) next_release_ = now;
   if (now < next_release_) return;
 
-  // Only the latest that is due is released, and not on top of an unfinished one, so overload builds no backlog.
+  // Only the latest release that is due runs, and only if the previous one has finished, so an overload builds no
+  // backlog.
   const double slept_through = std::floor((now - next_release_) / spec.period);
   const Time due = next_release_ + slept_through * spec.period;
   next_release_ = due + spec.period;

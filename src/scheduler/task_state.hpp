@@ -22,11 +22,11 @@ class TaskState : public std::enable_shared_from_this<TaskState> {
   /// Throws Error if `its_spec` is out of range.
   TaskState(const TaskSpec& its_spec, std::function<void()> callback);
 
-  /// Its deadline is set.
+  /// Its deadline is always set.
   const TaskSpec spec;
   const Process process;
 
-  /// No callback runs after this returns, unless it is the caller.
+  /// No callback runs after this returns, unless this is called from the callback itself.
   void retire();
   bool is_retired() const;
 
@@ -59,8 +59,8 @@ class TaskState : public std::enable_shared_from_this<TaskState> {
   std::array<Duration, 32> recent_costs_{};
 };
 
-/// One release of a task. Its jobs and their turns hold it, and it reports to the task when the last lets go.
-/// For the dispatch thread only.
+/// One release of a task. Its jobs and their turns hold references to it, and it reports to the task when the last
+/// reference goes. For the dispatch thread only.
 class Release {
  public:
   Release(std::shared_ptr<TaskState> task, Time due, const Wakeup& its_runtime)
@@ -77,7 +77,7 @@ class Release {
   static std::shared_ptr<Release>& current();
 
   const Rank rank;
-  const Wakeup& runtime;  ///< Only schedulers that share it may use this.
+  const Wakeup& runtime;  ///< Only the schedulers that share this wakeup may use the release.
 
   void add_turn(Duration time, Time seen_to_end) {
     cost_ += time;

@@ -11,17 +11,18 @@ namespace {
 constexpr double overdue_per_poll = 8;
 constexpr Duration longest_poll{2};
 
-// After one very slow submission the next is expected to be as slow, and may well not be.
+// The longest sleep while a submission runs. After one very slow submission the next is expected to be as slow, but may
+// well end much sooner.
 constexpr Duration longest_look_away{16};
 
-// A longer gap between two looks means that the process stood still, as under Ctrl-Z. A CPU device did too.
+// A longer gap between two polls means that the process was stopped, as by Ctrl-Z. A CPU device was then stopped too.
 constexpr Duration longest_absence{250};
 
 constexpr Duration shortest_time = std::chrono::nanoseconds(100);
 
 constexpr std::size_t most_outstanding = 32;
 
-// A driver that refuses every flush for so long has lost its context, and runs nothing any more.
+// A driver that refuses every flush for this long has lost its context, and will run nothing more.
 constexpr Duration longest_unflushed = std::chrono::seconds(2);
 
 cl_int status_of(Outstanding& outstanding) {
@@ -42,8 +43,9 @@ std::optional<DeviceTimes> Timeline::sane_stamps(const Outstanding& outstanding,
   return stamps && stamps->fits_in(now - outstanding.submitted) ? stamps : std::nullopt;
 }
 
-// A submission that overlapped the one before it is charged only for what it added. One that even ended first has
-// delayed that one, so the two share its time as they were expected to, as far as it ran for that long.
+// A submission that overlapped the previous one is charged only for the time that it added. If it even ended first, it
+// has delayed the previous one, so that one's time is divided between them in proportion to their expected times. The
+// later one's part is limited to how long it ran.
 void Timeline::charge_by_stamps(Completion& completion, Completion* before) {
   Outcome& outcome = completion.outcome;
   const DeviceTimes& stamps = *outcome.stamps;
@@ -103,17 +105,17 @@ std::vector<Completion> Timeline::collect(Time now) {
     outcome.was_stopped = outstanding.was_stopped;
     outcome.stamps = sane_stamps(outstanding, now);
     if (const std::optional<DeviceTimes>& stamps = outcome.stamps) {
-      // The enqueue is a moment known on both clocks, so they need no other comparison.
+      // The time of the enqueue is known on both clocks, so it converts the device's times to the host's.
       outcome.end = std::min(outstanding.submitted + stamps->until_end(stamps->queued), now);
       charge_by_stamps(completion, before);
     } else {
       if (!outstanding.submission.event) {
         outcome.end = std::min(start + expected, now);
       } else if (all_expected > expected) {
-        // Those that are found ended together share the time as they were expected to.
+        // Submissions that are found finished at the same poll divide the time in proportion to their expected times.
         outcome.end = start + (now - start) * (expected / all_expected);
       }
-      // Past the look that was due, it is the host that stood still, as under Ctrl-Z.
+      // Any time past the poll that was due means that the host was stopped, as by Ctrl-Z, and is not counted.
       const Duration credible =
           outcome.watched_time + outstanding.blocked_time + expected + 4 * std::max(profile_.poll, longest_poll);
       outcome.time = std::clamp<Duration>(outcome.end - start, shortest_time, credible);
@@ -164,8 +166,8 @@ Time Timeline::ideal_feed(const Constraints& constraints) const {
   if (constraints.share < 1 || !std::all_of(outstanding_.begin(), outstanding_.end(), may_follow)) return never;
   const Outstanding& last = outstanding_.back();
   const Duration needed = profile_.lead + 2 * last.command->spread() * last.expected_time();
-  // The groups of a long wave end at very different times. What the next submission leaves of the budget is spent on
-  // having it there for the first of them.
+  // The groups of a long wave end at very different times. So the next submission is queued as early as the budget
+  // allows, to fill the units that become idle first.
   const bool may_fill_tail =
       profile_.overlap && last.submission.kind == Submission::Kind::launch && next_time_ > Duration{};
   const Duration most_overlap = last.expected_time() / (last.submission.slice.is_paired ? 1 : 2);
@@ -190,7 +192,8 @@ Time Timeline::next_look(Time now, const Constraints& constraints, bool has_more
   if (outstanding_.empty()) return never;
   if (!outstanding_.front().submission.event) return expected_end(1);
 
-  // With timestamps, a slice's end can be read after the fact, so one wake-up per slice is enough: the one to feed.
+  // With timestamps, a slice's end can be read afterwards. So the thread needs to wake only once for each slice, to
+  // submit the next.
   if (has_device_clock_ && has_more && !outstanding_.front().submission.is_awaited) {
     const Time feed = ideal_feed(constraints);
     if (feed != never && feed > now && feed >= expected_end(outstanding_.size() - 1)) return feed;
@@ -203,7 +206,7 @@ Time Timeline::look_closely(Time now) {
   if (profile_.waiting == Profile::Waiting::callback && !std::exchange(running.has_callback, true)) {
     wakeup_.ring_after(running.submission.event.get());
   }
-  // Halving the distance notices an early end too, for a few wake-ups more.
+  // Sleeping for half of the remaining time notices an early end too, at the cost of a few more wake-ups.
   const Duration left = expected_end(1) - now;
   return now +
          (left.count() > 0 ? std::max(profile_.poll, std::min(left / 2, longest_look_away)) : poll_interval(-left));

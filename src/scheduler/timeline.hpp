@@ -37,8 +37,9 @@ struct Completion {
   Outcome outcome;
 };
 
-/// Submissions that run one after another, and when they should end: the running one, and just enough behind it to
-/// keep the device fed. It decides when to look at the device, and when to feed it. For the dispatch thread only.
+/// Submissions that run one after another, and when they should end: the running one, and just enough behind it to keep
+/// the device busy. It decides when to poll the device, and when to *feed* it, which means to submit more. For the
+/// dispatch thread only.
 class Timeline {
  public:
   Timeline(const Profile& profile, Wakeup& wakeup, bool is_real_time)
@@ -57,7 +58,8 @@ class Timeline {
   /// Moves all that is outstanding to a timeline of its own, which is returned.
   Timeline split_off();
 
-  /// A submission on an older timeline ended at `end`. Many devices start ours only then.
+  /// Says that a submission on an older timeline ended at `end`. Many devices start this timeline's submissions only
+  /// then.
   void restart_from(Time end);
 
   /// When all that is outstanding should have ended.
@@ -75,7 +77,7 @@ class Timeline {
   /// When to call collect() next. With `has_more`, there is something to submit as soon as there is room.
   Time next_look(Time now, const Constraints& constraints, bool has_more);
 
-  /// The pause before looking again at something that has been overdue for `overdue`.
+  /// How long to wait before polling again something that is late by `overdue`.
   Duration poll_interval(Duration overdue) const;
 
  private:

@@ -40,8 +40,8 @@ void Wakeup::ring() {
 }
 
 void Wakeup::ring_after(cl_event event) {
-  // The call owns nothing, since PoCL never makes it for an event that fails. One that comes late may find another
-  // wakeup at this address, which then wakes for nothing.
+  // The callback owns nothing, because PoCL never calls it for an event that fails. A late call may find another Wakeup
+  // at this address, which then only wakes needlessly.
   const auto call = [](cl_event, cl_int, void* data) {
     const std::lock_guard lock(living().mutex);
     if (living().wakeups.count(data) != 0) static_cast<Wakeup*>(data)->ring();

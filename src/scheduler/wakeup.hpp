@@ -19,7 +19,7 @@ class Wakeup {
 
   void ring();
 
-  /// Rings, from a thread of the driver's, when `event` ends. The driver may be late or never call, so poll too.
+  /// Rings when `event` ends, from a thread of the driver. The driver may be late or never call back, so poll as well.
   void ring_after(cl_event event);
 
   /// Returns at `deadline`, or as soon as it has been rung since it last returned.

@@ -7,10 +7,11 @@ namespace {
 
 constexpr double least_jump_ratio = 4;
 
-// No frame of a desktop takes so long.
+// No desktop frame takes this long, so a longer jump cannot be blamed on one.
 constexpr Duration freeze{100};
 
-// A cautious launch takes some ten slices, so a false alarm costs about as much time as it lasted.
+// A jump earns one cautious launch for each such interval that it lasted. A cautious launch takes some ten slices, so a
+// false alarm costs about as much time as the jump itself.
 constexpr Duration jump_for_each_launch{1};
 
 }  // namespace
@@ -20,7 +21,8 @@ bool Caution::is_jump(Duration time, Duration expected, Duration budget) {
 }
 
 void Caution::note_jump(Duration time, bool is_certain) {
-  // False alarms of one length would otherwise come for ever, beside a busy desktop.
+  // Ignore a jump that is not much longer than one already forgiven. Beside a busy desktop, false alarms of the same
+  // length would otherwise never stop.
   if (time < std::min(2 * longest_forgiven_, freeze)) return;
   is_permanent_ |= time >= freeze && (is_certain || longest_forgiven_ >= freeze);
   longest_jump_ = std::max(longest_jump_, time);

@@ -7,17 +7,19 @@
 
 namespace clslice {
 
-/// Decides whether a kernel whose work has no short bound may still be trusted to cost what it did last time. While it
-/// is on, each launch starts again from the smallest slice.
+/// Decides whether a kernel whose work has no short bound may still be trusted to cost what it did last time. While
+/// caution is on, each launch starts again from the smallest slice.
 ///
-/// A *jump* is a launch that held the device far longer than expected. Another user of the device can look the same,
-/// and caution is expensive in a stream. So it lasts for good only once the jump is beyond doubt.
+/// A *jump* is a launch that held the device far longer than expected. Waiting for another user of the device can look
+/// the same, and caution is expensive in a stream of launches. So caution becomes permanent only once a jump is beyond
+/// doubt.
 class Caution {
  public:
   /// Whether `time` is long enough to count as a jump.
   static bool is_jump(Duration time, Duration expected, Duration budget);
 
-  /// Whether a launch with this bound on its time, if any, could jump. A branch on memory can hide all of the bound.
+  /// Whether a launch could jump, given the upper bound on its time, if it has one. A long bound does not help, because
+  /// a branch on data may have skipped all of that work so far.
   static bool may_jump(std::optional<Duration> longest, Duration budget) {
     return !longest || is_jump(*longest, {}, budget);
   }
@@ -25,10 +27,11 @@ class Caution {
   bool is_on() const { return is_permanent_ || launches_left_ != 0; }
   bool is_permanent() const { return is_permanent_; }
 
-  /// It may be called again as the same jump grows. `is_certain` says that the kernel was on the device all that time.
+  /// May be called again as the same jump grows longer. `is_certain` says that the kernel was on the device all that
+  /// time.
   void note_jump(Duration time, bool is_certain);
 
-  /// A launch that started with caution has ended. In all it took `time`, where the one before it suggested `expected`.
+  /// A cautious launch has ended. It took `time` in total, where the previous launch predicted `expected`.
   void note_launch(Duration time, Duration expected, Duration budget);
 
  private:

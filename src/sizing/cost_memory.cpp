@@ -11,14 +11,17 @@ constexpr std::size_t most_entries = 16;
 constexpr double same_cost_ratio = 1.5;
 constexpr Duration timing_noise = std::chrono::microseconds(30);
 
-// How far past its ends a span is trusted, in octaves. One that is already wide is trusted further.
+// How far beyond its ends a span is trusted, in octaves (factors of two). A span that is already wide is trusted
+// further.
 constexpr float least_reach = 0.5F;
 constexpr float most_reach = 2.0F;
 
-// In octaves. A far smaller launch is mostly fixed cost, so if its cost agrees with a large one's, that is chance.
+// The most octaves by which two launches' sizes may differ and still share a span. A far smaller launch is mostly fixed
+// cost, so if its cost agrees with a large one's, that is chance.
 constexpr float like_size = 3.0F;
 
-// Bits that read as a real number of everyday size probably are one. Their magnitudes are set apart from integers'.
+// Bits that read as a floating-point number of ordinary size probably are one. Such magnitudes are kept in a separate
+// range from those of integers.
 constexpr double most_real_octaves = 40;
 constexpr float real_origin = 200;
 
@@ -56,7 +59,7 @@ void Signature::add_count(std::optional<double> count) {
 void Signature::add_scalar(std::string_view bytes) {
   if (bytes.size() == sizeof(double)) {
     if (const auto magnitude = real_magnitude(read_as<double>(bytes))) {
-      add(0);  // Eight bytes always fill two places, to keep later arguments in theirs.
+      add(0);  // An eight-byte scalar always fills two places, so that later arguments keep theirs.
       add(*magnitude);
       return;
     }
@@ -80,12 +83,12 @@ bool Signature::lies_in(const Signature& from, const Signature& to) const {
 
 std::optional<std::size_t> CostMemory::find(const Signature& launch) const {
   const auto cost_by = [&](std::size_t index) { return entries_[index].model.predict(launch.groups_); };
-  std::optional<std::size_t> dearest;
+  std::optional<std::size_t> most_expensive;
   for (std::size_t index = 0; index < entries_.size(); ++index) {
     if (!launch.lies_in(entries_[index].low, entries_[index].high)) continue;
-    if (!dearest || cost_by(index) > cost_by(*dearest)) dearest = index;
+    if (!most_expensive || cost_by(index) > cost_by(*most_expensive)) most_expensive = index;
   }
-  return dearest;
+  return most_expensive;
 }
 
 const CostModel* CostMemory::recall(const Signature& launch) const {
@@ -100,7 +103,7 @@ Thinning* CostMemory::thinning_for(const Signature& launch) {
 
 void CostMemory::remember(const Signature& launch, const CostModel& model) {
   const Duration cost = model.predict(launch.groups_);
-  // It is kept even if the cost is refuted, since fewer stripes may be what changed the cost.
+  // The Thinning is kept even if the cost has changed, since fewer stripes may be what changed it.
   const Thinning* thinning = thinning_for(launch);
   Entry confirmed{launch, launch, model, model, thinning != nullptr ? *thinning : Thinning{}};
   bool is_merged = false;
@@ -121,7 +124,7 @@ void CostMemory::remember(const Signature& launch, const CostModel& model) {
       }
       is_merged = true;
     }
-    // An entry that covered the launch and predicted another cost is refuted.
+    // An entry that covered this launch but predicted a different cost was wrong, and is dropped.
     entry = agrees || is_covered ? entries_.erase(entry) : entry + 1;
   }
   if (entries_.size() == most_entries) entries_.erase(entries_.begin());

@@ -11,8 +11,8 @@
 
 namespace clslice {
 
-/// What a launch's cost per group may depend on: its local size, and the orders of magnitude of its size, and of
-/// its trip counts or its scalars.
+/// What a launch's cost per group may depend on: its local size, and the orders of magnitude of its number of groups
+/// and of its trip counts or scalar arguments.
 class Signature {
  public:
   static constexpr std::size_t most_magnitudes = 48;  ///< Scalars past this many are not looked at.
@@ -22,12 +22,12 @@ class Signature {
   /// Drivers seldom tell an argument's type, so it is judged from the bits.
   void add_scalar(std::string_view bytes);
 
-  /// Of trips or of operations. One that is not known is unlike any that is.
+  /// Adds a count of trips or of operations. An unknown count matches no known count.
   void add_count(std::optional<double> count);
 
   Count groups() const { return groups_; }
 
-  /// Whether a cost that has held from `from` to `to` can be trusted here.
+  /// Whether a cost that has held for the signatures from `from` to `to` can be trusted for this one.
   bool lies_in(const Signature& from, const Signature& to) const;
 
  private:
@@ -40,18 +40,19 @@ class Signature {
   std::array<float, most_magnitudes> magnitudes_{};  // In octaves.
 };
 
-/// The cost models of one kernel, each with the span of signatures over which it has held.
+/// The cost models of one kernel, each with the span of signatures over which it has been accurate.
 ///
-/// A launch outside every span starts cold, so a loop count that jumps cannot overshoot. If its cost then proves to be
-/// a known one, that span grows to take it in, so a time step or a seed soon stops mattering.
+/// A launch outside every span starts with no model, so a loop count that suddenly rises cannot cause an overshoot. If
+/// its cost then turns out to match a known model, that model's span grows to include it. So arguments that do not
+/// affect the cost, such as a time step or a seed, soon stop mattering.
 class CostMemory {
  public:
-  /// The dearest model whose span covers the launch, or null. Valid until the next call of remember().
+  /// The most expensive model whose span covers the launch, or null. Valid until the next call of remember().
   const CostModel* recall(const Signature& launch) const;
 
   void remember(const Signature& launch, const CostModel& model);
 
-  /// That of the same span, or null. Valid for as long.
+  /// The Thinning of the span that recall() chooses, or null. Valid until the next call of remember().
   Thinning* thinning_for(const Signature& launch);
 
  private:
@@ -59,7 +60,10 @@ class CostMemory {
     Signature low;
     Signature high;
     CostModel model;
-    CostModel original;  // Compared against, so that a slow drift cannot stretch one span over very different costs.
+
+    // New costs are compared with this one, so that a slow drift cannot stretch one span over very different costs.
+    CostModel original;
+
     Thinning thinning;
   };
 

@@ -20,10 +20,11 @@ void CostModel::observe(const SlicePlan& slice, Duration time, Timing timing) {
     latency_ = is_smallest || !is_measured() ? time : std::min(latency_, time);
   }
 
-  // A small leftover is mostly fixed cost and part wave, so it matters only if it outlasts a slice of the usual size.
+  // A small leftover slice is mostly fixed cost and a partly filled wave, so it is ignored unless it takes longer than
+  // a slice of the usual size.
   const bool is_scrap = slice.purpose == SlicePlan::Purpose::leftover && depth < depth_ &&
                         time < estimator_.cost() * static_cast<double>(depth_);
-  // A wasteful slice overstates the cost, which will do for a second opinion on the first reading.
+  // A slice whose depth proved wasteful overstates the cost. It is used only to confirm the first reading.
   if ((is_wasteful && estimator_.is_confirmed()) || is_scrap) return;
   depth_ = depth;
   estimator_.observe(time / static_cast<double>(depth), static_cast<double>(depth));

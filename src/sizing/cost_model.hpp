@@ -15,7 +15,7 @@ inline constexpr Duration shortest_reading = std::chrono::nanoseconds(100);
 enum class Timing {
   exact,
   by_host,     ///< It may include a wait for another user of the device.
-  overlapped,  ///< It is what the slice added to the one before it, which says nothing of a group's latency.
+  overlapped,  ///< It is the time that the slice added to the previous one, and says nothing about a group's latency.
 };
 
 /// Learns what a slice of equal parts costs: the groups of one kernel with one set of arguments, a worker's tasks, or
@@ -31,8 +31,9 @@ class CostModel {
   /// Zero until a slice has been measured.
   Duration predict(Count groups) const { return estimator_.cost() * static_cast<double>(depth_of(groups)); }
 
-  /// When to look for the slice's end. For one that was not sized to the target this errs on the early side: nothing
-  /// is queued behind it, so a late look would idle the device, and lengthen a reading by the host's clock.
+  /// When to check whether the slice has ended. For a slice that was not sized to the target, this errs on the early
+  /// side. Nothing is queued behind such a slice, so a late check would leave the device idle, and would inflate a
+  /// reading from the host's clock.
   Duration expected_time(const SlicePlan& slice) const;
 
   double spread() const { return estimator_.spread(); }
@@ -46,8 +47,8 @@ class CostModel {
   Count units() const { return units_; }
   const WaveSurvey& survey() const { return survey_; }
 
-  /// Of one group for each compute unit. It includes a share of the fixed cost of a slice of measured_depth(), so it
-  /// overestimates larger slices, which is the safe side.
+  /// The cost of one group on each compute unit. It includes a share of the fixed cost of a slice of measured_depth(),
+  /// so it overestimates larger slices, which is the safe direction.
   const Estimator& estimator() const { return estimator_; }
   Count measured_depth() const { return depth_; }
 

@@ -13,13 +13,14 @@ constexpr double change_spreads = 3;
 
 constexpr double cost_gain = 0.25;
 constexpr double average_gain = 0.1;         // For the mean and the spread.
-constexpr double most_counted_error = 0.25;  // So that one step in speed does not widen the spread for long.
+constexpr double most_counted_error = 0.25;  // So that one change of speed does not widen the spread for long.
 
 }  // namespace
 
 void Estimator::observe(Duration cost, double size) {
   is_confirmed_ = is_measured();
-  // Across a large change of size the fixed cost shifts the cost of a unit, so the difference is not noise.
+  // When the size changes greatly, the fixed cost changes the cost of each unit, so that difference is not counted as
+  // noise.
   const bool is_comparable = size * 2 > size_ && size < size_ * 2;
   size_ = size;
   if (!is_confirmed_) last_readings_ = {cost, cost};

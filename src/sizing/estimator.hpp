@@ -7,12 +7,12 @@
 
 namespace clslice {
 
-/// Follows one cost through its readings. Every cost that sizes a slice is learnt by this rule:
+/// Estimates one cost from a series of readings. Every cost that sizes a slice is learnt by these rules:
 ///
 /// - A reading within the noise moves the estimate part of the way.
-/// - A rise beyond the noise is believed at once, since doubting a real one would overshoot again.
-/// - A fall beyond the noise is met halfway, and only once the next reading is low too. The estimate goes no lower
-///   than either of the two, so one freak reading never lowers it.
+/// - A rise beyond the noise is accepted at once, since doubting a real rise would overshoot the budget again.
+/// - A fall beyond the noise moves the estimate halfway, and only once the next reading is low too. The estimate stays
+///   at or above both readings, so a single outlier never lowers it.
 class Estimator {
  public:
   /// `cost` is for each unit of work, in a slice of `size` units. It must be more than zero.
@@ -29,11 +29,11 @@ class Estimator {
   /// Zero until measured.
   Duration cost() const { return cost_; }
 
-  /// The same, but for a fall that has yet to be confirmed.
+  /// Like cost(), but it includes a fall that has not yet been confirmed.
   Duration lowest_cost() const { return last_fall_.value_or(cost_); }
 
-  /// It averages the medians of three readings. It follows a rise slowly, so it may choose between sizes but not bound
-  /// them.
+  /// A running average of the medians of three readings. It follows a rise slowly, so use it to choose between sizes,
+  /// and not to limit them.
   Duration mean_cost() const { return mean_cost_; }
 
   /// The mean error of recent estimates, as a fraction.

@@ -10,15 +10,16 @@ namespace {
 constexpr Count least_full_depth = 8;
 constexpr Count most_widening = 64;
 
-constexpr unsigned least_empty_slices = 3;  // Their second shortest time is sound, whichever way one is wrong.
-constexpr double least_looping = 0.125;     // Of a slice's time: the fixed cost is known no better.
+constexpr unsigned least_empty_slices = 3;  // The second shortest of three times is sound even if one is an outlier.
+constexpr double least_looping = 0.125;     // A fraction of a slice's time. The fixed cost is not known more precisely.
 
 }  // namespace
 
 LoopModel::LoopModel(Count compute_units, Count most_groups_per_unit, Count group_items)
     : units_(compute_units), full_depth_(std::max(most_groups_per_unit, least_full_depth)), group_items_(group_items) {}
 
-// A part wave may take as long as a whole one. A small one is put down to noise only at a width that has been timed.
+// A partly filled wave may take as long as a full one. A small remainder is treated as noise only if a slice of this
+// many groups has been timed.
 Duration LoopModel::iteration_bound(const LoopSlice& slice) const {
   if (!group_cost_.is_measured()) return {};
   const double waves = group_cost_.cost() * static_cast<double>(slice.groups) * slice.running / latency_.cost();
@@ -82,7 +83,7 @@ void LoopModel::observe(const LoopSlice& slice, Count suspended, Duration time, 
 
 void LoopModel::learn_costs(const LoopSlice& slice, Count suspended, Duration iteration) {
   timed_groups_ = std::max(timed_groups_, slice.groups);
-  // A slice that outlasts its bound does not tell which of the two costs has risen, so both are read as higher.
+  // When a slice takes longer than its bound, it is not known which of the two costs has risen, so both are raised.
   Duration latency = iteration;
   Duration group_cost = iteration;
   if (group_cost_.is_measured()) {

@@ -9,7 +9,8 @@ namespace clslice {
 /// Learns what an iteration of a suspended loop costs.
 ///
 /// Work-items may leave the loop at any time, so a short slice proves nothing about the next. The costs are therefore
-/// bounds for a slice in which every item uses all its iterations, and are lowered only by the items known to have.
+/// upper bounds for a slice in which every item uses all its iterations. They are lowered only on the evidence of items
+/// that are known to have used them all.
 class LoopModel {
  public:
   static constexpr Count most_iterations = Count{1} << 30U;
@@ -22,7 +23,7 @@ class LoopModel {
   /// Takes the time of a slice that ran no iteration.
   void observe_empty(Duration time);
 
-  /// Whether enough empty slices have been timed that one freak among them does not matter.
+  /// Whether enough empty slices have been timed that one outlier among them does not matter.
   bool knows_fixed_cost() const;
 
   /// Keeps the costs, for a new launch.
@@ -34,13 +35,14 @@ class LoopModel {
   /// The most that one iteration of a slice should take.
   Duration iteration_bound(const LoopSlice& slice) const;
 
-  /// Of a slice. The other costs leave it out.
+  /// The fixed cost of a slice, which the other costs do not include.
   Duration fixed_cost() const { return knows_fixed_cost() ? shortest_times_[1] : Duration{}; }
 
-  /// How far the times of slices of one iteration have been seen to scatter, leaving out one freak either way.
+  /// The spread of the times of one-iteration slices, ignoring one outlier at each end.
   Duration jitter() const { return jitter_; }
 
-  /// The bounds on an iteration's time: however few the groups, and for each group on a full device.
+  /// Two bounds on an iteration's time: its latency, however few groups there are, and its cost per group on a full
+  /// device.
   const Estimator& latency() const { return latency_; }
   const Estimator& group_cost() const { return group_cost_; }
 
@@ -63,10 +65,10 @@ class LoopModel {
   /// The depth that keeps the device full for a whole slice. It is greater where most groups end early.
   Count useful_depth() const { return full_depth_ * widening_; }
 
-  /// Of the widest slice so far.
+  /// The depth of the largest slice so far.
   Count measured_depth() const { return depth_; }
 
-  /// Those of the last slice in which an item used them all.
+  /// The iterations of the last slice in which some item used them all.
   Count proven_iterations() const { return proven_iterations_; }
 
  private:
@@ -78,7 +80,7 @@ class LoopModel {
   Count full_depth_;
   Count group_items_;
 
-  std::array<Duration, 2> shortest_times_{Duration::max(), Duration::max()};  // Ascending. The first may be a freak.
+  std::array<Duration, 2> shortest_times_{Duration::max(), Duration::max()};  // Ascending. The first may be an outlier.
   unsigned empty_slices_ = 0;
 
   std::array<Duration, 5> single_times_{};  // Of the last slices of one iteration.
@@ -87,13 +89,13 @@ class LoopModel {
 
   Estimator latency_;
   Estimator group_cost_;
-  Count timed_groups_ = 0;  // The most in a slice since the cost last changed.
+  Count timed_groups_ = 0;  // The most groups in a slice since the cost last changed.
 
   Count depth_ = 0;
   Count widening_ = 1;
   Count proven_iterations_ = 0;
 
-  // A slice's time, over what it would be if no item left the loop.
+  // A slice's time, divided by its time if no item had left the loop.
   double last_use_ = 1;
   double use_to_finish_ = 1;   // Of the last slice that finished its groups.
   double use_to_suspend_ = 1;  // Of the last that did not.

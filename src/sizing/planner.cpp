@@ -9,15 +9,16 @@ namespace {
 
 constexpr Count most_growth = 4;
 
-// The aim lies under the target by this much, plus some multiples of the spread.
+// Slices aim below the target by this fraction, plus a multiple of the spread of recent readings.
 constexpr double least_margin = 0.05;
 constexpr double margin_spreads = 2.5;
 constexpr double most_margin = 0.5;
 
-// Of a wave. Two smaller slices would leave the device part idle between the end of one and the start of the third.
+// The smallest paired slice, as a fraction of a wave. With smaller slices, two in flight would not keep the device full
+// until the third starts.
 constexpr double least_paired = 0.75;
 
-// Among so many waves, a part one costs little.
+// In a slice of this many waves, one partly filled wave costs little.
 constexpr Count least_waves_to_round = 32;
 
 // The next slice of a suspended launch waits for the report of this one, which others must wait for too.
@@ -25,29 +26,31 @@ constexpr double least_loop_margin = 0.1;
 
 constexpr double jitters_in_slice = 3;
 
-// With fewer iterations than this in a slice, saving and loading the state would weigh too much.
+// With fewer iterations than this in a slice, saving and loading the state would take too much of its time.
 constexpr double least_worthwhile_iterations = 16;
 
-// Where iterations are too long for that, the width still doubles for as long as doubling costs no time.
+// If iterations are too long for that many, the number of groups still doubles for as long as doubling adds no time.
 constexpr double widest_in_latencies = 2.5;
 
 double margin_for(const Estimator& estimator) {
   return std::min(least_margin + margin_spreads * estimator.spread(), most_margin);
 }
 
-// A first reading may be a freak, so nothing grows on the strength of it.
+// A first reading may be an outlier, so slices do not grow until it is confirmed.
 Count growth_for(const Estimator& estimator) { return estimator.is_confirmed() ? most_growth : 1; }
 
-// Short slices that overlap end unevenly. A margin for that would shorten them until they were all tail, and two in
-// flight no longer filled the device.
+// The time that a slice should aim for. Short overlapped slices have very uneven times. A margin for that unevenness
+// would shorten them until two in flight no longer filled the device, so they aim at least for the work that is queued
+// ahead in any case.
 Duration aim_for(const CostModel& model, const Limits& limits) {
   const Duration aim = limits.target * (1 - margin_for(model.estimator()));
   if (!limits.overlaps || limits.is_cut_short) return aim;
   return std::clamp(limits.queued_ahead, aim, limits.target * (1 - least_margin));
 }
 
-// Overlapped slices of about a wave end so unevenly that the margin for the spread would cut into the wave, and idle
-// the device. One wave after another still drains it each time, which a pair of slices in flight does not.
+// Plans an overlapped slice where only one wave fits the target. Such slices have such uneven times that the usual
+// margin would cut into the wave, and leave the device partly idle. Running one wave after another still drains the
+// device each time. Two slices of a little under a wave, both in flight, avoid that.
 std::optional<SlicePlan> plan_long_wave(const CostModel& model, const Limits& limits) {
   const Count wave = model.survey().wave_depth();
   const auto half = static_cast<Count>(limits.target / 2 / model.estimator().mean_cost());
@@ -71,12 +74,13 @@ SlicePlan plan_by_cost(const CostModel& model, Duration aim, const Limits& limit
   } else if (limits.overlaps && wave > 1 && depth <= wave && affordable <= cap) {
     slice = plan_long_wave(model, limits).value_or(slice);
   }
-  // After a large fall that awaits confirmation, too, the slice may end long before its prediction.
+  // The same holds after a large fall in cost that is not yet confirmed: the slice may end long before its prediction.
   if (aim / model.estimator().lowest_cost() > cap) slice.purpose = Purpose::growth;
   return slice;
 }
 
-// A survey that asked for a depth which no box has would ask for ever.
+// Whether a rectangular slice of this depth exists. A survey that asked for an impossible depth would keep asking for
+// ever.
 bool has_box_of(Count depth, const CostModel& model, const Limits& limits) {
   Count groups = depth * model.units();
   if (groups > limits.row_groups)
@@ -84,13 +88,15 @@ bool has_box_of(Count depth, const CostModel& model, const Limits& limits) {
   return divide_up(groups, model.units()) == depth;
 }
 
-// Where one group already exceeds the aim the flat part is still sought, but never at a risk of the ceiling.
+// The depth of the next survey slice, if one is needed. Even if one group exceeds the aim, the survey still looks for
+// the largest depth that takes no longer, but it never risks exceeding the ceiling.
 std::optional<Count> plan_survey(const CostModel& model, Duration aim, const Limits& limits) {
   const WaveSurvey& survey = model.survey();
   if (!survey.has_begun()) return 1;
   const Duration latency = survey.latency();
   const Duration longest = std::max(aim, latency * same_time);
-  // Two waves that were taken for one would be followed by four. A mistake about shorter ones costs little.
+  // If two waves were mistaken for one, the next slice would hold four, so a doubtful reading is repeated. With short
+  // waves such a mistake costs little.
   const std::optional<WaveSurvey::Doubt>& doubt = survey.doubt();
   if (doubt && 4 * doubt->scale > limits.target && doubt->time <= longest) return doubt->depth;
 
@@ -102,8 +108,9 @@ std::optional<Count> plan_survey(const CostModel& model, Duration aim, const Lim
   return needs_check ? std::optional<Count>(1) : std::nullopt;
 }
 
-// The time for a slice's iterations. Where the fixed cost alone nearly fills the target, slices of one iteration would
-// never finish the launch. Nor would they if its jitter passed for the cost of an iteration.
+// The time available for a slice's iterations. If the fixed cost alone nearly fills the target, the target is exceeded,
+// because slices of one iteration would practically never finish the launch. The allowance for jitter keeps noise in
+// the fixed cost from being mistaken for the cost of an iteration.
 Duration looping_time(const LoopModel& model, const Limits& limits) {
   const Duration aim = limits.target * (1 - std::max(margin_for(model.group_cost()), least_loop_margin));
   return 2 * model.fixed_cost() < aim ? aim - model.fixed_cost()
@@ -112,14 +119,15 @@ Duration looping_time(const LoopModel& model, const Limits& limits) {
 
 Count power_of_two_within(double limit) { return limit < 2 ? 1 : Count{1} << static_cast<unsigned>(std::log2(limit)); }
 
-// A depth that is a power of two is whole waves on most devices, and needs no survey, which loops of varying length
-// would fool.
+// A depth that is a power of two is a whole number of waves on most devices. It needs no survey, which loops of varying
+// length would mislead.
 Count plan_loop_depth(const LoopModel& model, const Limits& limits) {
   if (!model.group_cost().is_measured()) return 1;
   const Duration aim = looping_time(model, limits);
   const Duration latency = model.latency().cost();
   const Duration doubled = latency * widest_in_latencies;
-  // Past the aim, only a wider slice can show that the device is full, and only against a latency that is known.
+  // A slice may exceed the aim only to find out whether the device is full. That takes a wider slice, and a known
+  // latency to compare it with.
   const bool may_probe = !model.has_filled_device() && model.latency().is_settled() && doubled <= limits.ceiling;
   const Duration iteration =
       std::max(aim / least_worthwhile_iterations, doubled <= aim || may_probe ? doubled : latency * same_time);
@@ -149,14 +157,15 @@ SlicePlan plan_sampled_slice(const CostModel& model, Count remaining, const Limi
   SlicePlan slice = plan_slice(model, remaining, limits);
   if (slice.purpose == SlicePlan::Purpose::survey) return slice;
 
-  // With few stripes the last slice may have held only cheap groups, so the whole range's cost bounds the size too.
+  // With few stripes, the last slice may have held only cheap groups, so the mean cost of the whole range limits the
+  // size too.
   const Count wave = model.wave_groups();
   if (trial.group_time() > Duration{}) {
     const double affordable = std::min(limits.target / trial.group_time(), static_cast<double>(most_groups));
     const Count most = std::max<Count>(static_cast<Count>(affordable) / wave, 1) * wave;
     if (slice.groups > most) slice = {most, SlicePlan::Purpose::steady};
   }
-  // Whole rounds of the stripes keep neighbours together.
+  // Slices that visit every stripe equally often keep neighbouring groups together.
   const Count round = sampling.is_on() ? sampling.round_groups() : 1;
   if (slice.groups >= std::max(2 * round, least_waves_to_round * wave) && slice.groups < remaining) {
     slice.groups -= slice.groups % round;

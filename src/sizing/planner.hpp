@@ -18,7 +18,7 @@ SlicePlan plan_sampled_slice(const CostModel& model, Count remaining, const Limi
 /// How many positions the next slice of a marked loop should cover, from the first of `window`.
 Count plan_loop_span(const LoopModel& model, const LoopWindow& window, const Limits& limits);
 
-/// The iterations for a slice of so many unfinished groups.
+/// The number of iterations for a slice with these unfinished groups.
 Count plan_iterations(const LoopModel& model, const LoopSlice& slice, const Limits& limits);
 
 }  // namespace clslice

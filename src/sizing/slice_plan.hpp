@@ -8,15 +8,18 @@ namespace clslice {
 
 /// What a slice may cost.
 struct Limits {
-  Duration target{};                   ///< To stay under.
-  Duration ceiling = Duration::max();  ///< Not to be risked even where one wave exceeds the target.
-  bool overlaps = false;               ///< The next slice fills the units that a part wave leaves idle.
+  Duration target{};                   ///< A slice should take less than this.
+  Duration ceiling = Duration::max();  ///< Never risk exceeding this, even if one wave exceeds the target.
+  bool overlaps = false;               ///< The next slice fills the units that a partly filled wave leaves idle.
   bool is_cut_short = false;           ///< The target is lower than usual, for this slice only.
   bool may_pair = false;               ///< A slice may be queued as soon as the one before it starts.
-  Duration queued_ahead{};             ///< So much work is queued in any case, so a shorter slice spares nobody a wait.
+
+  /// This much work is queued in any case, so a shorter slice would not shorten anyone's wait.
+  Duration queued_ahead{};
+
   Count max_groups = most_groups;
 
-  // Where slices are boxes, one that is larger than a row or a plane of the range holds whole ones.
+  // Where slices are boxes, a slice that is larger than a row or a plane of the range must hold whole rows or planes.
   Count row_groups = most_groups;
   Count plane_groups = most_groups;
 };
@@ -36,9 +39,10 @@ struct SlicePlan {
   /// Whether its time is predicted, and not merely bounded, once the cost has been measured.
   bool is_sized() const { return purpose == Purpose::steady || purpose == Purpose::leftover; }
 
-  /// The slice once the shape of the range has had its say.
+  /// This plan, adjusted to the number of groups that the shape of the range allows.
   SlicePlan resized(Count real_groups, Count compute_units) const {
-    // One that was only trimmed to whole rows is no leftover, or the model would never learn of a fall in cost.
+    // A slice that was only trimmed to whole rows is not a leftover. If it were, the model would never learn of a fall
+    // in cost.
     const bool is_much_the_same = purpose == Purpose::survey
                                       ? divide_up(real_groups, compute_units) == divide_up(groups, compute_units)
                                       : real_groups < groups && 2 * real_groups > groups;
@@ -49,10 +53,10 @@ struct SlicePlan {
 
 /// One slice of a resumable launch.
 struct LoopSlice {
-  Count groups = 0;      ///< Those in it that have not finished.
+  Count groups = 0;      ///< The groups in it that have not finished.
   Count iterations = 1;  ///< The most that each of their work-items may run.
   Count end = 0;         ///< The position after its last group.
-  double running = 1;    ///< The part of those groups that is still running, as opposed to items that have ended.
+  double running = 1;    ///< The fraction of those groups' work-items that is still running.
   Count left = 0;  ///< The iterations that each of its groups is presumed to need still, or zero if that is unknown.
   bool resumes = false;  ///< Its first group has run before.
 

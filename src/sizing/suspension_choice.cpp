@@ -5,7 +5,7 @@
 namespace clslice {
 namespace {
 
-// A round trip to the host takes 30 to 150 us, so one in this time costs a few percent.
+// A round trip to the host takes 30 to 150 us, so one round trip in each such interval costs a few percent.
 constexpr Duration time_for_each_slice{2};
 
 // A burst of a few hundred tiny launches is over too soon to matter.
@@ -15,7 +15,7 @@ constexpr Duration most_debt{500};
 
 bool SuspensionChoice::has_short_groups(const Launch& launch, Duration target) const {
   if (!launch.item_work) return false;
-  // The slowest rate has a margin of its own.
+  // The worst-case rate already includes a margin.
   return operation_time_ ? !is_long(*operation_time_ * *launch.item_work, target)
                          : launch.slowest_operation * *launch.item_work <= target;
 }

@@ -9,29 +9,29 @@ namespace clslice {
 
 /// Decides which launches of one kernel run in its suspending twin.
 ///
-/// A launch whose groups are surely short does not, and one whose groups have been long does. Any other launch is
-/// suspended as a precaution, in case its data makes it long. But the host must see the end of each such slice before
-/// the queue goes on, so the precaution is dropped for as long as launches come so densely that this would slow them.
+/// A launch whose groups are certainly short is not suspended, and one whose groups have been long is. Any other launch
+/// is suspended as a precaution, in case its data makes it long. But the host must see the end of each suspended slice
+/// before the queue continues, so the precaution is dropped while launches come so often that this would slow them.
 class SuspensionChoice {
  public:
   /// What is known of a launch beforehand.
   struct Launch {
     std::optional<double> item_work;  ///< The most operations of a work-item, if its arguments bound them.
-    Duration slowest_operation{};     ///< What one takes on this device in a group of this size, at worst.
+    Duration slowest_operation{};     ///< The worst-case time of one operation, on this device and at this group size.
   };
 
-  /// Whether a group that takes so long should be cut, for slices of this `target`.
+  /// Whether a group that takes `group_time` should be suspended, if slices aim for `target`.
   static bool is_long(Duration group_time, Duration target) { return 2 * group_time > target; }
 
   bool has_short_groups(const Launch& launch, Duration target) const;
 
-  /// With `is_cautious`, an unsuspended launch has taken far longer than expected.
+  /// `is_cautious` says that an unsuspended launch has taken far longer than expected.
   bool is_wanted(const Launch& launch, Duration target, bool is_cautious) const;
 
   /// Once for each launch that is enqueued, however it will run.
   void count_launch(Time now);
 
-  /// A suspended launch has ended. `operation` is the time of one, if that has been measured.
+  /// A suspended launch has ended. `operation` is the time of one operation, if that has been measured.
   void note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation, Duration target);
 
   /// A launch that was not suspended had groups that took `group_time`, which is over the budget.
@@ -42,7 +42,7 @@ class SuspensionChoice {
   bool has_had_long_groups_ = false;
 
   Count slices_ = 1;  // Of the last suspended launch.
-  Duration debt_{};   // The time by which recent launches have come too soon for the precaution.
+  Duration debt_{};   // The total time by which recent launches have come too early for the precaution to be cheap.
   std::optional<Time> last_launch_;
 };
 

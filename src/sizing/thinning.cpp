@@ -6,7 +6,8 @@
 namespace clslice {
 namespace {
 
-// In targets: by how much a slice outlasts the mean of its groups.
+// The *excess* of a slice is its time beyond what the mean cost of a group predicts. These are multiples of the target.
+// A launch is even if no excess is above the first, and a trial fails at once above the second.
 constexpr double even_excess = 0.25;
 constexpr double gross_excess = 2;
 
@@ -14,7 +15,8 @@ constexpr double like_fineness = 1.5;
 
 constexpr Count wait_growth = 2;
 constexpr Count longest_wait = 1000;
-constexpr Count launches_to_forget = 16;  // Past the next wait, with no setback.
+// After this many even launches beyond the next wait, earlier setbacks are forgotten.
+constexpr Count launches_to_forget = 16;
 
 double fineness_of(Count groups, Duration target) { return static_cast<double>(groups) / target.count(); }
 
@@ -23,7 +25,7 @@ double fineness_of(Count groups, Duration target) { return static_cast<double>(g
 bool Thinning::Trial::observe(Count groups, Duration time) {
   whole_ = {whole_.groups + groups, whole_.time + time};
   const Part slice{groups, time};
-  if (slice.excess_over(group_time_) > dearest_slice_.excess_over(group_time_)) dearest_slice_ = slice;
+  if (slice.excess_over(group_time_) > most_expensive_slice_.excess_over(group_time_)) most_expensive_slice_ = slice;
   return stripe_bits_ < most_stripe_bits && slice.excess_over(group_time_) > target_ * gross_excess;
 }
 
@@ -42,11 +44,11 @@ void Thinning::fail() {
 void Thinning::end(const Trial& trial) {
   if (trial.whole_.time <= Duration{}) return;
   group_time_ = trial.whole_.time / static_cast<double>(trial.whole_.groups);
-  // A launch that began before the last change has tried something else.
+  // Ignore a launch that has no earlier one to compare with, or that began before the number of stripes last changed.
   if (trial.group_time_ == Duration{} || trial.stripe_bits_ != stripe_bits_) return;
 
   const bool was_untried = std::exchange(is_untried_, false);
-  if (trial.dearest_slice_.excess_over(group_time_) > trial.target_ * even_excess) {
+  if (trial.most_expensive_slice_.excess_over(group_time_) > trial.target_ * even_excess) {
     stripe_bits_ = std::min(stripe_bits_ + 1, most_stripe_bits);
     if (was_untried) back_off();
   } else if (++even_launches_ > launches_to_wait_ && stripe_bits_ != 0) {

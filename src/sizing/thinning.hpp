@@ -6,20 +6,22 @@
 
 namespace clslice {
 
-/// Learns how few stripes a launch needs, from its repeats. Each stripe parts groups that share what they read, which
-/// a memory-bound kernel pays for, and one stripe spares each work-item the arithmetic of the order.
+/// Learns, from repeated launches of a kernel, how few stripes its sampling needs (see slicing/sampling.hpp). Fewer
+/// stripes are faster. Stripes separate neighbouring groups that read the same memory, which slows a memory-bound
+/// kernel, and with a single stripe the work-items need not compute the sampled order at all.
 ///
-/// Sampling hides whether the cost is even, so that can be found only by trying fewer stripes. They are halved after
-/// a launch whose slices all cost the same. A slice then holds parts of a few such slices and nothing else, which
-/// bounds its overshoot, provided that its size goes by the whole range's cost and not by the last slice's.
+/// Sampling makes all slices cost the same whether or not the work is even, so the only way to find out is to try fewer
+/// stripes. The number is halved after a launch whose slices all cost the same. Each new slice then covers only parts
+/// of a few of those measured slices, which limits how far it can overshoot. That holds only if the slice is sized from
+/// the mean cost of the whole range, and not from the cost of the previous slice.
 class Thinning {
  public:
-  /// One launch.
+  /// The measurements of one launch, at one number of stripes.
   class Trial {
    public:
     unsigned stripe_bits() const { return stripe_bits_; }
 
-    /// The mean over the whole launch before, or zero.
+    /// The mean time of a group in the previous launch, or zero if there was none.
     Duration group_time() const { return group_time_; }
 
     /// Returns whether the slice overshot so far that the trial should be failed at once.
@@ -42,16 +44,16 @@ class Thinning {
     Duration group_time_;
     Duration target_;
     Part whole_;
-    Part dearest_slice_;
+    Part most_expensive_slice_;
   };
 
-  /// For a launch of so many groups, in slices meant to last `target`.
+  /// Starts a trial for a launch of `groups` groups, in slices that aim to last `target`.
   Trial begin(Count groups, Duration target);
 
-  /// Goes back to the most stripes.
+  /// Returns to the maximum number of stripes, after a slice has overshot badly.
   void fail();
 
-  /// Of a launch that has run all its groups.
+  /// Learns from the trial of a launch that has run all its groups.
   void end(const Trial& trial);
 
  private:
@@ -61,11 +63,13 @@ class Thinning {
   Duration group_time_{};
   bool is_untried_ = false;  // No launch has ended since the stripes were halved.
 
-  // Groups over target, in the most coarsely cut of the launches that halved the stripes. They have shown nothing
-  // about smaller parts of the range.
+  // A launch's *fineness* is its number of groups divided by the target time; the finer a launch, the smaller the part
+  // of its range in each slice. This is the lowest fineness among the launches that led to halving the stripes. Those
+  // launches say nothing about smaller parts of the range, so a much finer launch starts again from the most stripes.
   double fineness_ = 0;
 
-  // After a setback the stripes are halved again ever more seldom, since the cause may have been noise.
+  // A *setback* is a halving that had to be undone. It may have been caused by noise, so halving is tried again, but
+  // after a longer wait each time.
   Count even_launches_ = 0;  // Since the last setback.
   Count launches_to_wait_ = 0;
 };

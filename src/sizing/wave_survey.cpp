@@ -6,9 +6,9 @@
 namespace clslice {
 namespace {
 
-constexpr double least_jump = 1.05;  // A rise in the time for each group that noise is unlikely to give twice.
+constexpr double least_jump = 1.05;  // A rise in the time per group that noise is unlikely to cause twice.
 
-constexpr unsigned most_failed_checks = 3;  // A device whose speed never settles still gets its work done.
+constexpr unsigned most_failed_checks = 3;  // So that a device whose speed never settles still gets its work done.
 
 }  // namespace
 
@@ -30,14 +30,14 @@ bool WaveSurvey::check(Count depth, Duration time, bool is_exact) {
     is_speed_checked_ = depth == 1;
     return depth == flat_depth_;
   }
-  // A wait for a frame is no reason to throw away what has been found.
+  // The slice may only have waited for a frame, which is no reason to discard what has been found.
   if (is_slower && !is_exact) {
     ++failed_checks_;
     return false;
   }
   const Duration latency = latency_;
   start_again();
-  time_ = latency;  // It stays the reading before, in case it was the sound one.
+  time_ = latency;  // Keep the earlier reading as the previous one, in case it was the correct one.
   return depth == 1 && advance(depth, time, is_exact);
 }
 
@@ -64,21 +64,21 @@ bool WaveSurvey::advance(Count depth, Duration time, bool is_exact) {
     if (std::exchange(phase_, Phase::done) != Phase::done) {
       doubt_ = Doubt{depth, time, time};
     } else if (is_exact && time > 2 * time_ * same_time && may_check()) {
-      start_again();  // One more group cannot add so much, so the reading before the jump was wrong.
+      start_again();  // One more group cannot add this much, so the reading before the jump was wrong.
     }
     return false;
   }
 
   if (is_flat) flat_depth_ = depth;
-  // The host cannot see a slice end before it has, so only a device's clock can make one look flat.
+  // The host's clock can only overstate a time, so only the device's clock can make a slice look flat by mistake.
   if (is_flat && is_exact && may_check()) doubt_ = Doubt{depth, time, std::max(time, time_)};
   if (!is_flat || phase_ != Phase::doubling) phase_ = Phase::stepping;
-  // A climb that falls says nothing about what the next step would take.
+  // If the time falls during the climb, the next step cannot be predicted, so the survey ends.
   if (!is_flat && time < time_) phase_ = Phase::done;
   step_ = is_flat ? Duration{} : time - time_;
   depth_ = depth;
   time_ = time;
-  // A unit holds no more than `most_depth_`, so the jump is known to come next without trying it.
+  // A compute unit holds at most `most_depth_` groups, so the jump must come next, and need not be tried.
   wave_depth_ = depth == most_depth_ ? depth : 1;
   return true;
 }

@@ -10,12 +10,13 @@ namespace clslice {
 /// Times within this ratio may differ by noise alone.
 inline constexpr double same_time = 1.2;
 
-/// Finds a kernel's wave, which OpenCL does not report, from the times of its first few slices.
+/// Finds the size of a kernel's wave, which OpenCL does not report, from the times of its first few slices.
 ///
-/// A slice's *depth* is its number of work-groups for each compute unit. As the depth grows, time stays flat while the
-/// units have idle lanes, then climbs evenly, then jumps at the first group that must wait for a place. The survey
-/// doubles through the flat part and steps through the climb. It says which readings it lacks, and the planner decides
-/// whether they are worth a slice.
+/// A slice's *depth* is its number of work-groups for each compute unit. As the depth grows, the time goes through
+/// three phases. It stays *flat* while the compute units have idle SIMD lanes, then *climbs* evenly, and then *jumps*
+/// at the first group that must wait for a free place. The survey doubles the depth through the flat part, and adds one
+/// at a time through the climb. It only says which readings it needs, and the planner decides whether they are worth a
+/// slice.
 class WaveSurvey {
  public:
   struct Step {
@@ -24,11 +25,11 @@ class WaveSurvey {
     Duration at_worst;
   };
 
-  /// A reading that another at the same depth would settle.
+  /// A doubtful reading, which a second reading at the same depth would settle.
   struct Doubt {
     Count depth;
     Duration time;
-    Duration scale;  ///< The longer of it and the reading before, either of which may be the sound one.
+    Duration scale;  ///< The longer of this reading and the previous one, either of which may be correct.
   };
 
   /// `most_depth` bounds how many groups one compute unit can hold.
@@ -42,13 +43,13 @@ class WaveSurvey {
   /// Set while the end of the flat part, or the jump, rests on the last reading alone.
   const std::optional<Doubt>& doubt() const { return doubt_; }
 
-  /// A GPU's clock tends to rise just as work begins, and three waves at the new speed can look like one at the old.
-  /// Timing a depth of 1 again settles it.
+  /// Whether a depth of 1 should be timed again. A GPU's clock tends to rise just as work begins, and three waves at
+  /// the new speed can look like one wave at the old speed.
   bool doubts_speed() const { return !is_speed_checked_ && may_check() && most_depth_ > 1; }
 
-  /// Takes the time of one of the depths named above. Returns false if that depth proved wasteful or the time unsound,
-  /// so that it says nothing about the cost of good slices. A time that is not `is_exact` may include a wait for
-  /// another user of the device.
+  /// Records the time of one of the depths named above. Returns false if that depth proved wasteful or the time is
+  /// unreliable, so that it says nothing about the cost of well-sized slices. A time that is not `is_exact` may include
+  /// a wait for another user of the device.
   bool observe(Count depth, Duration time, bool is_exact = true);
 
   /// The time of the flat part.
@@ -81,7 +82,7 @@ class WaveSurvey {
   Duration latency_ = Duration::max();
 
   std::optional<Doubt> doubt_;
-  bool retries_step_ = false;  // The flat part seemed to end, by an inexact time, so that depth is tried again.
+  bool retries_step_ = false;  // An inexact time suggested that the flat part has ended, so that depth is tried again.
   bool is_speed_checked_ = false;
   unsigned failed_checks_ = 0;
 };

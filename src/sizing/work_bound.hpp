@@ -1,5 +1,5 @@
-// What a bound on a work-item's operations says of time, before anything has been measured. The rates are those of a
-// slow board, so on most devices the times are far too long.
+// Converts a bound on a work-item's operations into a bound on time, before anything has been measured. The rates are
+// those of a slow board, so on most devices the times are far too long.
 #pragma once
 
 #include <algorithm>
@@ -9,10 +9,10 @@
 
 namespace clslice {
 
-/// Of one compute unit that is kept full.
+/// The time of one operation on a compute unit that is kept full.
 inline constexpr Duration operation_time = std::chrono::nanoseconds(1);
 
-/// Within one work-item, where each operation may wait for the one before it.
+/// The time of one operation within a work-item, where each operation may wait for the previous one.
 inline constexpr Duration operation_latency = std::chrono::nanoseconds(20);
 
 inline Duration time_bound(double item_work, const Geometry& launch, Count compute_units) {

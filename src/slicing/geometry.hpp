@@ -11,8 +11,8 @@ using Triple = std::array<Count, 3>;
 
 constexpr Count divide_up(Count value, Count divisor) { return value / divisor + (value % divisor != 0 ? 1 : 0); }
 
-/// A box of equally shaped work-groups. A uniform launch is one region. A non-uniform one has up to seven more, along
-/// its far edges, because one enqueue cannot mix shapes freely.
+/// A box of work-groups of the same size. A uniform launch is one region. A non-uniform launch has up to seven more,
+/// along its far edges, because one enqueue cannot mix group sizes freely.
 struct Region {
   unsigned edges = 0;  ///< Bit d is set if these are the short last groups of dimension d.
   Count start = 0;     ///< The position of its first group.
@@ -31,7 +31,7 @@ struct Sampling {
   constexpr bool is_on() const { return stripe_bits != 0; }
   constexpr Count stripes() const { return Count{1} << stripe_bits; }
 
-  /// The positions that visit each stripe once.
+  /// The number of consecutive positions that visit each stripe once.
   constexpr Count round_groups() const { return stripes() << run_bits; }
 };
 
@@ -65,7 +65,8 @@ inline constexpr Count most_groups = Count{1} << 62U;
 /// Whether total_groups() would be at most `most_groups`.
 bool is_countable(const Geometry& geometry);
 
-/// NVIDIA cuts offsets to signed 32 bits, silently, so no enqueue of ours has a global id of this or more.
+/// NVIDIA's driver silently truncates offsets to signed 32 bits, so every enqueue of ours keeps its global ids below
+/// this.
 inline constexpr Count id_limit = Count{1} << 31U;
 
 /// Cuts by plain global offset: the largest box of at most `limit` groups that starts at `position` and covers

@@ -7,7 +7,7 @@
 namespace clslice {
 namespace {
 
-// One bit fewer than an id may have, which leaves the other half of the range for the slice's own size.
+// One bit fewer than an id may have, so that the offset plus the slice's own size still fits in an id.
 constexpr unsigned word_bits = 30;
 constexpr unsigned payload_bits = 3 * word_bits;
 
@@ -37,7 +37,7 @@ void for_each_piece(unsigned position, unsigned width, const Visit& visit) {
 
 }  // namespace
 
-// The fields of a launch, with the largest value of the two that change from slice to slice.
+// The values of the fields for a launch. The two fields that change from slice to slice get their largest values.
 Layout::Values Layout::values_of(const Geometry& launch) const {
   Values values{};
   values[first] = launch.total_groups() - 1;
@@ -45,7 +45,7 @@ Layout::Values Layout::values_of(const Geometry& launch) const {
   values[half_run_bits] = launch.sampling.run_bits / 2;
   values[stripe_bits] = launch.sampling.stripe_bits;
   if (const Count columns = launch.full_groups(0); is_planar() && columns != 0 && columns >> planar_index_bits == 0) {
-    // Rounded up and one bit longer than an index, so that its error never reaches the quotient.
+    // The reciprocal is rounded up, and is one bit longer than an index, so that its error never affects the quotient.
     values[reciprocal_shift] = bits_in(columns - 1);
     values[reciprocal] = divide_up(Count{1} << (planar_index_bits + values[reciprocal_shift]), columns);
   }
@@ -128,8 +128,8 @@ unsigned Layout::used_bits() const {
   return bits;
 }
 
-// Moves the high bits of the widest fields into their bases until the rest fits. `first` and `edges` vary within a
-// launch and stay whole; together they need at most 65 bits.
+// Moves the high bits of the widest fields into their compiled-in bases until the remaining bits fit. `first` and
+// `edges` vary within a launch, so they keep all their bits; together they need at most 65.
 void Layout::narrow(const Values& values) {
   while (used_bits() > payload_bits) {
     unsigned widest = full_groups;
@@ -186,7 +186,8 @@ Geometry Layout::slice(const Geometry& launch, Count position, Count limit) cons
                    });
   }
 
-  // The groups line up along the first dimension in which they are full. A corner is one group, so any will do.
+  // The slice's groups are laid out along the first dimension in which they have full size. A corner region is a single
+  // group, so any dimension will do.
   const unsigned axis = !region.is_short(0) ? 0 : !region.is_short(1) ? 1 : 2;
   const Count room = axis == 0 ? low_bits(word_bits) / launch.local[0] : most_stacked_groups;
   const Count groups = std::min({limit, room, region.size() - values[first]});
@@ -224,7 +225,8 @@ std::string Layout::definitions() const {
     text += fmt::format("#define CLSLICE_{} ((CLSLICE_COUNT){}u", names[id], fields_[id].base);
     for_each_piece(
         fields_[id].position, fields_[id].width, [&](unsigned word, unsigned in_word, unsigned in_field, Count mask) {
-          // Nothing lies above a word's top piece, and the compiler drops a mask of all ones.
+          // No other field lies above a word's top piece, so it can use a mask of all ones, which the driver's compiler
+          // drops.
           if ((mask + 1) << in_word == Count{1} << word_bits) mask = low_bits(32);
           text +=
               fmt::format(" + ((CLSLICE_COUNT)((clslice_word({}) >> {}) & {}u) << {})", word, in_word, mask, in_field);

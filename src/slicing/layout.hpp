@@ -9,28 +9,29 @@ namespace clslice {
 
 /// How a slice tells cl/prelude.cl about the whole launch.
 ///
-/// A slice is enqueued in three dimensions, and its three offsets are not offsets: each is a word of 30 bits. A layout
-/// says where each field lies in those 90 bits. It is compiled into a twin, which then serves every launch that fits.
-/// A field is a compiled-in base plus the bits carried, so there is a layout for any launch, however large.
+/// A slice is enqueued in three dimensions, and its three global offsets are used to carry data, 30 bits in each. A
+/// layout says where each field lies in those 90 bits. It is compiled into a twin, which then serves every launch that
+/// fits the layout. A field's value is a compiled-in base plus the bits that the offsets carry, so some layout exists
+/// for any launch, however large.
 class Layout {
  public:
   /// Fits uniform launches with no offset, of up to 2^30 groups and under 2^25 x 2^17 x 2^11.
   static Layout general();
 
-  /// Fits uniform one-dimensional launches with no offset, of under 2^30 groups. Its twin has the least to work out.
+  /// Fits uniform one-dimensional launches with no offset, of under 2^30 groups. Its twin does the least arithmetic.
   static Layout linear();
 
   /// Fits uniform two-dimensional launches with no offset, of up to 2^26 groups and under 2^13 x 2^15. Its twin needs
   /// no division, which in a light kernel costs as much as the kernel itself.
   static Layout planar();
 
-  /// The linear, planar or general layout: the first that `launch` fits. Else one that fits it and, with the spare
-  /// bits, many launches like it.
+  /// The first of the linear, planar and general layouts that `launch` fits. Otherwise a custom layout that fits it,
+  /// and that uses its spare bits to fit many similar launches.
   static Layout for_launch(const Geometry& launch);
 
   bool fits(const Geometry& launch) const;
 
-  /// Whether it fits, and no layout with a faster twin does.
+  /// Whether the launch fits this layout, and fits no layout with a faster twin.
   bool suits(const Geometry& launch) const;
 
   /// The enqueue that runs up to `limit` groups of a launch that fits, from `position` on.
@@ -50,7 +51,10 @@ class Layout {
     dimensions = 14,
     half_run_bits = 15,
     stripe_bits = 16,
-    reciprocal = 17,  ///< With the next, it divides by the groups along x. Only a planar layout carries them.
+
+    /// With the next field, it divides by the number of groups along x. Only the planar layout carries these two.
+    reciprocal = 17,
+
     reciprocal_shift = 18,
     field_count = 19,
   };

@@ -6,7 +6,7 @@
 namespace clslice {
 namespace {
 
-// Groups are what a launch is cut between, so a small launch gets small ones: a few for each compute unit.
+// A launch can be cut only between groups, so a small launch gets small groups: a few for each compute unit.
 Count most_items_for(const Triple& global, const GroupLimits& limits) {
   constexpr double groups_per_unit = 4;
   const double all_items =

@@ -13,15 +13,16 @@ struct GroupLimits {
   Count compute_units = 1;
 };
 
-/// A local size that divides `global`, for a launch that gave none. Left to the driver it could differ per slice.
+/// A local size that divides `global`, for a launch that gave none. The driver might choose a different one for each
+/// slice.
 Triple choose_local_size(const Triple& global, const GroupLimits& limits);
 
-/// The same with at most `usual_items`, unless that leaves only a size too narrow in x to fill the lanes, as a prime
-/// does, and a larger one is wider.
+/// The same, with at most `usual_items`. If every such size is too narrow in x to fill the SIMD lanes, as with a prime
+/// global size, a larger and wider size is chosen.
 Triple choose_wide_local_size(const Triple& global, const GroupLimits& limits, Count usual_items);
 
-/// For a kernel that cannot tell its groups apart. Where no good size divides `global`, this one does not either, and
-/// the groups at the far edges are short.
+/// For a kernel whose results do not depend on the local size. If no good size divides `global`, the chosen size does
+/// not divide it, and the groups at the far edges are short.
 Triple choose_free_local_size(const Triple& global, const GroupLimits& limits);
 
 }  // namespace clslice

@@ -10,16 +10,18 @@
 
 namespace clslice {
 
-/// The groups of a suspended launch that are in progress: from the oldest unfinished one to the newest started.
+/// The groups of a suspended launch that are in progress, from the oldest unfinished one to the newest that has
+/// started.
 ///
-/// A slice is a run of positions, and those in it that have finished leave at once. The group at a position keeps its
-/// state in slot `position % slots`, which bounds the window.
+/// A slice covers consecutive positions, and any group in it that has already finished returns at once. The group at a
+/// position keeps its state in slot `position % slots`, which limits the size of the window.
 ///
-/// Where groups have proved to need a like number of iterations, one that has been given so many is presumed to finish,
-/// so that a slice of later groups can be queued before the report says so. If it does not, it is resumed afterwards.
+/// If groups have all needed a similar number of iterations, a group that has been given that many is presumed to
+/// finish, so that a slice of later groups can be queued before the report confirms it. A group that has not finished
+/// after all is resumed afterwards.
 class LoopWindow {
  public:
-  /// What a group has had of a slice that it did not finish in, or of all such slices.
+  /// The work that a group did in a slice in which it did not finish, or in all such slices together.
   struct Share {
     Count iterations = 0;
     Duration time{};
@@ -31,8 +33,9 @@ class LoopWindow {
     Count most_in_a_group = 0;
   };
 
-  /// The groups below `first` have finished. A slice starts at the oldest group, unless groups `may_wait` for one
-  /// another. Then the slices go round all that have a slot, for as long as the oldest does not finish.
+  /// The groups below `first` have finished. Each slice starts at the oldest unfinished group, unless groups `may_wait`
+  /// for one another. In that case the slices cycle through all the groups that have a slot, for as long as the oldest
+  /// does not finish.
   LoopWindow(Count total_groups, Count slots, Count first = 0, bool may_wait = false);
 
   Count slots() const { return counters_.size(); }
@@ -61,10 +64,11 @@ class LoopWindow {
 
   Duration time_of(Count position) const { return position < end() ? member(position).had.time : Duration{}; }
 
-  /// Of any group so far.
+  /// The longest that any group has run so far.
   Duration longest_time() const { return longest_time_; }
 
-  /// What the groups from first() on have done, in groups, if a whole one takes about so many iterations.
+  /// The work that the groups from first() on have done, counted in groups, if a whole group takes about
+  /// `group_iterations`.
   double partial_groups(double group_iterations) const;
 
   /// The length of the run from next() that holds `unfinished` groups, or as many as there is room for.
@@ -72,20 +76,20 @@ class LoopWindow {
 
   Count unfinished_in(Count from, Count to) const;
 
-  /// The part of those groups that is still running, where one item keeps `item_part` of its group busy.
+  /// The fraction of those groups that is still running, if one running item keeps `item_part` of its group busy.
   double running_in(Count from, Count to, double item_part) const;
 
-  /// Takes the start of a slice of the positions [from, to).
+  /// Records the start of a slice of the positions [from, to).
   void start(Count from, Count to, Count iterations);
 
-  /// Takes the end of a slice of the positions [from, to). `counters` has one for each slot, which has gone up by the
-  /// work-items that were suspended there.
+  /// Records the end of a slice of the positions [from, to). `counters` has a counter for each slot, which has
+  /// increased by the number of work-items that were suspended there.
   Suspended record(Count from, Count to, Share share, const std::uint32_t* counters);
 
   /// Forgets that the unfinished groups started, and changes the number of slots. No item may have been suspended.
   void start_again(Count slots);
 
-  /// It is done when the groups that have started have finished.
+  /// The window is then done as soon as the groups that have started have finished.
   void start_no_more() { total_groups_ = end(); }
 
  private:

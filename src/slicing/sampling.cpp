@@ -3,12 +3,13 @@
 namespace clslice {
 namespace {
 
-// A golden section of 128, so even the first few positions are well spread.
+// About 128 divided by the golden ratio, so even the first few positions are well spread.
 constexpr Count stripe_step = 79;
 constexpr Count inverse_stripe_step = 47;
 static_assert(stripe_step * inverse_stripe_step % (1U << most_stripe_bits) == 1);
 
-// By the stripe's square: starts that advance by any fixed step fall into one column at some width of picture.
+// The start depends on the square of the stripe's index. Starts that advanced by a fixed step would all fall in one
+// column for some width of image.
 Count start_of(Count stripe, Count length) {
   constexpr std::uint32_t golden_section = 0x9E3779B9;
   return static_cast<std::uint32_t>(stripe * stripe * golden_section) * length >> 32U;
@@ -18,7 +19,8 @@ Count start_of(Count stripe, Count length) {
 
 Sampling choose_sampling(const Geometry& launch, Count compute_units) {
   if (!launch.is_uniform() || launch.total_groups() > Count{1} << 30U) return {};
-  // Longer runs share more of what they read, but a slice of one wave should still hold several.
+  // Groups in longer runs share more of the memory that they read, but a slice of one wave should still hold several
+  // runs.
   constexpr Sampling long_runs{4, most_stripe_bits};
   constexpr Sampling short_runs{2, most_stripe_bits};
   if (compute_units >= 32 && launch.total_groups() >= 4 * long_runs.round_groups()) return long_runs;

@@ -52,7 +52,7 @@ template <class Result, class... Parameters>
 void bind(Result (*&entry)(Parameters...), Result (*ours)(Parameters...), void* library, const char* name,
           Bindings& bindings) {
   entry = library != nullptr ? reinterpret_cast<decltype(ours)>(dlsym(library, name)) : nullptr;
-  // The search goes on into the library's dependencies, and we can be one of them.
+  // dlsym also searches the library's dependencies, and the stand-in can be one of them.
   if (entry == nullptr || entry == ours) {
     entry = unsupported<Result, Parameters...>;
   } else {
@@ -67,7 +67,7 @@ void* real_function(const char* name) {
   return is_in_stand_in(function) ? nullptr : function;
 }
 
-/// A driver need not answer for the functions that it exports.
+/// A driver's look-up function need not return the functions that it exports.
 void* look_up(const char* name) {
   void* const function = real_look_up(name);
   return function == nullptr && name != nullptr && is_vendor_function(name) ? real_function(name) : function;
@@ -88,7 +88,8 @@ void bind_real_table(void* library, const std::set<std::string>& functions = {})
 }
 
 void load_real_library(const OpenclLibrary& real) {
-  // The real library may go by one of our names. Claim both first, or a later dlopen would get it and pass us by.
+  // The real library may have one of our names. Load the stand-in under both names first, or a later dlopen would get
+  // the real library and bypass us.
   for (const char* name : opencl_library_names) dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
   void* library = dlopen(real.path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) throw std::runtime_error(dlerror());

@@ -47,5 +47,5 @@ struct Signature<Returned (*)(Parameters...)> {
 #undef ENTRY
 // NOLINTEND(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name)
 
-// By this name the search for the real library knows any copy of the stand-in.
+// The search for the real library recognises any copy of the stand-in by this symbol.
 extern "C" const char clslice_stand_in = 0;

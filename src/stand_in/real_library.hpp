@@ -1,4 +1,4 @@
-// Which library the stand-in stands in for.
+// Finds the real OpenCL library, to which the stand-in forwards calls.
 #pragma once
 
 #include <filesystem>

@@ -8,7 +8,7 @@ namespace clslice::stand_in {
 /// Functions, by name.
 using Bindings = std::map<std::string, void*, std::less<>>;
 
-/// Makes all that is loaded call these functions for their names.
+/// Makes every loaded object call these functions in place of the symbols of the same names.
 void rebind_all_calls(const Bindings& bindings);
 
 /// Makes the real library call its own functions.

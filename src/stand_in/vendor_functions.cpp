@@ -15,13 +15,15 @@
 namespace clslice::stand_in {
 namespace {
 
-// A spare's name is this prefix, its index in three octal digits, and padding that makes room for a real name. It ends
-// in digits, since the linker would store another symbol's name inside it if that were its ending.
+// A spare symbol's name is this prefix, its index in three octal digits, and padding that makes room for a real name.
+// It ends in digits, because the linker would let another symbol share its bytes if that symbol's name were a suffix of
+// it.
 constexpr std::string_view spare_prefix = "clslice_spare_";
 constexpr std::size_t spare_count = 128;
 
-// Every parameter and result in OpenCL is an integer or a pointer, so passing on the words of a call passes on its
-// arguments, whatever their types. No function has more of them than this; the words beyond its own are ignored.
+// Every parameter and result in OpenCL is an integer or a pointer, so forwarding the machine words of a call forwards
+// its arguments, whatever their types. No function takes more words than are forwarded here, and each ignores those
+// beyond its own.
 using Word = std::uintptr_t;
 using AnyFunction = Word (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word,
                              Word);
@@ -50,7 +52,7 @@ std::uint32_t elf_hash(std::string_view name) {
   return hash;
 }
 
-/// The stand-in is linked with only this kind of hash table, whose chains can be put together again in place.
+/// The stand-in is linked with only a DT_HASH table, whose chains can be rebuilt in place.
 class OwnSymbols {
  public:
   explicit OwnSymbols(const LoadedObject& self)
@@ -111,7 +113,7 @@ std::set<std::string> export_vendor_functions(std::set<std::string> names) {
     if (object.holds(&spares)) OwnSymbols(object).rename_spares(names);
   });
 
-  // What was linked with "-z now" has been bound already, to the driver. It gets what it would be given from now on.
+  // Code that was linked with "-z now" is already bound to the driver. Rebind it to what a look-up would now return.
   Bindings bindings;
   for (const Spare& spare : spares) {
     void* const function = spare.name != nullptr ? dlsym(RTLD_DEFAULT, spare.name) : nullptr;

@@ -9,8 +9,8 @@
 
 namespace clslice {
 
-/// Copies of all that a launch may write, so that it can be tried without the program seeing it. Arguments that share
-/// memory still do. No member blocks, and each throws Error.
+/// Copies of all the memory that a launch may write, so that trial runs do not affect the program. Arguments that share
+/// memory still share it in the copies. No member blocks, and each throws Error.
 class MemoryCopies {
  public:
   /// The bytes of each copy.

@@ -19,7 +19,7 @@ constexpr Duration least_time_limit{5000};
 
 enum class Trial { whole, whole_again, sliced, suspended };
 
-/// Runs the trials one after another, as commands of their own. For the dispatch thread, which it never blocks for
+/// Runs the trials one after another, each as a separate command. For the dispatch thread, which it never blocks for
 /// long.
 class Verification {
  public:
@@ -48,7 +48,8 @@ class Verification {
 
   cl_event awaited_event() const { return job_ ? nullptr : event_.get(); }
 
-  /// Returns the outcome once there is one: what is wrong, or an empty text. Throws Error if it cannot tell.
+  /// Returns the outcome once there is one: a description of what is wrong, or an empty string. Throws Error if it
+  /// cannot tell.
   std::optional<std::string> advance() {
     while (!trials_.empty()) {
       const cl_int status = event_ ? execution_status(event_.get()) : CL_COMPLETE;
@@ -177,7 +178,7 @@ class VerifiedRequest final : public Request {
   void end() override { real_->end(); }
 
  private:
-  /// Returns whether that is over.
+  /// Returns whether verification has finished.
   bool verify() {
     WarningFilter& warnings = launch_.kernel->warnings;
     launch_.finish_check();

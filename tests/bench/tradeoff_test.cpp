@@ -61,7 +61,7 @@ TEST(Tradeoff, OnlyTheBestSettingsOfEachMethodAreRepeated) {
   EXPECT_EQ(repeated, expected);
 }
 
-TEST(Tradeoff, OfflineTimingKeepsTheDearestLaunchAndTuningTheFirst) {
+TEST(Tradeoff, OfflineTimingKeepsTheMostExpensiveLaunchAndTuningTheFirst) {
   Chunking chunking(100000, 10);
   for (const double per_row : {0.001, 0.1, 0.001}) {
     chunking.study([&](std::uint64_t rows) { return Duration(per_row * static_cast<double>(rows)); });

@@ -42,11 +42,11 @@ TEST(Resumable, ManyLongGroupsFillTheDevice) {
 }
 
 TEST(Resumable, LoopsOfAnyLengthsKeepTheBudget) {
-  const auto dear_at_the_end = [](const Group& group) -> Count {
+  const auto expensive_at_the_end = [](const Group& group) -> Count {
     return group.id[0] < 1960 ? group.id[0] % 3 : 100'000;
   };
   for (const KernelCode& code :
-       {marked_loop(microsecond, scattered_length), marked_loop(microsecond, dear_at_the_end)}) {
+       {marked_loop(microsecond, scattered_length), marked_loop(microsecond, expensive_at_the_end)}) {
     Machine machine;
     const Launched launch = machine.run(machine.add_kernel("k", code), groups(2000));
     EXPECT_TRUE(launch.ran_once());

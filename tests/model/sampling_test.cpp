@@ -8,10 +8,10 @@ namespace {
 
 constexpr Count range_groups = 40000;
 
-double longest_uneven_slice(bool (*is_dear)(Count), const Options& options = {}) {
+double longest_uneven_slice(bool (*is_expensive)(Count), const Options& options = {}) {
   Machine machine({{}, {}, options});
   const auto cost = [&](const Group& group, const ArgumentBytes&) {
-    return Duration(is_dear(group.id[0]) ? 0.3 : 0.003);
+    return Duration(is_expensive(group.id[0]) ? 0.3 : 0.003);
   };
   EXPECT_TRUE(machine.run(machine.add_kernel("k", {cost}), groups(range_groups)).ran_once());
   return longest_slice(machine);
@@ -44,7 +44,7 @@ TEST(Sampling, AscendingOrderIsThereForTheAskingAndOvershoots) {
 /// Launches one kernel again and again.
 class Repeats {
  public:
-  std::function<bool(Count)> is_dear = [](Count) { return false; };
+  std::function<bool(Count)> is_expensive = [](Count) { return false; };
   std::vector<Count> started;  ///< The groups of the last launch.
   Machine machine;
 
@@ -66,7 +66,7 @@ class Repeats {
  private:
   cl_kernel kernel_ = machine.add_kernel("k", {[this](const Group& group, const ArgumentBytes&) {
                                            started.push_back(group.id[0]);
-                                           return Duration(is_dear(group.id[0]) ? 1.0 : 0.04);
+                                           return Duration(is_expensive(group.id[0]) ? 1.0 : 0.04);
                                          }});
 };
 
@@ -83,7 +83,7 @@ TEST(Thinning, AnUnevenKernelOvershootsLittleAndEverMoreSeldom) {
   for (const Count part : {2, 16}) {
     SCOPED_TRACE(part);
     Repeats repeats;
-    repeats.is_dear = [=](Count group) { return group >= Repeats::size - Repeats::size / part; };
+    repeats.is_expensive = [=](Count group) { return group >= Repeats::size - Repeats::size / part; };
     for (int i = 0; i < 20; ++i) repeats.launch();
     const std::ptrdiff_t early = slices_over(4.5, repeats.machine);
     for (int i = 0; i < 20; ++i) repeats.launch();
@@ -95,7 +95,7 @@ TEST(Thinning, AnUnevenKernelOvershootsLittleAndEverMoreSeldom) {
 TEST(Thinning, DataThatTurnsUnevenOvershootsInOneLaunch) {
   Repeats repeats;
   for (int i = 0; i < 10; ++i) repeats.launch();
-  repeats.is_dear = [](Count group) { return group >= Repeats::size * 7 / 8; };
+  repeats.is_expensive = [](Count group) { return group >= Repeats::size * 7 / 8; };
   repeats.launch();
   const Time after = repeats.machine.now();
   EXPECT_GT(repeats.launch(), 50U);
@@ -105,7 +105,7 @@ TEST(Thinning, DataThatTurnsUnevenOvershootsInOneLaunch) {
 TEST(Thinning, ALaunchThatIsCancelledStillBringsTheStripesBack) {
   Repeats repeats;
   for (int i = 0; i < 10; ++i) repeats.launch();
-  repeats.is_dear = [](Count group) { return group < Repeats::size / 2; };
+  repeats.is_expensive = [](Count group) { return group < Repeats::size / 2; };
   const Launched stale = repeats.submit();
   repeats.machine.run_for(Duration(20));
   stale.job->cancel();
@@ -116,7 +116,7 @@ TEST(Thinning, ALaunchThatIsCancelledStillBringsTheStripesBack) {
 
 TEST(Thinning, WhatIsEvenInLongSlicesNeedNotBeInShortOnes) {
   Repeats repeats;
-  repeats.is_dear = [](Count group) { return group >= Repeats::size * 7 / 8; };
+  repeats.is_expensive = [](Count group) { return group >= Repeats::size * 7 / 8; };
   Options changes;
   changes.budget = Duration(100);
   repeats.machine.runtime().reconfigure(changes);
@@ -131,7 +131,7 @@ TEST(Thinning, AnUnevenLaunchNowAndThenKeepsTheStripesEverLonger) {
   int caught_thin = 0;
   for (int i = 1; i <= 144; ++i) {
     const bool is_uneven = i % 9 == 0;
-    repeats.is_dear = [=](Count group) { return is_uneven && group >= Repeats::size * 7 / 8; };
+    repeats.is_expensive = [=](Count group) { return is_uneven && group >= Repeats::size * 7 / 8; };
     caught_thin += repeats.launch() < 32 && is_uneven ? 1 : 0;
   }
   EXPECT_LE(caught_thin, 6) << "of 16";

@@ -1,5 +1,5 @@
-// The known methods on a device. Their source replaces clEnqueueNDRangeKernel in the program that links it, which is
-// how they reach CLBlast's kernels.
+// The *known methods*, which people use without clslice, run on a device. This source replaces clEnqueueNDRangeKernel
+// in the program that links it, which is how the methods reach CLBlast's kernels.
 #pragma once
 
 #include <map>

@@ -21,7 +21,8 @@ LogSource::LogSource(const std::optional<std::string>& file, bool is_other_machi
     if (!stream_) throw bad_input("cannot read {}: {}", name_, std::strerror(errno));
     read_piece();
     if (piece_.empty()) obstacle_ = "It is empty. dmesg and journalctl may need sudo.";
-    // These lie in /var/log beside the text, and would pass for logs in which nothing went wrong.
+    // Compressed logs and journals lie in /var/log beside the text logs, and would look like logs in which nothing went
+    // wrong.
     if (starts_with(piece_, "\x1F\x8B")) throw bad_input("{} is compressed; pipe it through zcat to --log -", name_);
     if (starts_with(piece_, "LPKSHHRH")) throw bad_input("{} is a journal; pipe journalctl --file to --log -", name_);
   }

@@ -7,7 +7,7 @@
 
 namespace clslice::cli {
 
-/// What would give this GPU an OpenCL device, in the order in which to do it. Lines after a remedy's first are
+/// The steps that would give this GPU an OpenCL device, in order. In each remedy, the lines after the first are
 /// commands.
 std::vector<std::string> remedies_for(const KernelGpu& gpu, const std::filesystem::path& root);
 

@@ -48,7 +48,8 @@ bool opens_files(const Launcher& launcher) { return !launcher.entry.get("MimeTyp
 
 std::ptrdiff_t depth_of(const fs::path& path) { return std::distance(path.begin(), path.end()); }
 
-/// What is made for one launcher is shared by the next, and goes with whichever of them is disabled last.
+/// Folders and caches that are created for one launcher are shared by the next, and are removed with whichever is
+/// disabled last.
 void note_what_is_made(Provenance& provenance, const fs::path& file, const std::vector<Launcher>& all) {
   std::error_code ignored;
   provenance.made_folders = missing_folders(file);

@@ -21,8 +21,9 @@ constexpr const char* cache_key = "X-Clslice-Made-Cache";
 constexpr const char* added_test_key = "X-Clslice-Added-TryExec";
 constexpr const char* old_activation_key = "X-Clslice-Old-DBusActivatable";
 
-// A shell takes the variables from `clslice env`, whose path is its $0, and then becomes the application. So the
-// application starts whether clslice is there, broken or gone, and the variables that the session has by then are kept.
+// The launcher starts a shell, which takes the variables from `clslice env` (the path of clslice is its $0) and then
+// execs the application. So the application starts whether clslice is present, broken or removed, and it keeps the
+// session's variables.
 constexpr std::string_view script_start = R"(test -x "$0" && eval "$("$0" env)";
 constexpr std::string_view route_flag = " --route ";
 constexpr std::string_view script_end = R"sh()"; exec "$@")sh";

@@ -29,7 +29,7 @@ DesktopEntry enabled_entry(DesktopEntry entry, const Wrapper& wrapper, const Pro
 /// Whatever else has changed since it was enabled is kept. Throws Error if another version of clslice enabled it.
 DesktopEntry disabled_entry(DesktopEntry entry);
 
-/// Whether enabled_entry() has been at it, whatever has happened to it since.
+/// Whether enabled_entry() has changed it, whatever has happened to it since.
 bool is_enabled(const DesktopEntry& entry);
 
 Provenance provenance_of(const DesktopEntry& entry);

@@ -27,7 +27,7 @@ std::string in_words(std::string name) {
   return name;
 }
 
-/// What keeps clslice from being all that it can be here, a clause each.
+/// The reasons why clslice is limited on this device, as one clause each.
 std::vector<std::string> shortfalls_of(const Json& report) {
   std::vector<std::string> shortfalls;
   for (const auto& [name, check] : report.at("checks").items()) {

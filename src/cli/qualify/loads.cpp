@@ -25,7 +25,7 @@ constexpr Duration short_group_time{0.25};
 constexpr Duration stream_launch_time{1};
 constexpr double most_spin_rounds = std::numeric_limits<cl_uint>::max();
 
-/// Launches of the spinning kernel, and what they would take the device with nothing in their way.
+/// Launches of the spinning kernel, and how long they would take on an otherwise idle device.
 struct SpinWork {
   Count groups;
   cl_uint rounds;

@@ -24,7 +24,7 @@ Subject& Subject::start(const DeviceInfo& device, Options options, const char* s
 
 Subject::Subject(const DeviceInfo& device, Options options, const char* source) {
   options.arbiter = false;
-  options.cache = "off";  // A stored result of a self-test must not stand in for a check.
+  options.cache = "off";  // A cached result of a self-test must not replace a real check.
   options.on_warning = [this](const std::string& text) {
     const std::lock_guard lock(mutex_);
     seen_.warnings.push_back(text);

@@ -57,7 +57,7 @@ std::string command_name(pid_t pid);
 /// 0 if there is no such process.
 pid_t parent_of(pid_t pid);
 
-/// Whether any of it is left, if only a thread that the driver will not let go.
+/// Whether any part of the process remains, even if only a thread that is stuck in the driver.
 bool still_exists(pid_t pid);
 
 }  // namespace clslice::cli

@@ -39,7 +39,7 @@ void Watch::follow(const std::filesystem::path& file, Process& process, Duration
   }
 }
 
-// The slice that made the user give up is the one that matters most, and its process never recorded it.
+// A slice that is still running may be the one that made the user give up, and its process never recorded it.
 void Watch::add_unfinished_slices(StatusCopy& status, const Process& process) {
   for (std::size_t index = 0; index < status.process.device_count; ++index) {
     const DeviceStatus& device = status.process.devices[index];

@@ -17,8 +17,8 @@ struct Score {
   Duration wait{};     ///< That of another queue's kernels, at the 95th percentile, if any were sent.
 };
 
-/// `scores` are in order of preference. The answer is the first that is within 1% of the fastest. None counts that
-/// makes others wait a quarter longer than both the budget and another does. With `spares_cpu`, nor does one that
+/// `scores` are in order of preference. Returns the first that is within 1% of the fastest. A score is excluded if its
+/// wait is a quarter longer than both the budget and another score's wait. With `spares_cpu`, it is also excluded if it
 /// needs a quarter of a core more than another.
 inline std::size_t first_good_enough(const std::vector<Score>& scores, Duration budget, bool spares_cpu) {
   std::vector<std::size_t> left(scores.size());
@@ -35,7 +35,7 @@ inline std::size_t first_good_enough(const std::vector<Score>& scores, Duration 
   return left[0];
 }
 
-/// What came of having two queues write one buffer.
+/// The result of having two queues write one buffer.
 struct SharedWrites {
   static constexpr int least_concurrent_pairs = 24;
 
@@ -43,7 +43,7 @@ struct SharedWrites {
   int concurrent_pairs = 0;  ///< Those whose second launch was submitted before the first had ended.
   bool has_lost_writes = false;
 
-  /// Exact results prove nothing about launches that did not meet.
+  /// Exact results prove nothing unless enough pairs of launches were in flight together.
   bool allows_overlap() const { return !has_lost_writes && concurrent_pairs >= least_concurrent_pairs; }
 };
 

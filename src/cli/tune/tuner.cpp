@@ -145,13 +145,13 @@ class Tuner {
 
   void measure_clock() {
     const ClockVerdict verdict = test_clock(spinner_);
-    // A profile may shun a clock that works, for what reading it costs.
+    // A profile may avoid a clock that works, because reading it is expensive.
     if (!verdict.is_sane) apply({{"clock", std::string("host")}});
     tuning_.measured_keys.insert("clock");
     report_({"Clock", verdict.finding, {{"is_sane", verdict.is_sane}}});
   }
 
-  /// Up the staircase, never more than doubling a launch that was short.
+  /// Doubles the number of groups until the time rises. Only a launch that was short is ever doubled.
   void measure_waves() {
     const auto time_of = [&](Count groups) {
       const auto times = timed(7, [&] { wait_for(spinner_.start(groups, spinner_.rounds * 4), gentle_poll); });
@@ -190,7 +190,7 @@ class Tuner {
       other();
       const TunerClock::time_point other_end = TunerClock::now();
       wait_for(queued, gentle_poll);
-      // Work that only slipped in beside the queued slice's last wave has waited for it all the same.
+      // Work that ran only beside the queued slice's last wave has effectively waited for that slice.
       if (TunerClock::now() - other_end > (other_end - start) / 4 + slice / 8) ++overtakes;
     }
     return overtakes;
@@ -258,7 +258,7 @@ class Tuner {
     report_(finding);
   }
 
-  /// Kernels less even than ours gain more from it, so a tie leaves the profile as it is.
+  /// Kernels less even than ours gain more from overlap, so a tie leaves the profile as it is.
   void compare_overlap(bool may_overlap) {
     if (!may_overlap) {
       return report_({"Overlap",
@@ -280,7 +280,8 @@ class Tuner {
     compare("Waiting", ways);
   }
 
-  /// A lead guards against late wake-ups. Where queued slices yield it costs others nothing, and elsewhere they wait.
+  /// A longer lead guards against late wake-ups. If queued slices yield it costs other programs nothing, and otherwise
+  /// they wait for it.
   void compare_leads() {
     Candidates leads;
     for (Duration lead = least_lead_; leads.size() < 3; lead *= 3) {

@@ -31,7 +31,7 @@ struct Tuning {
 /// What --time asks for. Throws Error.
 Duration measuring_time(const std::optional<std::string>& flag);
 
-/// Measures `device`, and changes what `start` has wrong about it. Throws Error.
+/// Measures `device`, and corrects the values of `start` that do not fit it. Throws Error.
 Tuning tune(const DeviceInfo& device, const ProfileFile& start, const TuneGoal& goal,
             const std::function<void(const TuneFinding&)>& report);
 

@@ -14,7 +14,7 @@ class Stmt;
 
 namespace clslice {
 
-/// The most trips that each loop can make in one kernel, whatever its arguments. It lacks those with no such bound.
+/// The most trips that each loop can make in one kernel, whatever its arguments. Loops with no such bound are absent.
 using TripBounds = std::map<const clang::Stmt*, double>;
 
 struct Analysis {
@@ -22,12 +22,12 @@ struct Analysis {
   std::map<std::string, TripBounds> trip_bounds;  ///< For each kernel.
 };
 
-/// The facts of each kernel that the units of one link define, all but their sources and `has_marked_loop`.
+/// The facts of each kernel that the units of one link define, except their sources and `has_marked_loop`.
 ///
 /// The units must have parsed without errors, and must follow these rules:
 /// - Built-in functions are declared by Clang itself or in system headers. Any other without a body is an obstacle.
-/// - The program's own macros are expanded already. Those that remain are taken for the language's or the driver's.
-/// - Places are presumed locations. The program's own source is presumed to be in the file `own_source_name`.
+/// - The program's own macros are already expanded. Any that remain are assumed to be the language's or the driver's.
+/// - Places are Clang's presumed locations. The program's own source is presumed to be in the file `own_source_name`.
 Analysis analyse(const std::vector<clang::ASTContext*>& units);
 
 /// It becomes an empty Finding::file, as an empty name also does.

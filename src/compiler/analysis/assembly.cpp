@@ -1,4 +1,4 @@
-// Judges inline assembly for NVIDIA's PTX, AMD's GCN and Intel's vISA by its words.
+// Classifies inline assembly for NVIDIA's PTX, AMD's GCN and Intel's vISA by the words in its text.
 #include <clang/AST/Expr.h>
 #include <clang/AST/Stmt.h>
 #include <llvm/ADT/StringExtras.h>

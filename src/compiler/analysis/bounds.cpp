@@ -6,7 +6,7 @@
 namespace clslice {
 namespace {
 
-/// Each min and max doubles the cases, so a question is given up after this many polynomials.
+/// Each min and max doubles the cases, so a query is abandoned after this many polynomials.
 constexpr std::size_t effort_per_question = 2000;
 
 bool is_alternative(const Value& value) {
@@ -89,8 +89,8 @@ const std::optional<Polynomial>& Bounds::congruent(const Value* value, unsigned 
   return congruences_.emplace(std::pair(value, bits), expand_congruent(value, bits)).first->second;
 }
 
-// Sums and products keep their lowest bits when they wrap around. So in `int x = get_global_id(0) - r` only the int has
-// to hold the true difference, and the size_t on the way does not.
+// Sums and products keep their lowest bits when they wrap around. So in `int x = get_global_id(0) - r`, only the final
+// int has to hold the true difference, and the intermediate size_t does not.
 std::optional<Polynomial> Bounds::expand_congruent(const Value* value, unsigned bits) {
   ++effort_;
   const unsigned own_bits = value->type.bits;
@@ -115,7 +115,7 @@ std::optional<Term> Bounds::bound(const Polynomial& polynomial, Side side) {
   if (latest == 0) return polynomial.term(terms_);
   if (!spend()) return std::nullopt;
 
-  // The polynomial is a straight line in this factor, so it is largest at one of the factor's two ends.
+  // The polynomial is linear in this factor, so it is largest at one of the two ends of the factor's range.
   const Value* factor = factors_.at(latest);
   const auto [slope, rest] = polynomial.split(latest);
   const Range slopes = range(slope);
@@ -138,7 +138,7 @@ std::optional<Term> Bounds::bound_with(const Polynomial& slope, const Polynomial
     const auto [first, second] = alternatives_of(*factor);
     const auto a = bound_with(slope, rest, expanded(first), side);
     const auto b = bound_with(slope, rest, expanded(second), side);
-    // Either operand of a minimum is an upper end for it.
+    // Either operand of a minimum is an upper bound for it.
     const bool is_either_enough = factor->op == (end == Side::high ? Value::Op::minimum : Value::Op::maximum);
     return is_either_enough ? inner(a, b, side) : outer(a, b, side);
   }

@@ -9,8 +9,9 @@
 
 namespace clslice {
 
-/// A value becomes a polynomial, on the demand that it does not wrap around. Its varying factors are then replaced by
-/// their own bounds, the latest first, because those bounds may cancel against earlier factors.
+/// A value is expanded into a polynomial, on the condition (a *demand*) that it does not wrap around. Its varying
+/// factors are then replaced by their own bounds, the most recently created first, because those bounds may cancel
+/// against earlier factors.
 class Bounds {
  public:
   explicit Bounds(Terms& terms) : terms_(terms) {}
@@ -18,13 +19,13 @@ class Bounds {
   std::optional<Term> upper(const Value* value);
   std::optional<Term> lower(const Value* value);
 
-  /// Nothing unless it is the same throughout a launch.
+  /// Empty unless the value is the same throughout a launch.
   std::optional<Term> exactly(const Value* value);
 
   /// Whether it may be larger in later groups than in earlier ones, for positive arguments.
   bool may_rise(const Value* value);
 
-  /// How much all questions so far have taken.
+  /// The analysis effort that all queries so far have used.
   std::size_t effort() const { return effort_; }
 
  private:

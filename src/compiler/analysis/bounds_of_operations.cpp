@@ -59,7 +59,7 @@ Bounds::Range Bounds::quotient_range(const Value& value, const Range& left, cons
   if (right.point() && value.op == Value::Op::divide) {
     return {divided(left.low, *right.point(), {}), divided(left.high, *right.point(), {})};
   }
-  // A shift rounds a negative number the other way, and a larger divisor would make it larger.
+  // For a negative number, a shift rounds the other way, and a larger divisor gives a larger result.
   if (!left.low) return {};
   const Term signs = under(terms_.demand_order({}, *left.low), terms_.demand_order(terms_.constant(1), *right.low));
   return {right.high ? divided(left.low, *right.high, signs) : signs, divided(left.high, *right.low, signs)};

@@ -21,7 +21,7 @@ struct BuiltinRule {
   Builtin builtin;
 };
 
-/// The first rule that matches holds. The language's other functions are cheap and plain.
+/// The first rule that matches applies. The language's other functions are cheap and plain.
 constexpr std::array<BuiltinRule, 13> language_rules{{
     {"enqueue_* get_kernel_* get_default_queue ndrange_* *_user_event* retain_event release_event "
      "capture_event_profiling_info",

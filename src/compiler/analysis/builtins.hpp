@@ -12,7 +12,7 @@ class AsmStmt;
 
 namespace clslice {
 
-/// Each is named after its function, less "get_".
+/// Each is named after its function, without the "get_".
 enum class WorkItemFunction {
   work_dim,
   global_id,
@@ -27,10 +27,10 @@ enum class WorkItemFunction {
   global_linear_id
 };
 
-/// Whether a slice with a real global offset gets another result than the whole launch would.
+/// Whether a slice with a real global offset gets a different result than the whole launch would.
 constexpr bool is_range_query(WorkItemFunction function) { return function >= WorkItemFunction::group_id; }
 
-/// Nothing for any other call, such as one of the program's own function of the same name.
+/// Empty for any other call, such as a call of the program's own function of the same name.
 std::optional<WorkItemFunction> work_item_function(const Call& call);
 
 /// By the name alone.

@@ -33,7 +33,7 @@ class CallGraph {
   /// For an inline definition, the external one of another unit, which the driver may call in its place. Often null.
   const clang::FunctionDecl* rival_of(const clang::FunctionDecl& definition) const;
 
-  /// Definitions with an assembler name or a mangled one. Any call at all may lead to these.
+  /// Definitions with an assembler name or a mangled name. They may replace a built-in, so any call may lead to them.
   const std::vector<const clang::FunctionDecl*>& disguised() const { return disguised_; }
 
   /// Every call that is written in a definition, also in code that never runs.
@@ -41,7 +41,7 @@ class CallGraph {
 
   Call resolve(const clang::CallExpr& expression) const;
 
-  /// The definition itself, and then each one that a chain of calls_in() leads to.
+  /// The definition itself, and then every definition that it calls, directly or indirectly.
   std::vector<const clang::FunctionDecl*> reached_from(const clang::FunctionDecl& definition) const;
 
  private:

@@ -12,7 +12,8 @@ const clang::Stmt* after_label(const clang::Stmt* statement) {
   return label != nullptr ? label->getSubStmt() : nullptr;
 }
 
-/// A tame goto leads to a later statement of a block that it is in, and a tame case lies directly in its switch.
+/// Finds *wild* jumps, which are all gotos and cases except these: a goto to a later statement of a block that encloses
+/// it, and a case that lies directly in its switch.
 class WildJumpFinder {
  public:
   const clang::Stmt* find(const clang::Stmt* statement, bool is_in_expression = false, bool is_switch_body = false) {

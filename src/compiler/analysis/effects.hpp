@@ -13,17 +13,18 @@
 namespace clslice {
 
 struct Effects {
-  /// How many places set each, or a part of it. The order is the source's, so that formulas do not vary with addresses.
+  /// For each variable, how many places set it or a part of it. The order is the source's, so that formulas do not
+  /// depend on addresses.
   llvm::MapVector<const clang::VarDecl*, unsigned> writes;
   std::set<const clang::VarDecl*> reads;
-  std::set<const clang::VarDecl*> escapes;  ///< Those that are used in any other way, such as by their address.
+  std::set<const clang::VarDecl*> escapes;  ///< Variables that are used in any other way, such as by their address.
 
-  /// These three include what it calls.
+  /// These three include the functions that it calls.
   Sources sources;
-  bool may_repeat = false;  ///< It has a loop, or something else whose work is not one number.
+  bool may_repeat = false;  ///< It has a loop, or something else whose amount of work is not a constant.
   double size = 0;          ///< In nodes of the tree.
 
-  bool has_continue = false;  ///< For a loop outside it.
+  bool has_continue = false;  ///< It has a `continue` that belongs to an enclosing loop.
 };
 
 struct FunctionShape {
@@ -51,7 +52,7 @@ class EffectFinder {
     std::string name;
     Builtin builtin;
     std::optional<WorkItemFunction> work_item;
-    Sources sources;  ///< Of its result, beside its arguments.
+    Sources sources;  ///< What its result depends on, other than its arguments.
   };
 
   /// For a function without a body.
@@ -72,7 +73,7 @@ class EffectFinder {
 /// The statement after any labels and cases that it begins with.
 const clang::Stmt* without_labels(const clang::Stmt* statement);
 
-/// What reading an object of this type through a pointer depends on, beside the pointer.
+/// What reading an object of this type through a pointer depends on, other than the pointer.
 Sources sources_behind_pointer(clang::QualType type);
 
 /// Whether it is a number or an array of numbers, at program scope, that cannot change.

@@ -1,4 +1,5 @@
-// Runs a kernel once for all launches and work-items, on Values instead of numbers.
+// Abstract interpretation of a kernel: it runs the kernel once for all launches and work-items, on symbolic Values
+// instead of numbers.
 //
 // It takes both sides of each branch, and enters each callee with the values of that call. It runs the body of a loop
 // once, with everything that the loop changes made unknown, except for a counter, which gets its whole range.
@@ -42,8 +43,8 @@ class Interpreter {
 
   /// What decides whether a place is reached.
   struct Control {
-    Sources sources;         ///< Without the position, where that only has an upper bound.
-    ArgumentSet hidden = 0;  ///< The arguments whose part in it the formula does not show.
+    Sources sources;         ///< The position is left out if it is only compared with an upper bound.
+    ArgumentSet hidden = 0;  ///< The arguments whose effect on it does not show in the formula.
 
     static Control hiding(const Sources& sources) { return {sources, sources.arguments}; }
     Control operator|(const Control& other) const { return {sources | other.sources, hidden | other.hidden}; }
@@ -91,7 +92,7 @@ class Interpreter {
   void give_up_on(const clang::Stmt& place, const std::string& what);
   void write_facts(const clang::FunctionDecl& kernel);
 
-  // interpreter_statements.cpp. A statement gives a term that is zero in the launches that never get past it.
+  // interpreter_statements.cpp. Running a statement returns a term that is zero in the launches that never get past it.
   const Value* run_function(const clang::FunctionDecl& function, const std::vector<const Value*>& arguments);
   Term run(const clang::Stmt* statement);
   Term run_block(const clang::CompoundStmt& block);
@@ -114,7 +115,7 @@ class Interpreter {
     std::vector<std::pair<std::size_t, const Value*>> counters;  ///< Slots and their ranges.
     const Value* final_value = nullptr;  ///< Of the counter, if there is one test and nothing else ends the loop.
   };
-  /// All that can reach a loop's test, from before the loop or in any iteration.
+  /// Everything that can affect a loop's test, from before the loop or in any iteration.
   struct TestInputs {
     std::set<const clang::VarDecl*> variables;
     Sources sources;
@@ -128,7 +129,7 @@ class Interpreter {
                      const Sources& sources);
   const clang::Expr* only_change_of(const Loop& loop, const clang::VarDecl& variable);
 
-  // interpreter_expressions.cpp. An lvalue gives what it holds.
+  // interpreter_expressions.cpp. Evaluating an lvalue returns the value that it holds.
   const Value* evaluate(const clang::Expr& expression);
   const Value* evaluate_leaf(const clang::Expr& expression);
   const Value* evaluate_cast(const clang::CastExpr& cast);
@@ -166,7 +167,7 @@ class Interpreter {
 
   struct LoopRecord {
     Finding place;
-    std::optional<Term> trips;  ///< The most of any call.
+    std::optional<Term> trips;  ///< The maximum over all calls.
   };
 
   WorkFinder& shared_;

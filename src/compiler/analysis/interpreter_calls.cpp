@@ -6,8 +6,8 @@
 namespace clslice {
 namespace {
 
-/// A function that repeats nothing and has more nodes than this is run once, and not for each call. The rounds of a
-/// hash function are such, and the helpers that compute a loop's bound are not.
+/// A function with no loop and with more nodes than this is interpreted once, and not for each call. That suits the
+/// rounds of a hash function, while the small helpers that compute a loop's bound are still followed.
 constexpr double largest_followed_function = 300;
 
 Sources sources_of_all(const std::vector<const Value*>& values) {
@@ -104,7 +104,7 @@ const Value* Interpreter::integer_builtin(const std::string& name, IntegerType t
   return nullptr;
 }
 
-/// Drivers agree on mul24 only for factors that fit in 24 bits. Null if they cannot.
+/// Drivers agree on mul24 only for factors that fit in 24 bits. Returns null if the factors cannot fit.
 const Value* Interpreter::short_product(IntegerType type, const Value* left, const Value* right) {
   const IntegerType holder{24, type.is_signed};
   Term fits;

@@ -11,7 +11,7 @@ IntegerType Interpreter::integer_type(clang::QualType type) const {
   return {unit().getIntWidth(type), type->isSignedIntegerOrEnumerationType()};
 }
 
-/// How many operations one on a whole object of this type counts for.
+/// How many operations to count for one operation on a whole object of this type.
 double Interpreter::width_of(clang::QualType type) const {
   if (const auto* vector = type->getAs<clang::VectorType>()) return vector->getNumElements();
   if (!type->isAggregateType() || type->isIncompleteType() || !type->isConstantSizeType()) return 1;
@@ -79,7 +79,7 @@ const Value* Interpreter::evaluate_leaf(const clang::Expr& expression) {
   return values_.unknown(type, {is_fixed ? 0U : Sources::memory});
 }
 
-// It cannot tell which parts run, or in what order.
+// For any other expression. It is not known which of its parts run, or in what order.
 const Value* Interpreter::evaluate_other(const clang::Expr& expression) {
   Sources sources;
   const bool is_simple = llvm::isa<clang::AsTypeExpr>(expression);

@@ -36,7 +36,7 @@ void Interpreter::run_loop(const Loop& loop) {
   const Jumps jumps = frame_->jumps;
   state().control = {};
 
-  // The test runs once more than the body, so its work is taken with no knowledge of the counter.
+  // The test runs once more than the body, so its work is counted with no knowledge of the counter.
   Count count;
   Work test_work;
   if (!is_once) {
@@ -102,7 +102,8 @@ void Interpreter::forget_loop(const Loop& loop, const State& entry, const Source
   }
 }
 
-// A statement counts if it sets an input, or if it can skip a later one that does. The state must be the loop's entry.
+// A statement matters if it sets an input, or if it can skip a later statement that does. The state must be that at the
+// loop's entry.
 Interpreter::TestInputs Interpreter::inputs_of_test(const Loop& loop) {
   TestInputs inputs{{}, {Sources::carried}};
   if (loop.test == nullptr) return inputs;
@@ -179,7 +180,8 @@ TripCount Interpreter::count_by(const Loop& loop, const Value* test, std::size_t
   return count_trips(test, counter, values_, bounds_, terms_);
 }
 
-/// The expression that has all of the loop's writes to the variable, if no iteration can skip it and go on.
+/// The expression that makes all of the loop's writes to the variable, provided that no iteration can skip it and
+/// continue.
 const clang::Expr* Interpreter::only_change_of(const Loop& loop, const clang::VarDecl& variable) {
   unsigned writes = 0;
   for (const clang::Stmt* part : loop.repeated_parts()) writes += effects_.of(*part).writes.lookup(&variable);

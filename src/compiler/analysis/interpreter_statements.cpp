@@ -33,8 +33,8 @@ const Value* Interpreter::run_function(const clang::FunctionDecl& function,
     give_up_on(*wild_jump, "a jump backwards, or into or out of a statement");
   } else if (wild_jump != nullptr) {
     // Nothing repeats, so no part runs twice.
-    constexpr double dearest_node = 40;
-    work_.fixed += dearest_node * effects_.of_call(function).size;
+    constexpr double most_expensive_node = 40;
+    work_.fixed += most_expensive_node * effects_.of_call(function).size;
   } else {
     run(function.getBody());
   }
@@ -96,13 +96,14 @@ Term Interpreter::run_block(const clang::CompoundStmt& block) {
   return onward;
 }
 
-// A label starts from the state at the block's start, less all that the block may change on the way there.
+// The state at a label is the state at the block's start, with everything that the block may change on the way made
+// unknown.
 void Interpreter::run_labelled_block(const clang::CompoundStmt& block, const Control& control) {
   const Sources sources = sources_in(block) | control.sources;
   const State start = state();
   const unsigned exits = frame_->jumps.exits;
   const Work outside = std::exchange(work_, {});
-  Work worst;  // Of the stretches that a break has ended, which exclude one another unless a goto joins them.
+  Work worst;  // The most work of the stretches that end in a break. Only one of them runs, unless a goto joins them.
   for (const clang::Stmt* child : block.body()) {
     const clang::Stmt* statement = without_labels(child);
     if (statement != child) {

@@ -9,10 +9,11 @@
 
 namespace clslice {
 
-/// A sum of products, in which equal parts of two values cancel. An operation gives nothing if its result would be too
-/// large to hold exactly, or to work with quickly.
+/// A sum of products, in which equal parts of two values cancel. An operation returns nothing if its result would be
+/// too large to hold exactly, or to work with quickly.
 struct Polynomial {
-  /// A positive one is the serial of a Value that varies within a launch. Any other is a Term's step, negated.
+  /// A positive factor is the serial number of a Value that varies within a launch. Any other is a Term's step,
+  /// negated.
   using Factor = int;
   using Product = std::vector<Factor>;  ///< Sorted.
 

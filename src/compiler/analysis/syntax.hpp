@@ -13,16 +13,16 @@
 
 namespace clslice {
 
-/// A list holds the first findings only, since one is enough for each decision.
+/// A list keeps only its first findings, since one is enough for each decision.
 inline constexpr std::size_t most_findings = 32;
 
 Finding finding_at(std::string what, clang::SourceLocation location, const clang::ASTContext& unit);
 
-/// Unless it is there already, or the list is full.
+/// Adds the finding, unless it is there already or the list is full.
 void add_finding(std::vector<Finding>& findings, const Finding& finding);
 
-/// The value of an integer expression that every compiler folds alike: one with no call, no floating-point part, and
-/// none of the language's names whose values drivers choose.
+/// The value of an integer expression that every compiler folds in the same way: one with no call, no floating-point
+/// part, and none of the language's macros whose values differ between drivers.
 std::optional<llvm::APSInt> constant_of(const clang::Expr& expression, const clang::ASTContext& unit);
 
 bool is_constant_false(const clang::Expr* condition, const clang::ASTContext& unit);

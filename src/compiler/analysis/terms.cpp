@@ -40,7 +40,7 @@ Span span_of(Terms::Kind kind, const Span& left, const Span& right) {
       return span_of_corners(kind, left, {std::clamp(right.first, 0.0, 63.0), std::clamp(right.second, 0.0, 63.0)});
     case Kind::digits:
       return {0, std::log2(std::max(left.second, 1.0)) + 1};
-    case Kind::provided:  // What it knows holds only where the demand is met, and nothing may simplify it away.
+    case Kind::provided:  // Its range is known only if the demand is met, and it must not be simplified away.
       return {-endless, endless};
     case Kind::when:
       return {std::min(left.first, 0.0), std::max(left.second, 0.0)};
@@ -131,7 +131,7 @@ int Terms::combine(Kind kind, int left, int right) {
 
 Term Terms::make(Kind kind, const Term& left, const Term& right) {
   Term result = under({combine(kind, left.step, right.step), left.demands}, right);
-  // Simplification may drop this step, so what it asks of its operand is kept apart.
+  // Simplification may drop this step, so its requirement on its operand is recorded separately, as a demand.
   if (kind == Kind::divide || kind == Kind::divide_up) return under(result, demand_order(constant(1), right));
   if (kind == Kind::digits) return under(result, demand_order(constant(2), right));
   return result;

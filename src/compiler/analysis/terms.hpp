@@ -11,7 +11,8 @@
 
 namespace clslice {
 
-/// A formula under construction. It is right only for launches in which none of its demands is negative.
+/// A formula under construction. Its *demands* are its preconditions: it is valid only for launches in which none of
+/// those steps is negative.
 struct Term {
   int step = 0;              ///< In its Terms, where the first step is the constant zero.
   std::vector<int> demands;  ///< Steps, sorted.
@@ -44,7 +45,7 @@ class Terms {
   /// Zero, with the demand that `low` is at most `high`.
   Term demand_order(const Term& low, const Term& high);
 
-  /// The same number without demands: it has no value where they fail.
+  /// The same number with its demands built in, so that it has no value where they fail.
   Term sealed(const Term& term);
 
   double least(const Term& term) const { return steps_[term.step].least; }

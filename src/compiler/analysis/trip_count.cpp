@@ -26,7 +26,7 @@ Stages stages_of(const Value* value, const Value* counter, Values& values, unsig
     if (stages.empty()) continue;
     const Value* offset = stages.back().offset;
     if (const Value* other = value->operands[1 - side]) {
-      // To add 0xFFFFFFFF to a uint is to subtract 1.
+      // Adding 0xFFFFFFFF to a uint is the same as subtracting 1.
       if (other->is_constant()) other = values.constant(other->number, {value->type.bits, true});
       offset = values.make(value->op, {}, offset, other);
     }
@@ -164,7 +164,7 @@ class TripCounter {
     if (const auto exact_distance = bounds_.exactly(distance); !is_unit && exact_distance && bounds_.exactly(stride)) {
       const Value* covered = values_.known(terms_.make(TermKind::multiply, trips, *slowest), {}, {});
       if (is_unequal()) demand_at_most(values_.minus(covered, distance), 0);
-      // Elsewhere the simpler bound fails only close to the end of a large type.
+      // In other cases the simpler bound is wrong only close to the limit of a large type.
       if (is_unequal() || type().bits < 32 || (!moves_up && !type().is_signed)) {
         beyond = moves_up ? values_.plus(first, covered) : values_.minus(first, covered);
       }

@@ -189,7 +189,8 @@ class UseFinder {
     const std::string name = call.callee->getNameAsString();
     if (call.definition != nullptr) {
       callees_.push_back(call.definition);
-      // It may have the built-in's symbol, and some drivers replace calls of that symbol whatever its body is.
+      // It may have the same symbol as the built-in, and some drivers replace calls of that symbol whatever its body
+      // is.
       const auto namesake = work_item_function(name);
       if (namesake && is_range_query(*namesake) && has_builtin_signature(*call.definition, *namesake)) {
         add(facts_.obstacles, "the program's own " + name, place);

@@ -16,7 +16,7 @@ class Uses {
   /// Adds to `range_queries`, `obstacles`, `program_variables`, `waits_across_groups` and `group_uses`.
   void find(const clang::FunctionDecl& kernel, KernelFacts& facts);
 
-  /// Of one function alone, less the code under a constant condition that never runs.
+  /// For one function alone, ignoring code that a constant condition prevents from running.
   struct OfFunction {
     KernelFacts facts;
     std::vector<const clang::FunctionDecl*> callees;

@@ -12,17 +12,17 @@
 namespace clslice {
 
 struct IntegerType {
-  unsigned bits = 0;  ///< Zero for whole numbers of any size, and for what is no integer.
+  unsigned bits = 0;  ///< Zero for unbounded integers, and for types that are not integers.
   bool is_signed = true;
 
-  /// These stop at Formula::most_exact.
+  /// These are limited to Formula::most_exact.
   double least() const;
   double most() const;
 
   bool holds_all_of(const IntegerType& other) const;
 };
 
-/// What a value depends on, beside constants and the launch's sizes.
+/// What a value depends on, other than constants and the launch's sizes.
 struct Sources {
   enum Flag : unsigned {
     position = 1,  ///< A global id or a group's id.
@@ -30,7 +30,7 @@ struct Sources {
     memory = 4,    ///< Or anything else that the launch does not settle.
     counter = 8,   ///< Of a loop that has a bound.
     carried = 16,  ///< A variable that a loop changes in some other way.
-    table = 32,    ///< Memory that the kernel only reads, in which all items find the same at one address.
+    table = 32,    ///< Memory that the kernel only reads, so all items find the same value at an address.
     data = memory | table,
   };
 
@@ -42,8 +42,8 @@ struct Sources {
   Sources& operator|=(const Sources& other) { return *this = *this | other; }
 };
 
-/// Two uses of one Value are equal when the kernel runs. That is what lets `x - r` and `x + r` cancel, and it is why
-/// each unknown one is made anew.
+/// A symbolic value. Two uses of one Value are equal when the kernel runs. That lets `x - r` and `x + r` cancel, and it
+/// is why each unknown value is a new object.
 struct Value {
   enum class Op : std::uint8_t {
     unknown,
@@ -110,7 +110,7 @@ class Values {
   const Value* shift(bool is_left, IntegerType type, const Value* value, const Value* count);
   const Value* choice(const Value* condition, IntegerType type, const Value* if_true, const Value* if_false);
 
-  /// In whole numbers, which never wrap around.
+  /// These use unbounded integers, which never wrap around.
   const Value* plus(const Value* left, const Value* right) { return make(Op::add, {}, left, right); }
   const Value* minus(const Value* left, const Value* right) { return make(Op::subtract, {}, left, right); }
 

@@ -1,4 +1,4 @@
-// The interpreter's accounts: how work adds up, and what becomes a fact.
+// How the interpreter adds up work, and turns it into facts.
 #include "compiler/analysis/work.hpp"
 
 #include <algorithm>
@@ -98,7 +98,7 @@ Interpreter::Work Interpreter::sum(const Work& a, const Work& b) {
   return {a.fixed + b.fixed, varying, a.has_loop || b.has_loop, a.is_unbounded || b.is_unbounded};
 }
 
-// It takes the larger of each part apart, which keeps formulas short and errs by less than a factor of two.
+// Takes the maximum of each part separately, which keeps formulas short and overestimates by less than a factor of two.
 Interpreter::Work Interpreter::larger(const Work& a, const Work& b) {
   Work result{std::max(a.fixed, b.fixed), a.has_loop ? a.varying : b.varying, a.has_loop || b.has_loop,
               a.is_unbounded || b.is_unbounded};

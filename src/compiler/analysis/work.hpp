@@ -21,7 +21,7 @@ class WorkFinder {
 
   const CallGraph& graph_;
   EffectFinder effects_;
-  std::unordered_map<const clang::FunctionDecl*, double> fixed_costs_;  ///< Of large functions that repeat nothing.
+  std::unordered_map<const clang::FunctionDecl*, double> fixed_costs_;  ///< For large functions that have no loop.
   std::size_t effort_ = 0;                                              ///< For all kernels so far.
 };
 

@@ -9,8 +9,9 @@ namespace clslice::suspend {
 
 /// A compound statement of the rewritten kernel, while it is being written.
 ///
-/// Stops are numbered from 1 in the order of the text. `clslice_at` is zero while a work-item runs, and is the number
-/// of a stop while the item skips ahead to that stop. A block is entered only if the stop is inside it.
+/// A *stop* is a place where a work-item can be suspended. Stops are numbered from 1 in the order of the text.
+/// `clslice_at` is zero while a work-item runs, and is the number of a stop while the item skips ahead to that stop.
+/// While skipping, the item enters a block only if the stop is inside it.
 class Block {
  public:
   Tick opened = 0;
@@ -23,7 +24,7 @@ class Block {
   /// Code whose highest stop is `last_stop`.
   void add_stopping(std::string code, std::size_t last_stop);
 
-  /// It is not skipped, so that a loop made by a goto is still entered at its head only.
+  /// A label is never skipped, so that a loop made by a goto is still entered only at its head.
   void add_label(const std::string& label);
 
   std::string text() const;

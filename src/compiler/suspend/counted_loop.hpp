@@ -5,7 +5,7 @@
 namespace clslice::suspend {
 
 /// A loop whose test begins by comparing an integer counter with a bound, and whose step adds a stride to the counter.
-/// Nothing else in the loop changes any of the three, so the trips that are left can be worked out at any time.
+/// Nothing else in the loop changes any of the three, so the remaining trips can be computed at any time.
 struct CountedLoop {
   const clang::VarDecl* counter = nullptr;
   const clang::BinaryOperator* comparison = nullptr;

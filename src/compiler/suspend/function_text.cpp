@@ -10,7 +10,7 @@
 namespace clslice::suspend {
 namespace {
 
-/// The last is CLBlast's, for a preprocessor of its own.
+/// The last of these is used by CLBlast's own preprocessor.
 bool is_hint(std::string_view pragma) {
   return contains(pragma, "unroll") || starts_with(pragma, "#pragma clang loop") ||
          contains(pragma, "promote_to_registers");

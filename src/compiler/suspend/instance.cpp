@@ -29,7 +29,7 @@ std::string Instance::render(Span span, llvm::function_ref<void(Variable&)> use)
     result_text += text.text({at, next});
     if ((at = next) == span.end) break;
 
-    // Of the edits that begin here, the longest that fits has taken in the others.
+    // Of the edits that begin here, the longest that fits already includes the others.
     if (edit != edits_.end() && edit->first == at && edit->second.begin()->first <= span.end) {
       const auto& [end, longest] = *std::prev(edit->second.upper_bound(span.end));
       if (longest.used != nullptr) use(*longest.used);

@@ -20,9 +20,11 @@ class Instance {
   const Instance* const caller;
   const clang::CallExpr* const call;
 
-  std::map<const clang::VarDecl*, Variable*> variables;  ///< The others keep their names and declarations.
+  /// Variables that are not in this map keep their names and declarations.
+  std::map<const clang::VarDecl*, Variable*> variables;
+
   std::map<const clang::CallExpr*, const Instance*> callees;
-  std::string result;  ///< The variable that takes what it returns.
+  std::string result;  ///< The variable that receives its return value.
 
   /// The labels that a break and a continue go to. The innermost is last.
   std::vector<std::string> break_labels;

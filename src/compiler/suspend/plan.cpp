@@ -31,7 +31,7 @@ double access_work(const clang::Expr& lvalue) {
   return is_private ? 0 : memory_access_cost * lanes_of(lvalue.getType());
 }
 
-/// Weighted much as in KernelFacts::item_work, so that the host can turn that into fuel.
+/// Weighted in much the same way as KernelFacts::item_work, so that the host can convert that into fuel.
 double own_work(const clang::Stmt& code) {
   const auto* expression = llvm::dyn_cast<clang::Expr>(&code);
   if (expression == nullptr) return 0;
@@ -160,7 +160,7 @@ void Plan::check(const clang::Stmt& code) {
   } else if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&code)) {
     if (cast->getCastKind() == clang::CK_ArrayToPointerDecay) check_addressed(*cast->getSubExpr());
     may_use_padding_ |= exposes_padding(*cast, unit_);
-    // An address that is kept as a number would not follow its memory from one slice to the next.
+    // An address that is saved as a number would be wrong if its memory moved between slices.
     if (cast->getCastKind() == clang::CK_IntegralToPointer && !constant_of(*cast->getSubExpr(), unit_))
       refuse("a cast of an integer to a pointer", code);
     const clang::Expr* lvalue = loaded_by(*cast);

@@ -5,11 +5,11 @@
 
 namespace clslice::suspend {
 
-/// Decides where a kernel may stop, and what each iteration costs in fuel.
+/// Decides where a kernel may be suspended, and what each iteration costs in fuel.
 ///
-/// A loop is *metered* unless it is short whatever the arguments, and so is a label that a goto jumps back to. A piece
-/// of code *stops* if it holds or calls something metered, or a barrier that becomes a vote. Only such code is
-/// rewritten.
+/// A loop is *metered*, which means that it uses fuel, unless it is short whatever the arguments. So is a label that a
+/// goto jumps back to. A piece of code *stops* if it contains or calls something metered, or a barrier that becomes a
+/// vote (see cl/suspending.cl). Only code that stops is rewritten.
 class Plan {
  public:
   enum class Barriers { kept, voted };
@@ -36,15 +36,15 @@ class Plan {
   /// Whether a pointer to a private type with padding is cast, so that the padding may hold data.
   bool may_use_padding() const { return may_use_padding_; }
 
-  /// Those that become votes.
+  /// The barriers that become votes.
   const std::vector<const clang::CallExpr*>& barriers() const { return barriers_; }
   bool is_barrier(const clang::CallExpr& call) const { return llvm::is_contained(barriers_, &call); }
 
  private:
   struct Cost {
-    double work = 0;  ///< Of all but the metered loops inside.
+    double work = 0;  ///< Excluding the metered loops inside it.
     bool stops = false;
-    bool is_metered = false;  ///< It holds something that is.
+    bool is_metered = false;  ///< It contains something that is metered.
 
     Cost& operator+=(const Cost& other);
   };

@@ -67,7 +67,7 @@ class TargetSearch {
     const clang::Expr& lvalue = *written.IgnoreParens();
     if (const clang::VarDecl* variable = variable_of(lvalue)) {
       if (variable->isFileVarDecl()) targets.constants.insert(variable);
-      // One that no stop can see has ended by then, unless it is in constant memory.
+      // A variable that is in scope at no stop is dead by then, unless it is in constant memory.
       const auto found = instance.variables.find(variable);
       if (found != instance.variables.end()) targets.variables.insert(found->second);
       if (found == instance.variables.end() && variable->isLocalVarDecl() && !variable->hasLocalStorage()) give_up();

@@ -4,7 +4,8 @@
 
 namespace clslice::suspend {
 
-/// What a pointer may lead into. It holds all that the pointer is ever given, wherever that happens.
+/// The objects that a pointer may point into. This includes every value that the pointer is given, anywhere in the
+/// kernel.
 struct Targets {
   std::set<unsigned> arguments;  ///< The indexes of the kernel's pointer arguments.
   std::set<const Variable*> variables;

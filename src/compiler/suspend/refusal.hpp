@@ -7,7 +7,8 @@
 
 namespace clslice::suspend {
 
-/// Thrown for a construct that the rewriter cannot be sure of. The kernel is then sliced between its groups only.
+/// Thrown for a construct that the rewriter cannot be sure to handle correctly. The kernel is then sliced only between
+/// its groups.
 struct Refusal : std::exception {
   Refusal(std::string its_construct, clang::SourceLocation its_place)
       : construct(std::move(its_construct)), place(its_place) {}

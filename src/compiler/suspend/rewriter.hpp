@@ -12,15 +12,15 @@ namespace clslice::suspend {
 
 /// Rewrites the body of a kernel so that a work-item can leave it at a *stop*, and later skip ahead to that stop.
 ///
-/// Each function that stops is inlined, and each variable that a stop can see gets a name of its own, with its
-/// declaration moved ahead of the code that is skipped. All other text is copied as it was written, so that drivers
+/// Each function that contains a stop is inlined. Each variable that is in scope at a stop gets a unique name, and its
+/// declaration is moved ahead of the code that is skipped. All other text is copied as it was written, so that drivers
 /// round its arithmetic as before. Its members throw Refusal.
 class Rewriter {
  public:
   struct Body {
     std::string declarations;  ///< They belong in the kernel's outermost block.
     std::string code;          ///< It ends with the label that each return of the kernel goes to.
-    std::string header;        ///< All in front of the parameters' closing parenthesis.
+    std::string header;        ///< All the text before the parameters' closing parenthesis.
   };
 
   /// With `is_by_group`, variables keep their values when an item leaves the code and enters it again.

@@ -1,4 +1,4 @@
-// Lifts the calls that stop out of their expressions, keeping the order in which Clang evaluates the operands.
+// Moves calls that contain stops out of their expressions, keeping the order in which Clang evaluates the operands.
 
 #include <fmt/core.h>
 
@@ -38,7 +38,7 @@ void Rewriter::write_expression(const clang::Expr* expression) {
   if (!instance_->is_replaced(instance_->text.span_of(*expression))) block().add(render(*expression) + ";");
 }
 
-// Writes the statements that must come first. What is then left of the expression does not stop.
+// Writes the statements that must come first. What remains of the expression then contains no stop.
 void Rewriter::lift(const clang::Expr& expression) {
   if (!plan_.stops(&expression)) return;
   if (llvm::isa<clang::StmtExpr, clang::BinaryConditionalOperator, clang::ChooseExpr, clang::GenericSelectionExpr,
@@ -108,8 +108,8 @@ void Rewriter::lift_logical(const clang::BinaryOperator& operation) {
   replace(operation, &result);
 }
 
-// An operand that comes before a call must not see what the call does. Only its loads and effects are moved ahead. Its
-// arithmetic stays in the one expression, within which a driver may fuse a multiply and an add.
+// An operand that is evaluated before a call must not see the call's effects. Only its loads and side effects are moved
+// ahead. Its arithmetic stays in the original expression, within which a driver may fuse a multiply and an add.
 void Rewriter::settle(const clang::Expr& expression, const Usage& whole) {
   if (is_fixed(expression)) return;
   const clang::Expr* lvalue = loaded_by(expression);

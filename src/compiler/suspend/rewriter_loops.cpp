@@ -1,4 +1,4 @@
-// Rewrites the loops that stop.
+// Rewrites the loops that contain stops.
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-// Rewrites the statements that stop, other than loops.
+// Rewrites the statements that contain stops, other than loops.
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-// Declares the variables that stops can see, and notes from where to where each is needed.
+// Declares the variables that are in scope at stops, and records the range over which each is live.
 
 #include <clang/AST/Attr.h>
 #include <fmt/core.h>
@@ -89,7 +89,7 @@ void Rewriter::define(const clang::VarDecl& declaration, Instance& owner, const 
   Variable& variable = new_variable(declaration, owner);
   const clang::QualType type = declaration.getType();
   if (llvm::isa<clang::ParmVarDecl>(declaration) && (type->isImageType() || type->isSamplerT())) {
-    // No variable can hold one, so the argument stands in for the parameter.
+    // An image or a sampler cannot be stored in a variable, so the argument is substituted for the parameter.
     if (!is_fixed(*value)) throw Refusal("an image or a sampler that is chosen at run time", value->getBeginLoc());
     variable.name = "(" + render(*value) + ")";
     variable.is_fixed = true;
@@ -106,7 +106,7 @@ void Rewriter::define(const clang::VarDecl& declaration, Instance& owner, const 
   const bool is_constant = unit_.getBaseElementType(type).isConstQualified() && !type.isVolatileQualified();
   variable.is_fixed = value != nullptr && (is_constant || !owner.usage.may_change(declaration)) && is_fixed(*value);
   if (variable.is_fixed) {
-    // Drivers take a const integer for an array's length or a case.
+    // Drivers accept a const integer as an array's length or a case label.
     if (is_constant) variable.type.addConst();
     // A type, which is moved to the top, may use it too.
     variable.is_declared_at_top = is_constant && value->isIntegerConstantExpr(unit_);

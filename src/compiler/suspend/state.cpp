@@ -17,7 +17,7 @@ constexpr std::uint64_t most_unrolled_elements = 128;
 struct Part {
   std::string lvalue;
   clang::QualType type;
-  std::string index = "0";  ///< Among the `count` like it.
+  std::string index = "0";  ///< Its index among the `count` such parts.
   std::uint64_t count = 1;
   unsigned depth = 0;
 };
@@ -153,7 +153,8 @@ class StateWriter {
     return bases;
   }
 
-  // Addresses may differ from one launch to the next. Among several bases, the nearest one below the pointer is taken.
+  // Addresses may differ from one launch to the next, so a pointer is saved as an offset. If it has several possible
+  // bases, the nearest one below it is used.
   void keep_pointer(const Part& part) {
     Targets targets;
     if (part.lvalue == variable_->name) targets = targets_of(*variable_);
@@ -192,7 +193,7 @@ class StateWriter {
   std::map<std::string, std::uint64_t> used_;  // Columns of each type.
   const clang::ASTContext& unit_ = memory_.kernel.getASTContext();
   const Variable* variable_ = nullptr;
-  bool has_kept_bytes_ = false;  // Of all of that variable, so that only its pointers are left to keep.
+  bool has_kept_bytes_ = false;  // The whole variable has been saved as bytes, so only its pointers remain.
   State state_;
 };
 

@@ -8,7 +8,7 @@
 
 namespace clslice::suspend {
 
-/// All that a pointer in the rewritten kernel can lead into.
+/// Everything that a pointer in the rewritten kernel can point into.
 struct Memory {
   const clang::FunctionDecl& kernel;
   const std::deque<Variable>& variables;
@@ -25,11 +25,11 @@ struct State {
   std::string load;
 };
 
-/// Where a work-item's variables lie in its group's slot. Items may wait at different stops, and so keep different
-/// variables. Each type therefore has columns of its own, in which one cell always belongs to the same item.
+/// Where a work-item's variables lie in its group's slot. Items may wait at different stops, and so save different
+/// variables. Each type therefore has its own columns, in which a given cell always belongs to the same item.
 class Columns {
  public:
-  /// Returns the macro for the type's offset. It is to have at least `count` columns.
+  /// Ensures that the type has at least `count` columns, and returns the macro for its offset.
   std::string reserve(const std::string& type, std::uint64_t cell_bytes, std::uint64_t count);
 
   std::uint64_t item_bytes() const;

@@ -69,7 +69,8 @@ std::string fence_of(const Plan& plan, const Outline& outline) {
   return is_local ? "CLK_LOCAL_MEM_FENCE" : "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE";
 }
 
-/// The rewritten kernel stands last, where a pragma that came after one of its functions would reach that too.
+/// The rewritten kernel comes last in the source, so a pragma that followed one of its inlined functions would now
+/// apply to that function too.
 void refuse_late_pragmas(const Outline& outline, const Plan& plan) {
   const auto stops = [&](const Outline::Item& item) {
     return item.definition != nullptr && plan.stops(*item.definition);
@@ -109,7 +110,7 @@ void refuse_undefs(const Outline& outline, const Rewriter& rewriter, const clang
   }
 }
 
-/// All that the kernel needs, less the functions that have been inlined.
+/// Everything that the kernel needs, except the functions that have been inlined.
 std::string other_items(const Outline& outline, const clang::FunctionDecl& kernel, const Plan& plan,
                         std::vector<const clang::VarDecl*>& constants) {
   Outline::Selection kept;

@@ -30,7 +30,7 @@ const clang::TypedefNameDecl* typedef_with_attributes(clang::QualType type) {
 
 }  // namespace
 
-// Where the source leaves a pointer's address space out, a driver may take it for generic though Clang did not.
+// Where the source omits a pointer's address space, a driver may treat it as generic although Clang did not.
 std::string TypeNames::space_of(clang::QualType type) const {
   switch (type.getAddressSpace()) {
     case clang::LangAS::opencl_global:

@@ -7,7 +7,7 @@
 
 namespace clslice::suspend {
 
-/// Writes types as OpenCL C that any driver takes, which Clang's own printer does not.
+/// Writes types as OpenCL C that any driver accepts, which Clang's own printer does not.
 class TypeNames {
  public:
   explicit TypeNames(clang::ASTContext& unit) : unit_(unit) {}

@@ -1,6 +1,6 @@
 // A value *varies* if it may differ between the items of a group, and code varies if only some of them may run it. The
-// marks only ever grow, so the search is repeated until it adds none. It tells neither the calls of a function nor the
-// assignments of a variable apart.
+// set of varying things only grows, so the search is repeated until it adds nothing. It does not distinguish between
+// different calls of a function, or different assignments of a variable.
 
 #include "compiler/suspend/uniformity.hpp"
 

@@ -61,7 +61,7 @@ void walk(const clang::Stmt* statement, llvm::function_ref<void(const clang::Stm
 }
 
 void Usage::add(const clang::Stmt* code) {
-  std::set<const clang::Stmt*> subscripted;  // An array's address that is only subscripted goes nowhere.
+  std::set<const clang::Stmt*> subscripted;  // An array whose address is only subscripted does not escape.
   const auto note_write = [&](const clang::Expr* lvalue) {
     if (const clang::VarDecl* variable = lvalue != nullptr ? variable_of(*lvalue) : nullptr) ++writes[variable];
   };

@@ -12,7 +12,7 @@ class Instance;
 /// A place in the rewritten kernel. Later text has a higher number.
 using Tick = unsigned;
 
-/// A variable of the rewritten kernel that a stop can see: one of the program's, or a temporary.
+/// A variable of the rewritten kernel that is in scope at a stop: one of the program's, or a temporary.
 struct Variable {
   static constexpr Tick never = std::numeric_limits<Tick>::max();
 
@@ -23,7 +23,7 @@ struct Variable {
   /// Its declaration gives it the same value in every slice, so it is not saved.
   bool is_fixed = false;
 
-  /// It may be used where its name does not show it: through a pointer, or after a jump backwards.
+  /// It may be used where its name does not appear: through a pointer, or after a jump backwards.
   bool lives_to_scope_end = false;
   bool is_addressed = false;
   bool is_declared_at_top = false;  ///< Of the kernel.
@@ -31,7 +31,7 @@ struct Variable {
   Tick scope_begin = 0;
   Tick scope_end = never;
 
-  /// Each covers the whole of a loop that is inside its scope and names it.
+  /// This range is extended over the whole of any loop that is inside the variable's scope and uses it.
   Tick first_use = never;
   Tick last_use = 0;
 

@@ -13,7 +13,7 @@ void Excerpt::replace(std::size_t offset, std::size_t length, std::string text) 
   edits_.emplace(offset, Edit{length, std::move(text)});
 }
 
-// Inside a function, most pragmas reach no further than their block or their loop.
+// Inside a function, most pragmas apply only to their block or their loop.
 void Excerpt::copy_lasting_directives(std::size_t begin, std::size_t end, bool is_in_item, std::string& result) const {
   const std::string_view text = outline_.text().substr(begin, end - begin);
   for (std::size_t at = text.find("\n#"); at != std::string_view::npos; at = text.find("\n#", at + 1)) {

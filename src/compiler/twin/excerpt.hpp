@@ -7,7 +7,7 @@
 
 namespace clslice {
 
-/// Some of a flat source's items, with edits. Its lines keep their numbers, and its pragmas their reach.
+/// A selection of a flat source's items, with edits. Its lines keep their numbers, and its pragmas keep their scope.
 class Excerpt {
  public:
   /// The outline must outlive it.

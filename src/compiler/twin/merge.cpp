@@ -8,7 +8,7 @@
 namespace clslice {
 namespace {
 
-/// The directives that could reach from a unit into the next.
+/// The directives whose effect could carry over from one unit into the next.
 std::vector<std::string> far_reaching_directives(std::string_view text) {
   std::vector<std::string> lines = split(text, "\n");
   llvm::erase_if(lines, [](const std::string& line) {
@@ -33,7 +33,7 @@ bool agree_on_directives(const std::vector<Outline>& units) {
          llvm::all_of(units, starts_with_common);
 }
 
-/// The same wherever a header was included from.
+/// The text without its file names and line numbers, so that it is the same wherever a header was included from.
 std::string without_places(std::string_view text) {
   std::string result;
   for (const std::string& line : split(text, "\n")) {

@@ -11,8 +11,8 @@
 namespace clslice {
 namespace {
 
-// Clang's RecursiveASTVisitor would also reach into types and attributes, but takes as long to compile as a third of
-// this program. Item::unseen_calls catches what this walk misses.
+// Clang's RecursiveASTVisitor would also visit types and attributes, but it takes as long to compile as a third of this
+// program. Item::unseen_calls catches what this walk misses.
 void note_statement(const clang::Stmt* statement, Outline::Item& item) {
   if (statement == nullptr) return;
   if (const auto* const call = llvm::dyn_cast<clang::CallExpr>(statement)) {

@@ -77,7 +77,8 @@ class RangeRewriter {
     return function != nullptr && (is_range_query(*function) || takes_argument(*function)) ? function : nullptr;
   }
 
-  /// They are the kernel, and each function from which a chain of calls leads to a range query.
+  /// A *taker* gets the extra argument. The takers are the kernel, and each function that makes a range query, directly
+  /// or through calls.
   void find_takers(const clang::FunctionDecl& kernel) {
     std::multimap<const clang::Decl*, const clang::FunctionDecl*> callers;
     std::vector<const clang::FunctionDecl*> pending = {&kernel};
@@ -99,7 +100,8 @@ class RangeRewriter {
     }
   }
 
-  /// With one more parameter, an overload could win calls that were meant for another. So it gets a name of its own.
+  /// With one more parameter, an overload could capture calls that were meant for another overload. So it gets a unique
+  /// name.
   void rename(const clang::FunctionDecl& function, clang::SourceLocation name) {
     if (is_range_query(function)) {
       queries_.insert(function.getNameAsString());

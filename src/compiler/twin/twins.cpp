@@ -24,7 +24,7 @@ void find_marked_loops(const Outline& outline, ProgramFacts& facts) {
   }
 }
 
-/// The options with which one build equals the program's compiles and its link, if there are such.
+/// The options with which a single build is equivalent to the program's compiles and its link, if there are any.
 std::optional<BuildOptions> common_options(const Recipe& recipe) {
   for (const std::string& option : split(recipe.link_options.value_or(""), " \t\r\n")) {
     if (option != "-create-library" && option != "-enable-link-options") return std::nullopt;
@@ -36,7 +36,7 @@ std::optional<BuildOptions> common_options(const Recipe& recipe) {
   return first;
 }
 
-/// It stands unless the kernel is rewritten after all.
+/// This obstacle is reported unless the kernel is rewritten after all.
 std::optional<Finding> obstacle_to_any_twin(const KernelFacts& kernel) {
   if (kernel.loops.empty()) return std::nullopt;
   if (!kernel.obstacles.empty()) return kernel.obstacles.front();
@@ -86,7 +86,7 @@ void add_twins(const Question& question, const std::vector<ParsedUnit>& units, c
       const ParsedUnit whole(std::move(*merged), *options, question);
       write_sources(question, Outline(whole), analyse({&whole.tree()}), facts);
     } catch (const Error&) {
-      // The units use one name for different things, so the prelude must serve.
+      // The units use one name for different things, so the prelude must be used.
     }
   }
 }
