@@ -10,7 +10,8 @@ std::string describe_slices(const Comparison& comparison) {
   if (!slices.whole_reason.empty()) return fmt::format("ran whole: {}", slices.whole_reason);
   const std::string times = fmt::format("{} in all, mean {:.2f} ms, longest {:.2f} ms", slices.slices,
                                         slices.mean_slice().count(), slices.longest_slice.count());
-  if (comparison.route == Route::layer) return times + "; through the layer, where a batch of short launches is one";
+  if (comparison.route == Route::layer)
+    return times + "; through the layer, where a batch of short launches counts as one";
   return fmt::format("{}; a wave is {} work-groups and takes {:.2f} ms", times, slices.wave_groups,
                      slices.group_latency.count());
 }

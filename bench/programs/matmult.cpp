@@ -116,11 +116,11 @@ int matmult_main(int argc, char** argv) {
       "The longest that others should wait for the device, such as 4ms or 500us");
   app.add_option_function<std::string>(
       "--share", [&](const std::string& text) { plan.options.set("share", text); },
-      "The part of the time for which the device is kept busy, such as 50%");
+      "The fraction of the time for which the device is kept busy, such as 50%");
   app.add_option("--kernel", request.kernel, "Default: own. clblast is unmodified, and sliced by the layer")
       ->check(CLI::IsMember({"own", "clblast"}));
   app.add_option("--resumable", request.resumable,
-                 "Default: auto, which resumes the own kernel's loop if one wave exceeds the budget")
+                 "Default: auto, which makes the kernel's loop resumable if one wave exceeds the budget")
       ->check(CLI::IsMember({"auto", "on", "off"}));
   app.add_option("--precision", precision, "Default: single")->check(CLI::IsMember({"single", "double"}));
   app.add_option("--probe", probe, "Default: auto, which is gles (real frames) if the GPU drives a display")

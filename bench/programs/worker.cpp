@@ -174,7 +174,8 @@ int worker_main(int argc, char** argv) {
   bool json = false;
 
   CLI::App app("Compares the resident worker with pipelined launches, one for each tiny task.");
-  app.add_option("--tasks", tasks, "In each run of the worker; a twentieth are launched (default: 1000000)")
+  app.add_option("--tasks", tasks,
+                 "Tasks in each run of the worker; the baseline runs a twentieth as many (default: 1000000)")
       ->check(CLI::Range(1, 100'000'000));
   app.add_option("--producers", producers, "Threads that push (default: 2)")->check(CLI::Range(1, 256));
   app.add_option("--repeats", repeats, "Timed runs each way (default: 5)")->check(at_least_one());

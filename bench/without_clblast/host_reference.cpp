@@ -14,7 +14,7 @@ namespace clslice::bench {
 namespace {
 
 [[noreturn]] void refuse_clblast() {
-  throw Error(Error::Kind::bad_input, "this build has no CLBlast; use the own kernel, or build clslice from source");
+  throw Error(Error::Kind::bad_input, "this build has no CLBlast; use --kernel own, or build clslice from source");
 }
 
 /// Calls `visit` with the number and the first element of each row, as it is stored.

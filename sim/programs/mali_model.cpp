@@ -37,7 +37,7 @@ std::string outcome_of(const Observation& seen) {
 std::string as_text(const Results& results) {
   constexpr const char* row = "{:<9} {:<26} {:<28} {:>7} {:>8} {:>12} {:>8}  {}\n";
   std::string text =
-      fmt::format("{}\nA compositor needs 4 ms a frame at 60 Hz. Compute is of the time that it leaves.\n\n", label);
+      fmt::format("{}\nA compositor needs 4 ms a frame at 60 Hz. Compute is a share of the remaining time.\n\n", label);
   text += fmt::format(row, "Driver", "Workload", "Method", "Time", "Frames/s", "Longest wait", "Compute", "Outcome");
   std::set<std::string> messages;
   for (const auto& [scenario, seen] : results) {

@@ -42,9 +42,10 @@ Transfer transfer_of(const Extent& region) {
 void check_beside_image(const Transfer::Side& side, Storage storage) {
   if (storage == Storage::image && has_pitches(side)) throw bad_input(CL_INVALID_VALUE, "an image takes no pitches");
   if (storage == Storage::buffer && !is_linear(side))
-    throw bad_input(CL_INVALID_VALUE, "a buffer beside an image is packed; give it one offset, and no pitches");
+    throw bad_input(CL_INVALID_VALUE,
+                    "a buffer that is copied to or from an image is packed; give it one offset, and no pitches");
   if (storage == Storage::host && !has_one_offset(side))
-    throw bad_input(CL_INVALID_VALUE, "host memory beside an image takes one offset, in bytes");
+    throw bad_input(CL_INVALID_VALUE, "host memory that is copied to or from an image takes one offset, in bytes");
 }
 
 }  // namespace

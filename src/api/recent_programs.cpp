@@ -74,7 +74,8 @@ RecentPrograms::Entry RecentPrograms::describe(Device& device, cl_program progra
       origin.fingerprint = split(options.substr(at + fingerprint_option.size() - 1), " ").at(0).substr(1);
     } else if (const char* doubt = doubt_about(files.emplace(*origin.recipe, device.setup.info.platform_name))) {
       files.reset();
-      origin.obstacle = fmt::format("its included files {}. Build it with clslice::build, which notes them", doubt);
+      origin.obstacle =
+          fmt::format("its included files {}. Build it with clslice::build, which records their contents", doubt);
     } else {
       origin.fingerprint = files->fingerprint;
       origin.build_start = process_start();

@@ -70,7 +70,8 @@ fs::path prepare_runtime_folder() {
 fs::path require_runtime_folder() {
   fs::path folder = prepare_runtime_folder();
   if (!folder.empty()) return folder;
-  throw failure(0, "cannot have {} as a folder of yours that is closed to others; set {} to one that can be",
+  throw failure(0,
+                "cannot use {}, since it must be a folder of yours that is closed to others; set {} to such a folder",
                 runtime_folder_name().native(), runtime_folder_variable);
 }
 

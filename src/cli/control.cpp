@@ -195,7 +195,7 @@ void add_control(Command& root) {
   add("pause", "Hold back a running program's slices").on_run([request] { return set_paused(*request, true); });
   add("resume", "Let a paused program go on").on_run([request] { return set_paused(*request, false); });
 
-  Command set = add("set", "Change a program's budget, share or priority, for now or for good");
+  Command set = add("set", "Change a program's budget, share or priority, until it exits or permanently");
   set.options(request->options, {"budget", "share", "priority"});
   set.value("--enabled", "on|off", request->enabled,
             "With --save: off keeps clslice out of it, and on includes CPU devices");

@@ -120,7 +120,7 @@ int run_disable(const EnableRequest& request) {
     std::string ids;
     for (const Launcher& launcher : only(launchers, is_enabled_by_user)) ids += ' ' + shell_word(launcher.id);
     if (!ids.empty())
-      print(fmt::format("Applications that you enabled by name stay so. To undo that: clslice disable{}\n", ids));
+      print(fmt::format("Applications that you enabled by name stay enabled. To undo that: clslice disable{}\n", ids));
     return exit_success;
   }
 
@@ -135,7 +135,7 @@ int run_disable(const EnableRequest& request) {
   });
   if (session_layer()) {
     print(
-        "clslice is still enabled for your whole session. To except a program: clslice set PROGRAM --enabled off "
+        "clslice is still enabled for your whole session. To exclude a program: clslice set PROGRAM --enabled off "
         "--save\n");
   }
   return status;
@@ -161,7 +161,7 @@ int print_variables(const EnableRequest& request) {
 void add_enable(Command& root) {
   const auto request = std::make_shared<EnableRequest>();
   const char* names = "A name in the menu, the name of a program, or a desktop-file ID";
-  const char* routes = "How to get in: auto, layer, stand-in or preload";
+  const char* routes = "How to load clslice: auto, layer, stand-in or preload";
 
   Command enable = root.subcommand("enable", "Make a desktop application, or your whole session, use clslice");
   enable.words("application", request->applications, names, "APP");

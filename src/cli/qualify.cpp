@@ -93,7 +93,7 @@ class Qualification {
     report_["verdict"] = qualification_verdict(report_);
     if (request_.provoke) {
       // The machine may not survive this step.
-      report_["watchdog"] = {{"error", "the command did not outlive the hang"}};
+      report_["watchdog"] = {{"error", "clslice did not survive the hang"}};
       save();
       sync();
       run_watchdog();
@@ -234,7 +234,7 @@ int run_qualify(const QualifyRequest& request) {
   Qualification qualification(request, file);
   if (request.whole) {
     print_warning(
-        "--whole runs unsliced launches of up to 0.4 s back to back at the end, which all but freezes the desktop for "
+        "--whole runs unsliced launches of up to 0.4 s back to back at the end, which nearly freezes the desktop for "
         "some seconds; a driver with a shorter limit than clslice knows of may kill them");
   }
   if (request.provoke) {

@@ -188,7 +188,7 @@ void add_run(Command& root) {
   run.value("--trace", "FILE", request->outputs.trace, "Write a timeline that Perfetto opens");
   run.value("--hang-timeout", "TIME", request->hang_timeout,
             "End the program, with status 124, if a work-group takes this long, such as 5s");
-  run.value("--route", "ROUTE", request->route, "How to get in: auto, layer, stand-in or preload");
+  run.value("--route", "ROUTE", request->route, "How to load clslice: auto, layer, stand-in or preload");
   run.rest("program", request->words, "The program and its arguments");
   run.on_run([request] {
     const Ending ending = run_program(*request);

@@ -40,7 +40,7 @@ Suspend parse_suspend_mode(std::string_view text) {
   if (word == "auto") return Suspend::automatic;
   if (word == "off") return Suspend::off;
   if (word == "always") return Suspend::always;
-  throw bad_input("'{}' is not a way to suspend; give auto, off or always, or KERNEL=always", trim(text));
+  throw bad_input("'{}' is not a value of suspend; give auto, off or always, or KERNEL=always", trim(text));
 }
 
 SuspendRules parse_suspend(std::string_view text) {

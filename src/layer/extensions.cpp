@@ -61,7 +61,9 @@ void* note_extension(const char* name, void* address) {
       if (enqueues_work(name)) warn_of_unsliced_work(name);
     }
     if (starts_with(name, "clSetKernel") && !can_set_unseen.exchange(true))
-      warn(std::string("nothing is sliced from here on: the program may set arguments unseen, with ") + name);
+      warn(std::string(
+               "nothing is sliced from here on: the program may set kernel arguments that clslice cannot see, with ") +
+           name);
   });
   return address;
 }

@@ -52,7 +52,7 @@ std::shared_ptr<Slicer> KernelTraits::slicer_for(const Geometry& launch, bool lo
     if (!is_refused(*slicer) || !program.origin().has_source()) return slicer;
   }
   if (route == Route::offsets && !program.origin().has_source())
-    return no_slicer("its global ids reach 2^31, where drivers cut offsets short");
+    return no_slicer("its global ids reach 2^31, and drivers truncate offsets that large");
   return program.prelude_slicer(launch, nullptr);
 }
 

@@ -137,8 +137,9 @@ Decision Arbiter::ask(Time now, Need need) {
   if (table_ && !has_left) {
     decision = table_->participant.ask(now, commanded(), need);
     if (table_->participant.has_no_slot() && !std::exchange(has_warned_of_full_table_, true)) {
-      warning_ = fmt::format("over {} processes are busy on the device, so this one runs out of turn while they are",
-                             TurnTable::slot_count);
+      warning_ =
+          fmt::format("over {} processes are busy on the device, so this one does not take turns until there are fewer",
+                      TurnTable::slot_count);
     }
     if (need.has_work && !decision.is_our_turn && !table_->listener.joinable())
       decision.ask_again = std::min(decision.ask_again, now + poll_);

@@ -72,9 +72,9 @@ std::string what_to_do(const Incident& incident) {
            "firmware.";
   }
   return fmt::format(
-      "The work that was cut short is incomplete, even if its program reported no error. {}If it was an OpenCL "
-      "program's, run that in slices. Should clslice warn that one work-group is too long, the kernel itself must do "
-      "less in each.\nclslice run -- PROGRAM",
+      "The work that was cut short is incomplete, even if its program reported no error. {}If it came from an OpenCL "
+      "program, run that program in slices. If clslice warns that one work-group is too long, follow the remedy in "
+      "that warning.\nclslice run -- PROGRAM",
       lore_of(incident).on_timeouts);
 }
 

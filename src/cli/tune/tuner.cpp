@@ -214,8 +214,8 @@ class Tuner {
     const SharedWrites writes = test_shared_writes(spinner_, rig_.wave_groups, longest);
     if (!writes.allows_overlap()) apply({{"overlap", false}});
     const std::string exact =
-        fmt::format("exact when two queues wrote one buffer, in {} pairs of launches of which {} met", writes.pairs,
-                    writes.concurrent_pairs);
+        fmt::format("exact when two queues wrote one buffer, in {} pairs of launches, of which {} ran together",
+                    writes.pairs, writes.concurrent_pairs);
     report_({"Writes",
              writes.has_lost_writes    ? "some were lost when two queues wrote one buffer"
              : writes.allows_overlap() ? exact
