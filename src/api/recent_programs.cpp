@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/text.hpp"
 #include "driver/query.hpp"
 #include "platform/files.hpp"
 #include "platform/process_start.hpp"
