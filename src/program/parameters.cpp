@@ -70,6 +70,16 @@ bool may_be_pointer(std::string_view bytes) {
   return address >= first_page && address % alignof(void*) == 0;
 }
 
+bool is_null(const Arguments::Entry& argument) {
+  if (argument.type == ArgumentType::local || argument.bytes.size() != sizeof(void*)) return false;
+  return argument.kind == Arguments::Kind::size_only || from_bytes<void*>(argument.bytes) == nullptr;
+}
+
+/// Some drivers run a launch with a null for an image that it does not use, or with an image for other memory.
+bool driver_may_tolerate(const Parameter& parameter, const Arguments::Entry& argument) {
+  return is_null(argument) || (argument.type >= ArgumentType::image1d && parameter.type >= ArgumentType::buffer);
+}
+
 std::optional<Error> object_fault(const Parameter& parameter, const Arguments::Entry& argument) {
   using Kind = Arguments::Kind;
   const bool wants_buffer = parameter.type == ArgumentType::buffer;
@@ -81,10 +91,11 @@ std::optional<Error> object_fault(const Parameter& parameter, const Arguments::E
   if (argument.kind == Kind::svm) return fault(code, "a pointer to shared virtual memory");
   if (argument.bytes.size() != sizeof(void*))
     return fault(CL_INVALID_ARG_SIZE, fmt::format("a value of {} bytes", argument.bytes.size()));
+  // C++'s NULL is an integer.
+  if (is_null(argument) && argument.type != ArgumentType::floating)
+    return wants_buffer ? std::nullopt : std::optional(fault(code, "null"));
   if (argument.type != ArgumentType::unknown)
     return fault(is_object_type(argument.type) ? code : CL_INVALID_ARG_VALUE, phrase_for(argument.type));
-  if (argument.kind == Kind::size_only || from_bytes<void*>(argument.bytes) == nullptr)
-    return wants_buffer ? std::nullopt : std::optional(fault(code, "null"));
   return may_be_pointer(argument.bytes) ? std::nullopt : std::optional(fault(code, "a number"));
 }
 
@@ -167,6 +178,7 @@ Parameter::Parameter(std::string its_spelling) : spelling(std::move(its_spelling
     if (starts_with(name, sign)) name.remove_prefix(sign.size());
   }
   for (const NumberType& number : number_types) {
+    if (number.type == ArgumentType::floating && name != spelling) continue;  // "ufloat" is somebody's typedef.
     for (const unsigned count : {1U, 2U, 3U, 4U, 8U, 16U}) {
       if (!starts_with(name, number.name)) break;
       if (name.substr(number.name.size()) != (count == 1 ? "" : std::to_string(count))) continue;
@@ -199,8 +211,9 @@ Parameters completed(Parameters parameters, const std::vector<std::string>& spel
 
 std::optional<Error> argument_fault(const Parameter& parameter, const Arguments::Entry& argument, Checking checking) {
   if (parameter.type == ArgumentType::unknown) return std::nullopt;
+  if (checking == Checking::handles && (!is_object_type(parameter.type) || driver_may_tolerate(parameter, argument)))
+    return std::nullopt;
   if (is_object_type(parameter.type)) return object_fault(parameter, argument);
-  if (checking == Checking::handles) return std::nullopt;
   if (parameter.type != ArgumentType::local) return value_fault(parameter, argument);
   if (argument.kind == Arguments::Kind::size_only) return std::nullopt;
   return argument_error(CL_INVALID_ARG_VALUE, parameter, argument, phrase_for(argument.type));

@@ -98,28 +98,39 @@ TEST_F(CArguments, OpenClsOwnEnqueueTakesWhatTheDriverTakes) {
 }
 
 // PoCL takes an image for a buffer, and writes to its pixels.
-TEST_F(CArguments, AWrongHandleNeverReachesOurThread) {
+TEST_F(CArguments, OpenClsOwnEnqueueSlicesAnImageForABuffer) {
   const cl::Image2D target(context, CL_MEM_READ_WRITE, {CL_RGBA, CL_FLOAT}, 3, 1);
   kernel.setArg(0, target);
   cl::Event event;
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, groups, 1, nullptr, &event);
+  EXPECT_OK(clslice_wait(event(), -1));
+  EXPECT_GT(statistics(event).slices, 1U);
+  expect_error(enqueue(queue, kernel, 1), CL_INVALID_MEM_OBJECT, "argument 0 is a 2D image");
+}
+
+// Of the wrong handles, a buffer for a sampler is the one that PoCL survives.
+TEST_F(CArguments, AWrongHandleNeverReachesOurThread) {
+  cl::Kernel sampling(compile("kernel void k(sampler_t s) {}"), "k");
+  sampling.setArg(0, result);
+  cl::Event event;
+  queue.enqueueNDRangeKernel(sampling, cl::NullRange, groups, 1, nullptr, &event);
   EXPECT_EQ(progress(event).is_job, 0);
-  EXPECT_THAT(clslice_next_warning(), HasSubstr("argument 0 is a 2D image"));
+  EXPECT_THAT(clslice_next_warning(), HasSubstr("argument 0 is a buffer"));
   queue.finish();
 }
 
 // The launch fails or goes to the driver, by whether its program has been read at the enqueue.
 TEST_F(CArguments, NorDoesOneThatOnlyTheCompilerSees) {
   if (!has_compiler()) GTEST_SKIP() << "it needs the compiler";
-  const cl::Program plain(context, "kernel void k(global float* out) { out[0] = 1; }");
+  const cl::Program plain(context, "kernel void k(sampler_t s) {}");
   plain.build("-D PLAIN_BUILD");
   cl::Kernel late(plain, "k");
-  late.setArg(0, image);
+  late.setArg(0, result);
   cl::Event event;
   queue.enqueueNDRangeKernel(late, cl::NullRange, groups, 1, nullptr, &event);
   clslice_wait(event(), -1);
   EXPECT_EQ(statistics(event).slices, 0U);
-  EXPECT_THAT(clslice_next_warning(), HasSubstr("argument 0 is a 2D image"));
+  EXPECT_THAT(clslice_next_warning(), HasSubstr("argument 0 is a buffer"));
 }
 
 TEST_F(CApi, BuildErrorsKeepTheirLinesBehindTheResumableHeader) {

@@ -140,6 +140,13 @@ TEST(Uses, FindsWhatDependsOnTheGroup) {
   EXPECT_EQ(lists_of(facts_of("kernel void K(local int* tile) { *tile = 1; }")), "G");
 }
 
+TEST(Uses, AnEnumerationHasTheSizeOfItsInteger) {
+  const KernelFacts facts = facts_of(
+      "enum A { a }; enum __attribute__((packed)) B { b }; enum C { c = 1UL << 40 };"
+      "kernel void K(enum A x, enum B y, enum C z) {}");
+  EXPECT_THAT(facts.argument_types, ElementsAre("int", "uchar", "ulong"));
+}
+
 TEST(Uses, FollowsCallsAcrossALinkAndNamesTheirPlaces) {
   const std::string caller =
       "static int own(void) { return 0; } int far(void);\n"

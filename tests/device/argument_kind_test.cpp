@@ -6,6 +6,8 @@ namespace {
 constexpr const char* typed_source = R"(
   typedef struct { int a; float b; } Pair;
   typedef float real;
+  typedef uint ufloat;
+  kernel void optional(global float* out, global float* in, ufloat bits) { *out = in ? *in : bits; }
   kernel void numbers(global float* out, float f, uint u, long l, float2 v) { *out = f + u + l + v.y; }
   kernel void others(global float* out, Pair p, real r, local float* s) { *s = p.b; *out = *s + r; }
   kernel void picture(global float* out, read_only image2d_t in, sampler_t s) {
@@ -60,6 +62,11 @@ TEST_F(ArgumentKinds, ValuesAndMemoryAreToldApart) {
   expect_refused(call("numbers", {out, 2.0F, 3U, out, floats}), CL_INVALID_ARG_VALUE, {"argument 3 is a buffer"});
 
   call("others", {out, Pair{1, 2}, 1.0F, local})();
+  EXPECT_THAT(download<float>(out), ElementsAre(3.0F));
+}
+
+TEST_F(ArgumentKinds, NullIsABufferAndATypedefIsNotJudgedByItsName) {
+  call("optional", {out, NULL, 3U})();  // NOLINT(modernize-use-nullptr): NULL is an integer, and programs pass it.
   EXPECT_THAT(download<float>(out), ElementsAre(3.0F));
 }
 

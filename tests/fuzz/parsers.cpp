@@ -22,6 +22,7 @@
 #include "platform/kernel_log.hpp"
 #include "platform/profile_catalog.hpp"
 #include "platform/system_limits.hpp"
+#include "program/parameters.hpp"
 #include "program/recipe.hpp"
 #include "report/report.hpp"
 #include "support/temporary_folder.hpp"
@@ -138,6 +139,20 @@ bool kernel_source(const std::string& text) {
   require(verdicts(text) == verdicts("\\\n" + text), "a spliced line changes nothing");
   require(std::get<0>(verdicts(text + "\n\n#include \"a.h\"\n")), "nothing hides an include");
   return true;
+}
+
+/// A driver may call a parameter's type anything. The same bytes then serve as the argument.
+bool parameter_type(const std::string& text) {
+  const Parameter parameter(text);
+  const bool is_number = parameter.type == ArgumentType::integer || parameter.type == ArgumentType::floating;
+  require(is_number == (parameter.bytes() != 0), "only a number has a size");
+  const std::string zeros(parameter.bytes(), '\0');
+  require(!is_number || !argument_fault(parameter, {Arguments::Kind::value, 0, zeros}, Checking::all),
+          "zero fits every number");
+  const Arguments::Entry argument{Arguments::Kind::value, 0, text};
+  require(argument_fault(parameter, argument, Checking::all) || !argument_fault(parameter, argument, Checking::handles),
+          "the full check includes the check of handles");
+  return !parameter.is_open();
 }
 
 bool kernel_log(const std::string& log) {
@@ -322,6 +337,7 @@ std::vector<Parser> all_parsers() {
       {"kernel source",
        {"# /**/ inc\\\nlude <a>\n%:import ?\?=embed", "-cl-std=CL2.0 -cl-std=CL1.2 atomic_inc %ctaid __DATE__"},
        kernel_source},
+      {"parameter type", {"float", "unsigned long", "uchar16", "local half3*", "image2d_t"}, parameter_type},
       {"kernel log", log_samples(), kernel_log},
       {"profile", profile_samples(), profile},
       {"profile value", profile_value_samples(), profile_value},

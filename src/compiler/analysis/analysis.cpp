@@ -20,7 +20,12 @@ std::string type_spelling(clang::QualType declared, const clang::ASTContext& con
   }
   if (const auto* vector = type->getAs<clang::VectorType>())
     return type_spelling(vector->getElementType(), context) + std::to_string(vector->getNumElements());
-  if (type->isEnumeralType()) return "int";
+  if (const auto* enumeration = type->getAs<clang::EnumType>()) {
+    const clang::QualType integer = enumeration->getDecl()->getIntegerType();
+    if (integer.isNull()) return "struct";
+    // A packed one is narrower than an int, and one with a large constant is wider.
+    return context.getTypeSize(integer) == 32 ? "int" : type_spelling(integer, context);
+  }
   if (!type->isBuiltinType()) return "struct";
 
   // Clang writes "unsigned int", and "__read_only image2d_t".
