@@ -22,11 +22,22 @@ bool can_stop_no_job(const std::shared_ptr<JobState>& job) {
 
 }  // namespace
 
-std::shared_ptr<QueueJobs> SubmittedJobs::of(cl_command_queue queue) {
+// Some drivers finish a queue in its last release, so that must not come before its jobs have ended.
+bool SubmittedJobs::KnownQueue::is_needless() const {
+  if (jobs.use_count() != 1 || !jobs->have_all_ended()) return false;
+  if (!jobs->is_unsettled()) return true;
+  return retained && try_query<cl_uint>(driver().clGetCommandQueueInfo, retained.get(), CL_QUEUE_REFERENCE_COUNT) == 1U;
+}
+
+std::shared_ptr<QueueJobs> SubmittedJobs::of(cl_command_queue queue, bool cascades) {
   const std::lock_guard lock(mutex_);
-  if (const auto known = queues_.find(queue); known != queues_.end()) return known->second;
-  prune_if_doubled(queues_, pruned_queues_, [](const auto& jobs) { return jobs.use_count() == 1 && jobs->is_idle(); });
-  return queues_.emplace(queue, std::make_shared<QueueJobs>()).first->second;
+  auto known = queues_.find(queue);
+  if (known == queues_.end()) {
+    prune_if_doubled(queues_, pruned_queues_, [](const KnownQueue& other) { return other.is_needless(); });
+    known = queues_.emplace(queue, KnownQueue{std::make_shared<QueueJobs>(), {}}).first;
+  }
+  if (cascades && !known->second.retained) known->second.retained = QueueHandle::retain(queue);
+  return known->second.jobs;
 }
 
 void SubmittedJobs::add(const std::shared_ptr<JobState>& job) {

@@ -12,7 +12,9 @@ namespace clslice {
 /// that no longer matter whenever it has doubled in size. Thread-safe.
 class SubmittedJobs {
  public:
-  std::shared_ptr<QueueJobs> of(cl_command_queue queue);
+  /// With `cascades` the queue is retained until it is forgotten. Otherwise a new queue at the same address would
+  /// inherit a failure that the program never asked about.
+  std::shared_ptr<QueueJobs> of(cl_command_queue queue, bool cascades = false);
 
   /// From now on the job's event names it.
   void add(const std::shared_ptr<JobState>& job);
@@ -21,8 +23,15 @@ class SubmittedJobs {
   Jobs named_by(EventList events);
 
  private:
+  struct KnownQueue {
+    std::shared_ptr<QueueJobs> jobs;
+    QueueHandle retained;
+
+    bool is_needless() const;
+  };
+
   std::mutex mutex_;
-  std::map<cl_command_queue, std::shared_ptr<QueueJobs>> queues_;
+  std::map<cl_command_queue, KnownQueue> queues_;
   std::size_t pruned_queues_ = 0;
   std::unordered_map<cl_event, std::shared_ptr<JobState>> by_event_;  // A job holds its event, so no key is stale.
   std::size_t pruned_events_ = 0;

@@ -169,12 +169,13 @@ std::shared_ptr<JobState> Submitter::hold(const QueueInfo& queue, std::unique_pt
   const bool may_wait = runtime_.may_wait() && std::none_of(wait_list.begin(), wait_list.end(), is_unset_user_event);
   const OtherCommand command(Queues::get().find(queue.id));
   const std::shared_ptr<ProgramQueue> order = runtime_.unwatched_queue(queue);
-  const std::shared_ptr<QueueJobs> jobs = jobs_.of(queue.id);
+  const bool cascades = runtime_.cascades();
+  const std::shared_ptr<QueueJobs> jobs = jobs_.of(queue.id, cascades);
   ProgramQueue::Holding holding{wait_list, ProgramQueue::Holding::Event::user, may_wait, {}, rank, jobs.get()};
-  holding.cascades = runtime_.cascades();
-  if (holding.cascades) holding.awaited = jobs_.named_by(wait_list);
+  holding.cascades = cascades;
+  if (cascades) holding.awaited = jobs_.named_by(wait_list);
   const ProgramQueue::Held held = order->hold(std::move(request), geometry, std::move(holding));
-  if (runtime_.cascades()) jobs_.add(held.job);
+  if (cascades) jobs_.add(held.job);
   if (held.must_wait) held.job->wait_until(std::nullopt);
   return held.job;
 }

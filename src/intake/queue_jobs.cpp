@@ -52,10 +52,9 @@ bool QueueJobs::is_unsettled() const {
   return (!jobs_.empty() && !is_gone_or_ended(jobs_.back())) || (last_ && last_->stops(JobState::Dependency::order));
 }
 
-bool QueueJobs::is_idle() const {
+bool QueueJobs::have_all_ended() const {
   const std::lock_guard lock(mutex_);
-  return std::all_of(jobs_.rbegin(), jobs_.rend(), is_gone_or_ended) &&
-         !(last_ && last_->stops(JobState::Dependency::order));
+  return std::all_of(jobs_.rbegin(), jobs_.rend(), is_gone_or_ended);
 }
 
 }  // namespace clslice

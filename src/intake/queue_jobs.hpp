@@ -25,8 +25,7 @@ class QueueJobs {
   /// Whether the last job has yet to end, or would stop a job that followed it.
   bool is_unsettled() const;
 
-  /// Whether forgetting the queue would lose nothing.
-  bool is_idle() const;
+  bool have_all_ended() const;
 
  private:
   void drop_ended();

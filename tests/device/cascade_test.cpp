@@ -112,6 +112,21 @@ TEST_F(Pipelines, AFailureCascadesUntilTheProgramKnowsOfIt) {
   EXPECT_THAT(download(out), Each(4U));
 }
 
+// A driver soon gives a new queue the address of one that was released.
+TEST_F(Pipelines, ANewQueueInheritsNoFailure) {
+  turn_on_cascade();
+  const auto new_queues = [&] {
+    std::vector<cl::CommandQueue> queues(32);
+    for (cl::CommandQueue& one : queues) one = cl::CommandQueue(context, device);
+    return queues;
+  };
+  for (const cl::CommandQueue& one : new_queues()) {
+    submit_endless(one).set_time_limit(at_once);
+    one.finish();
+  }
+  for (const cl::CommandQueue& one : new_queues()) expect_sliced(append(one, 0));
+}
+
 TEST_F(Pipelines, CancellingAJobThatHasEndedStopsNothing) {
   turn_on_cascade();
   const Job first = append(queue, 1);
