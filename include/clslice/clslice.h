@@ -46,7 +46,7 @@ enum {
 };
 
 /** The cause and the remedy of this thread's last failed call, or "" if none has failed.
- * It is valid until the thread's next call that fails. */
+ * The pointer is valid until the thread ends. Each later call that fails replaces the text. */
 CLSLICE_C_API const char* clslice_last_error(void);
 
 /** The library's version, such as "0.1.0". */

@@ -13,16 +13,14 @@ namespace {
 
 using LentTexts = std::array<std::string, static_cast<std::size_t>(Lent::count)>;
 
-thread_local const char* last_message = "";
+// Its address never changes, because C may evaluate clslice_last_error() before another argument's call that fails.
+thread_local std::array<char, 2048> last_message{};
 
 /// Not a thread_local object, which would be gone when an exit handler calls.
 LentTexts& lent_texts() {
   static const pthread_key_t key = [] {
     pthread_key_t made{};
-    const auto destroy = [](void* texts) {
-      last_message = "";
-      delete static_cast<LentTexts*>(texts);
-    };
+    const auto destroy = [](void* texts) { delete static_cast<LentTexts*>(texts); };
     if (pthread_key_create(&made, destroy) != 0) throw std::bad_alloc();
     return made;
   }();
@@ -49,11 +47,7 @@ const char* lend(Lent purpose, std::string text) {
 }
 
 clslice_status report(clslice_status status, const char* message) noexcept {
-  try {
-    last_message = lend(Lent::error, message);
-  } catch (const std::exception&) {
-    last_message = "the host is out of memory";
-  }
+  last_message[std::string_view(message).copy(last_message.data(), last_message.size() - 1)] = '\0';
   return status;
 }
 
@@ -79,6 +73,6 @@ Device& required_device(cl_device_id device) {
 
 }  // namespace clslice::capi
 
-const char* clslice_last_error() { return clslice::capi::last_message; }
+const char* clslice_last_error() { return clslice::capi::last_message.data(); }
 
 const char* clslice_version() { return CLSLICE_VERSION; }

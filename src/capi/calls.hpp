@@ -56,7 +56,7 @@ void give_struct(const Struct& value, Struct* to, std::size_t size) {
 }
 
 /// The strings that are returned to a thread. Each stays valid until that thread is given the next of the same kind.
-enum class Lent { error, option, warning, parameter, statistics, count };
+enum class Lent { option, warning, parameter, statistics, count };
 const char* lend(Lent purpose, std::string text);
 
 }  // namespace clslice::capi

@@ -31,6 +31,15 @@ TEST_F(CApi, TheBudgetAndTheShareChangeAndAreRestored) {
   EXPECT_EQ(in_force(clslice_get_share), 1);
 }
 
+// As in printf("%d %s", clslice_set_option(...), clslice_last_error()), where C may call the second function first.
+TEST_F(CApi, TheLastErrorsPointerOutlivesTheNextError) {
+  const char* message = clslice_last_error();
+  EXPECT_EQ(clslice_set_option(std::string(5000, 'x').c_str(), "1"), CLSLICE_BAD_INPUT);
+  EXPECT_EQ(clslice_set_option("budgt", "1"), CLSLICE_BAD_INPUT);
+  ASSERT_TRUE(message == clslice_last_error());
+  EXPECT_THAT(message, HasSubstr("budgt"));
+}
+
 TEST_F(CApi, OtherOptionsAreFixedByNow) {
   EXPECT_OK(clslice_set_option("max-groups", "4"));
   expect_error(clslice_set_option("max_groups", "5"), CLSLICE_TOO_LATE, "max_groups");
