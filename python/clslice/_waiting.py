@@ -69,15 +69,15 @@ def _wait_for_all(events: Sequence[cl.Event], timeout: float, report: Callable[[
         while True:
             now = time.monotonic()
             status = library.clslice_wait(event.int_ptr, 1000 * max(0.0, min(_STEP_SECONDS, deadline - now)))
-            if status != Status.TIMED_OUT:
-                break
+            if status not in (Status.SUCCESS, Status.TIMED_OUT):
+                errors.append(error_of(status))
             if now >= next_report:
                 report_progress()
                 next_report = time.monotonic() + _REPORT_SECONDS
+            if status != Status.TIMED_OUT:
+                break
             if now >= deadline:
                 raise TimeoutError(f"the work has not ended within {timeout:g} s, and goes on")
-        if status != Status.SUCCESS:
-            errors.append(error_of(status))
     report_progress()
     return errors
 

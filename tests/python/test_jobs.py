@@ -1,11 +1,13 @@
 """Slicing, and the controls, in this process."""
 
 import io
+import itertools
 import os
 import pickle
 import signal
 import sys
 import threading
+import unittest.mock
 from datetime import timedelta
 
 import numpy as np
@@ -148,6 +150,13 @@ class Waiting(Case):
         self.assertRaises(clslice.Cancelled, clslice.wait, event, progress=note)
         self.assertEqual(seen, sorted(seen))
         self.assertEqual({thread for _, thread in seen}, {threading.get_ident()})
+
+    def test_it_reports_progress_when_no_event_takes_long(self):
+        event, seen = self.rig.count(self.rig.zeros(64)), []
+        clslice.wait(event)
+        with unittest.mock.patch("time.monotonic", itertools.count().__next__):  # Each reading is a second later.
+            clslice.wait([event] * 5, progress=seen.append)
+        self.assertGreater(len(seen), 5)
 
     def test_other_threads_run_meanwhile(self):
         event, has_begun = self.rig.endless(), threading.Event()
