@@ -22,12 +22,35 @@ struct Shared {
   std::atomic<WarningTaker> take_warning{nullptr};
 };
 
+// Set while this thread holds Shared::mutex. The program's warning callback may call back in, so its warnings wait.
+thread_local std::vector<std::string>* postponed_warnings = nullptr;
+
 void print_warning(const std::string& text) {
+  if (postponed_warnings != nullptr) return postponed_warnings->push_back(text);
   const WarningTaker take = forever<Shared>().take_warning;
   if (take != nullptr && take(text)) return;
   print_to_stderr("clslice: " + text + '\n');
   log_unless_seen(text);
 }
+
+/// Holds Shared::mutex, and afterwards gives the warnings that were raised under it.
+class StartLock {
+ public:
+  StartLock() {
+    forever<Shared>().mutex.lock();
+    postponed_warnings = &warnings_;
+  }
+  ~StartLock() {
+    postponed_warnings = nullptr;
+    forever<Shared>().mutex.unlock();
+    for (const std::string& text : warnings_) quietly([&] { print_warning(text); });
+  }
+  StartLock(const StartLock&) = delete;
+  StartLock& operator=(const StartLock&) = delete;
+
+ private:
+  std::vector<std::string> warnings_;
+};
 
 void warn_of_bad_settings(const std::exception& error) noexcept {
   quietly([&] { print_warning(std::string(error.what()) + ". Nothing is sliced until that is corrected"); });
@@ -84,9 +107,7 @@ bool is_installed() { return forever<Shared>().is_installed; }
 void configure(const Options& options) {
   insist_on_layer();
   auto& shared = forever<Shared>();
-  std::unique_lock lock(shared.mutex);
-  if (shared.runtime == nullptr) return start_runtime(options);
-  lock.unlock();
+  if (const StartLock lock; shared.runtime == nullptr) return start_runtime(options);
   shared.runtime.load()->reconfigure(options);
 }
 
@@ -103,7 +124,7 @@ Runtime* runtime() noexcept {
   auto& shared = forever<Shared>();
   if (Runtime* started = shared.runtime) return started;
 
-  const std::lock_guard lock(shared.mutex);
+  const StartLock lock;
   try {
     if (shared.runtime == nullptr && !shared.has_failed) start_runtime({});
   } catch (const std::exception& error) {

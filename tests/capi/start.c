@@ -131,6 +131,19 @@ static void bad_variable(void) {
   REQUIRE(launch(clslice_enqueue_nd_range_kernel, 0, NULL) == CLSLICE_BAD_INPUT && error_says("CLSLICE_SHARE"));
 }
 
+static void set_budget_on_warning(const char* text, void* is_set) {
+  if (strstr(text, "CLSLICE_BUDGT") != NULL) *(int*)is_set = clslice_set_option("budget", "3ms") == CLSLICE_SUCCESS;
+}
+
+static void calling_back(void) {
+  static int is_set = 0;
+  double budget = 0;
+  setenv("CLSLICE_BUDGT", "2ms", 1);
+  REQUIRE(clslice_set_warning_callback(set_budget_on_warning, &is_set) == CLSLICE_SUCCESS);
+  set_up();
+  REQUIRE(clslice_get_budget(device, &budget) == CLSLICE_SUCCESS && is_set && budget == 3);
+}
+
 static void under_run(void) {
   double budget = 0;
   find_intercepted();
@@ -142,8 +155,9 @@ static void under_run(void) {
 }
 
 int main(int argc, char** argv) {
-  const char* const names[] = {"watched", "turned_off", "lazily", "missing", "bad_variable", "under_run"};
-  void (*const ways[])(void) = {watched, turned_off, lazily, missing, bad_variable, under_run};
+  const char* const names[] = {"watched",      "turned_off",   "lazily",   "missing",
+                               "bad_variable", "calling_back", "under_run"};
+  void (*const ways[])(void) = {watched, turned_off, lazily, missing, bad_variable, calling_back, under_run};
   REQUIRE(argc == 2 && clslice_set_option("max_groups", "4") == CLSLICE_SUCCESS);
   for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
     if (strcmp(argv[1], names[i]) != 0) continue;
