@@ -28,7 +28,8 @@ file(CONFIGURE OUTPUT "${map}" CONTENT "${script}};\n")
 
 # The driver and the layer stay loaded once started, so this must outlive a dlclose too.
 target_link_options(clslice_stand_in PRIVATE "LINKER:--version-script=${map},-Bsymbolic,-z,nodelete")
-# vendor_functions.cpp renames symbols at load time, which this older kind of hash table allows.
-target_link_options(clslice_stand_in PRIVATE "LINKER:--hash-style=sysv")
+# vendor_functions.cpp edits this kind of hash table. The older kind has no Bloom filter, and would slow the look-up of
+# every symbol of every library that the program loads, which comes to 10 ms for a driver that contains LLVM.
+target_link_options(clslice_stand_in PRIVATE "LINKER:--hash-style=gnu")
 set_target_properties(clslice_stand_in PROPERTIES OUTPUT_NAME OpenCL SOVERSION 1 LINK_DEPENDS "${map}"
   CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/clslice")

@@ -55,10 +55,11 @@ std::optional<OpenclLibrary> installed_library() {
 }  // namespace
 
 bool is_in_stand_in(const void* function) {
-  Dl_info home{};
-  Dl_info self{};
-  return dladdr(function, &home) != 0 && dladdr(reinterpret_cast<void*>(&linked_driver), &self) != 0 &&
-         home.dli_fbase == self.dli_fbase;
+  bool is_in = false;
+  LoadedObject::for_each([&](const LoadedObject& object) {
+    is_in = is_in || (object.holds(function) && object.holds(reinterpret_cast<void*>(&linked_driver)));
+  });
+  return is_in;
 }
 
 const std::filesystem::path& own_path() {

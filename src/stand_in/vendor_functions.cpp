@@ -42,68 +42,87 @@ Word forward_call(Spare& spare, Words... words) {
   return function != nullptr ? function(words...) : 0;
 }
 
-/// The hash function that the ELF specification gives for DT_HASH.
-std::uint32_t elf_hash(std::string_view name) {
-  std::uint32_t hash = 0;
-  for (const char letter : name) {
-    hash = (hash << 4U) + static_cast<unsigned char>(letter);
-    hash = (hash ^ ((hash & 0xf0000000U) >> 24U)) & 0x0fffffffU;
-  }
+/// The hash function of DT_GNU_HASH.
+std::uint32_t gnu_hash(std::string_view name) {
+  std::uint32_t hash = 5381;
+  for (const char letter : name) hash = hash * 33 + static_cast<unsigned char>(letter);
   return hash;
 }
 
-/// The stand-in is linked with only a DT_HASH table, whose chains can be rebuilt in place.
+/// The stand-in's exported symbols, and the GNU hash table by which the dynamic linker finds them.
+///
+/// The table has a header, a Bloom filter, the first symbol of each bucket, and a word for each symbol. That word is
+/// the hash of the symbol's name, except for its lowest bit, which ends a search. A search compares the symbols from
+/// its bucket's first up to such an end, so it does no harm to make one start earlier or end later.
 class OwnSymbols {
  public:
   explicit OwnSymbols(const LoadedObject& self)
       : self_(self),
         symbols_(at<ElfW(Sym)>(self.table(DT_SYMTAB))),
         names_(at<char>(self.table(DT_STRTAB))),
-        hash_(at<Elf_Symndx>(self.table(DT_HASH))) {}
+        header_(*at<Header>(self.table(DT_GNU_HASH))),
+        filter_(at<Address>(self.table(DT_GNU_HASH) + sizeof(Header))),
+        buckets_(reinterpret_cast<std::uint32_t*>(filter_ + header_.filter_words)),
+        end_(*std::max_element(buckets_, buckets_ + header_.bucket_count)) {
+    while ((word_of(end_++) & end_bit) == 0) continue;
+  }
 
   void rename_spares(std::set<std::string>& wanted) const {
-    for (Elf_Symndx symbol = 1; symbol < count(); ++symbol) wanted.erase(name_of(symbol));
-    for (Elf_Symndx symbol = 1; symbol < count() && !wanted.empty(); ++symbol) {
+    for (std::uint32_t symbol = header_.first_symbol; symbol < end_; ++symbol) wanted.erase(name_of(symbol));
+    for (std::uint32_t symbol = header_.first_symbol; symbol < end_ && !wanted.empty(); ++symbol) {
       char* const name = name_of(symbol);
       const std::size_t room = std::strlen(name);
       const auto fits = std::find_if(wanted.begin(), wanted.end(), [&](const auto& one) { return one.size() <= room; });
       if (std::string_view(name).substr(0, spare_prefix.size()) != spare_prefix || fits == wanted.end()) continue;
       Spare& spare = spares.at(std::stoul(name + spare_prefix.size(), nullptr, 8));
-      edit_hash_table([&] { unlink(symbol); });
       self_.edit(reinterpret_cast<Address>(name), room, [&] {
         spare.name = static_cast<char*>(std::memcpy(name, fits->c_str(), fits->size() + 1));
         wanted.erase(fits);
       });
-      edit_hash_table([&] { link(symbol); });
+      const auto table = reinterpret_cast<Address>(filter_);
+      self_.edit(table, reinterpret_cast<Address>(&word_of(end_)) - table, [&] { make_findable(symbol); });
     }
   }
 
  private:
-  Elf_Symndx bucket_count() const { return hash_[0]; }
-  Elf_Symndx count() const { return hash_[1]; }
-  char* name_of(Elf_Symndx symbol) const { return names_ + symbols_[symbol].st_name; }
-  Elf_Symndx& first_like(Elf_Symndx symbol) const { return hash_[2 + elf_hash(name_of(symbol)) % bucket_count()]; }
-  Elf_Symndx& next_after(Elf_Symndx symbol) const { return hash_[2 + bucket_count() + symbol]; }
+  struct Header {
+    std::uint32_t bucket_count;
+    std::uint32_t first_symbol;
+    std::uint32_t filter_words;
+    std::uint32_t filter_shift;
+  };
 
-  void edit_hash_table(const std::function<void()>& change) const {
-    self_.edit(reinterpret_cast<Address>(hash_), (2 + bucket_count() + count()) * sizeof(Elf_Symndx), change);
+  static constexpr std::uint32_t end_bit = 1;
+
+  char* name_of(std::uint32_t symbol) const { return names_ + symbols_[symbol].st_name; }
+  std::uint32_t& word_of(std::uint32_t symbol) const {
+    return buckets_[header_.bucket_count + symbol - header_.first_symbol];
   }
 
-  void unlink(Elf_Symndx symbol) const {
-    Elf_Symndx* place = &first_like(symbol);
-    while (*place != symbol) place = &next_after(*place);
-    *place = next_after(symbol);
-  }
+  /// Every other symbol stays findable after each step, since another thread may be looking one up.
+  void make_findable(std::uint32_t symbol) const {
+    const std::uint32_t hash = gnu_hash(name_of(symbol));
+    word_of(symbol) = (hash & ~end_bit) | (word_of(symbol) & end_bit);
 
-  void link(Elf_Symndx symbol) const {
-    next_after(symbol) = first_like(symbol);
-    first_like(symbol) = symbol;
+    std::uint32_t& first = buckets_[hash % header_.bucket_count];
+    const std::uint32_t old_first = first != 0 ? first : symbol;
+    for (std::uint32_t between = std::min(old_first, symbol); between < std::max(old_first, symbol); ++between) {
+      word_of(between) &= ~end_bit;
+    }
+    first = std::min(old_first, symbol);
+
+    constexpr std::uint32_t bits = 8 * sizeof(Address);
+    filter_[hash / bits % header_.filter_words] |=
+        Address{1} << hash % bits | Address{1} << (hash >> header_.filter_shift) % bits;
   }
 
   const LoadedObject& self_;
   const ElfW(Sym) * symbols_;
   char* names_;
-  Elf_Symndx* hash_;
+  const Header& header_;
+  Address* filter_;
+  std::uint32_t* buckets_;
+  std::uint32_t end_;  // One past the last symbol.
 };
 
 }  // namespace

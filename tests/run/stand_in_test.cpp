@@ -77,6 +77,12 @@ TEST_F(StandIn, OffersExactlyTheVendorFunctionsOfTheRealLibrary) {
   EXPECT_EQ(alone("subject vendor").out, "missing\n");
 }
 
+// With the older kind of table, each symbol of each library that a program loads is hashed twice, and compared with
+// ours.
+TEST_F(StandIn, HasAHashTableThatTurnsOtherNamesAwayQuickly) {
+  EXPECT_THAT(shell("readelf -d $STAND_IN/libOpenCL.so.1").out, HasSubstr("(GNU_HASH)"));
+}
+
 TEST_F(StandIn, SeesTheVendorCallsOfAProgramThatWasBoundAtLoadTime) {
   const Result result = alone("LD_PRELOAD=$STAND_IN/libOpenCL.so.1 bound_subject");
   EXPECT_THAT(result.out, ::testing::EndsWith("address: own\n7\n"));
