@@ -37,7 +37,7 @@ struct Addressee {
 /// A running process, which has a status file for its layer and for each of its dispatchers.
 struct Controlled {
   std::string program;
-  std::vector<std::pair<std::filesystem::path, Controls>> files;
+  std::vector<std::pair<std::filesystem::path, Controls>> files;  ///< None if it is only being observed.
 };
 
 using ControlledProcesses = std::map<pid_t, Controlled>;
@@ -71,10 +71,9 @@ ControlledProcesses find_processes(const Addressee& addressee) {
     if (!status && addressee.pid)
       throw failure(0, "the status of process {} is damaged or from another version of clslice", *owner);
     if (!status || (!addressee.pid && !names_program(addressee.name, status->program.text()))) continue;
-    if (status->details[0].is_observed != 0)
-      throw failure(0, "process {} is only being observed, so nothing in it can be paused or set", *owner);
     processes[*owner].program = status->program.text();
-    processes[*owner].files.emplace_back(file, controls_from(status->controls));
+    if (status->details[0].is_observed == 0)
+      processes[*owner].files.emplace_back(file, controls_from(status->controls));
   }
   return processes;
 }
@@ -84,8 +83,31 @@ ControlledProcesses require_processes(const Addressee& addressee, const char* ad
   if (!processes.empty()) return processes;
   if (addressee.pid)
     throw failure(0, "process {} is not one of yours that uses clslice; clslice top lists them", *addressee.pid);
+  if (addressee.name.find_first_of("+-.0123456789") == 0) {
+    throw bad_input(
+        "'{}' is not a process id, or the name of a process of yours that uses clslice; clslice top lists "
+        "them{}",
+        addressee.name, advice);
+  }
   throw failure(0, "none of your processes that use clslice is named '{}'; clslice top lists them{}", addressee.name,
                 advice);
+}
+
+/// Leaves out, with a warning, those that are only being observed. Throws Error if that is all of them, unless the
+/// command `has_other_effect`.
+ControlledProcesses controllable(const ControlledProcesses& processes, bool has_other_effect = false) {
+  ControlledProcesses kept;
+  for (const auto& [pid, process] : processes) {
+    if (!process.files.empty()) kept.emplace(pid, process);
+  }
+  for (const auto& [pid, process] : processes) {
+    if (!process.files.empty()) continue;
+    const std::string refusal =
+        fmt::format("process {} is only being observed, so nothing in it can be paused or set", pid);
+    if (kept.empty() && !has_other_effect) throw failure(0, "{}", refusal);
+    print_warning(refusal);
+  }
+  return kept;
 }
 
 void change_controls(const Controlled& process, const std::function<void(Controls&)>& change) {
@@ -96,7 +118,7 @@ void change_controls(const Controlled& process, const std::function<void(Control
 }
 
 int set_paused(const ControlRequest& request, bool is_paused) {
-  for (const auto& [pid, process] : require_processes(parse_addressee(request.program))) {
+  for (const auto& [pid, process] : controllable(require_processes(parse_addressee(request.program)))) {
     bool has_changed = false;
     change_controls(process, [&](Controls& controls) {
       has_changed = std::exchange(controls.is_paused, is_paused) != is_paused || has_changed;
@@ -170,7 +192,7 @@ int set_options(const ControlRequest& request) {
     save_rules(addressee.pid ? programs : std::set{addressee.name}, saved);
   }
   if (live.empty()) return exit_success;
-  for (const auto& [pid, process] : processes) {
+  for (const auto& [pid, process] : controllable(processes, request.save)) {
     change_controls(process, [&](Controls& controls) {
       if (given.budget) controls.budget = given.budget;
       if (given.share) controls.share = given.share;

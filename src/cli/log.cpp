@@ -4,6 +4,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "cli/log_line.hpp"
 #include "cli/output.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/user_files.hpp"
@@ -21,29 +22,6 @@ struct LogRequest {
   bool clear = false;
   bool json = false;
 };
-
-struct LoggedWarning {
-  std::time_t time;
-  std::uint64_t pid;
-  std::string program;
-  std::string text;
-};
-
-/// Empty if it was cut short, as on a full disk, or is of another format.
-std::optional<LoggedWarning> parse_log_line(std::string_view line) try {
-  std::array<std::string, 4> fields;
-  for (std::string& field : fields) {
-    const std::size_t tab = line.find('\t');
-    if (tab == std::string_view::npos) return std::nullopt;
-    field = line.substr(0, tab);
-    line.remove_prefix(tab + 1);
-  }
-  if (fields[0] != log_format) return std::nullopt;
-  return LoggedWarning{static_cast<std::time_t>(parse_count(fields[1])), parse_count(fields[2]), fields[3],
-                       std::string(line)};
-} catch (const Error&) {
-  return std::nullopt;
-}
 
 std::vector<LoggedWarning> logged_warnings(const std::string& program) {
   std::vector<LoggedWarning> warnings;

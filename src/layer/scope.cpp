@@ -47,8 +47,10 @@ std::optional<std::string> choose_scope() {
     set_only_watching(true);  // Its own calls of clslice would fail with no layer.
     return std::nullopt;
   }
-  return fmt::format("nothing is sliced in {}, since {} turns clslice off", program_invocation_short_name,
-                     switch_text(enabled_variable).empty() ? "a rule in " + rules_file().native() : enabled_variable);
+  const std::string refusal = fmt::format("nothing is sliced or measured in {}, since", program_invocation_short_name);
+  if (!switch_text(enabled_variable).empty()) return fmt::format("{} {} turns clslice off", refusal, enabled_variable);
+  return fmt::format("{} a rule in {} turns clslice off. {}=on overrides that", refusal, rules_file().native(),
+                     enabled_variable);
 }
 
 void take_on_all_devices() {

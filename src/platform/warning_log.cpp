@@ -31,9 +31,16 @@ void make_log_folder(const std::filesystem::path& folder) {
   mkdir(folder.c_str(), S_IRWXU);
 }
 
+/// As under sudo -E. What root made there would be closed to the user, and to the user's other programs.
+bool is_root_in_users_folder(const std::filesystem::path& folder) {
+  if (geteuid() != 0) return false;
+  if (struct stat status{}; stat(folder.c_str(), &status) == 0) return status.st_uid != 0;
+  return folder.has_relative_path() && is_root_in_users_folder(folder.parent_path());
+}
+
 void append_to_log(const std::string& line) {
   const auto [older, newer] = warning_log_files();
-  if (newer.empty()) return;
+  if (newer.empty() || is_root_in_users_folder(newer.parent_path())) return;
   make_log_folder(newer.parent_path());
   constexpr int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
   const Descriptor log = Descriptor::set_aside(open(newer.c_str(), flags, S_IRUSR | S_IWUSR));
@@ -60,14 +67,17 @@ std::array<std::filesystem::path, 2> warning_log_files() {
   return {folder / "log.old", folder / "log"};
 }
 
-void log_warning(std::string_view text, std::string_view heading) noexcept {
+std::string log_line(std::string_view program, std::string_view text, std::string_view heading) {
   constexpr std::size_t most_name_bytes = 64;
+  return std::string(log_format) + '\t' + std::to_string(std::time(nullptr)) + '\t' + std::to_string(getpid()) + '\t' +
+         log_field(program, most_name_bytes) + '\t' + std::string(heading) + (heading.empty() ? "" : ": ") +
+         log_field(text, most_logged_warning_bytes) + '\n';
+}
+
+void log_warning(std::string_view text, std::string_view heading) noexcept {
   const int host_errno = errno;
   try {
-    append_to_log(std::string(log_format) + '\t' + std::to_string(std::time(nullptr)) + '\t' +
-                  std::to_string(getpid()) + '\t' + log_field(program_invocation_short_name, most_name_bytes) + '\t' +
-                  std::string(heading) + (heading.empty() ? "" : ": ") + log_field(text, most_logged_warning_bytes) +
-                  '\n');
+    append_to_log(log_line(program_invocation_short_name, text, heading));
   } catch (const std::exception&) {
     // Memory has run out, and the host must go on.
   }

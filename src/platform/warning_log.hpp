@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace clslice {
@@ -21,6 +22,9 @@ inline constexpr std::size_t most_logged_warning_bytes = 2048;
 
 /// The older file, then the newer. Both are empty if the user has no home.
 std::array<std::filesystem::path, 2> warning_log_files();
+
+/// What this process would add to the log now, with its line end.
+std::string log_line(std::string_view program, std::string_view text, std::string_view heading = "");
 
 /// Adds a warning to the log, after its `heading` if it has one. It never waits for another process, and it preserves
 /// errno. What cannot be written is dropped.

@@ -92,7 +92,7 @@ TEST_F(Session, ARuleOrAVariableTurnsItOff) {
   output_of("clslice set subject --enabled off --save");
   EXPECT_FALSE(is_sliced(on_gpu));
   EXPECT_TRUE(is_sliced(on_gpu + "CLSLICE_ENABLED=on"));
-  EXPECT_TRUE(says(output_of("clslice run subject ids"), "nothing is sliced in subject, since a rule in "));
+  EXPECT_TRUE(says(output_of("clslice run subject ids"), "nothing is sliced or measured in subject, since a rule in "));
 }
 
 TEST_F(Session, AMistakeInARuleStopsOnlyItsProgramAndIsLogged) {
@@ -154,6 +154,14 @@ TEST_F(Session, AShareThatWouldStallIsRefusedEverywhere) {
     expect_failure(command, 2, "from 0.1% to 100%");
   }
   output_of("clslice set miner --share 0.1% --save; clslice set miner --share 0.001 --save");
+}
+
+class LogOfRoot : public HomeFixture {};
+
+TEST_F(LogOfRoot, StaysOutOfAUsersHome) {
+  if (script("chown 12345 home").status != 0) GTEST_SKIP() << "only root can give a folder away";
+  EXPECT_TRUE(says(output_of("CLSLICE_BUGDET=1 OPENCL_LAYERS=$LAYER subject ids"), "there is no variable"));
+  EXPECT_EQ(output_of("ls -A home"), "");
 }
 
 }  // namespace

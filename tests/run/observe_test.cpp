@@ -44,5 +44,25 @@ TEST_F(Observing, CountsALaunchThatNeverEnds) {
   EXPECT_EQ(json_of("report.json")["verdict"]["worst_kernel"]["name"], "spin");
 }
 
+TEST_F(Observing, DoesNotKeepCommandsFromOtherProcessesOrFromTheRules) {
+  const Result result = shell(R"(
+    export XDG_CONFIG_HOME=$PWD/config
+    clslice run --observe subject spin 2>/dev/null & observed=$!
+    trap 'kill $observed $sliced 2>/dev/null' EXIT
+    lists() { [ $(clslice top --json | grep -c '"pid"') = $1 ]; }
+    retry lists 1; clslice set subject --share 50% --save; echo "status $?"
+    clslice run subject spin 2>/dev/null & sliced=$!
+    retry lists 2; clslice pause subject; echo "status $?"; kill $observed $sliced; wait)");
+  EXPECT_THAT(result.out, ::testing::ContainsRegex("^Saved share = 50%.*\nstatus 0\nPaused subject .*\nstatus 0\n$"));
+  EXPECT_THAT(result.err, HasSubstr("is only being observed"));
+}
+
+TEST_F(Observing, SaysHowToOverrideARuleThatTurnsClsliceOff) {
+  folder.write("config/clslice/rules.toml", "[subject]\nenabled = false\n");
+  const std::string command = "XDG_CONFIG_HOME=$PWD/config clslice run --observe subject ids";
+  EXPECT_THAT(shell(command).err, HasSubstr("CLSLICE_ENABLED=on overrides that"));
+  EXPECT_THAT(shell("CLSLICE_ENABLED=on " + command).err, HasSubstr("Longest launch"));
+}
+
 }  // namespace
 }  // namespace clslice::testing

@@ -130,9 +130,10 @@ TEST_F(Processes, PausingARunHoldsBackItsShortLaunchesToo) {
 
 TEST_F(Processes, BadCommandsNameTheirFault) {
   for (const auto& [command, status, fault] :
-       {std::tuple("pause", 2, "name a process"), std::tuple("resume 12x", 1, "is named '12x'"),
-        std::tuple("pause 0", 2, "not a process id"), std::tuple("pause 4294967297", 2, "not a process id"),
-        std::tuple("set $$", 2, "give --budget"), std::tuple("set $$ --share 150%", 2, "out of range"),
+       {std::tuple("pause", 2, "name a process"), std::tuple("resume 12x", 2, "'12x' is not a process id"),
+        std::tuple("resume x12", 1, "is named 'x12'"), std::tuple("pause 0", 2, "not a process id"),
+        std::tuple("pause 4294967297", 2, "not a process id"), std::tuple("set $$", 2, "give --budget"),
+        std::tuple("set $$ --share 150%", 2, "out of range"),
         std::tuple("run --priority top true", 2, "low, normal or high"),
         std::tuple("pause $$", 1, "not one of yours")}) {
     const Result result = shell(std::string("clslice ") + command);
