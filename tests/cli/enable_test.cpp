@@ -135,6 +135,9 @@ TEST_F(Enable, RefusalsSayWhyAndChangeNothing) {
   add_launcher("system/applications/flat.desktop", "Name=Flat\nExec=/usr/bin/flatpak run org.example.Flat @@u %U @@\n");
   add_launcher("system/applications/maps.desktop", "Name=Maps\nExec=gapplication launch org.example.Maps\n");
   add_launcher("system/applications/bad.desktop", "Name=Bad\nExec=bad\n[Desktop Action a]\nExec=bad \"open\n");
+  add_launcher("system/applications/prime.desktop", "Name=Prime\nExec=DRI_PRIME=1 game\n");
+  add_launcher("system/applications/moves.desktop", "Name=Moves\nExec=cd /opt && ./game\n");
+  add_launcher("system/applications/python3.11.desktop", "Name=Python\nExec=python3.11\n");
   for (const std::string kind : {"strict", "classic"}) {
     add_launcher("system/applications/" + kind + ".desktop",
                  "Name=Snap\nExec=env HINT=1 " + folder.path().native() + "/snap/bin/" + kind + " %f\n");
@@ -146,6 +149,9 @@ TEST_F(Enable, RefusalsSayWhyAndChangeNothing) {
   expect_failure("clslice enable paint office", 2, "fits 2 launchers");
   expect_failure("clslice enable paintt", 2, "the nearest is 'Paint'");
   expect_failure("clslice enable gone", 2, "no application is named");
+  expect_failure("clslice enable 11", 2, "no application is named");
+  expect_failure("clslice enable prime", 1, "a shell's syntax");
+  expect_failure("clslice enable moves", 1, "a shell's syntax");
   expect_failure("clslice enable flat", 1, "it is a Flatpak");
   expect_failure("clslice enable strict", 1, "strictly confined");
   expect_failure("clslice enable maps", 1, "enable --all reaches it");

@@ -71,6 +71,22 @@ std::string program_of(const DesktopEntry& entry) {
   return command.empty() ? "" : fs::path(command[0]).filename();
 }
 
+/// "darktable" for org.darktable.darktable. An ID such as python3.11 ends in a version, and has no shorter form.
+std::string short_id(const std::string& id) {
+  const std::string last = id.substr(id.rfind('.') + 1);
+  return last.find_first_not_of("0123456789") == std::string::npos ? id : last;
+}
+
+/// KDE gives such a command to a shell. It would not start from behind the wrapper, which runs a program.
+bool needs_shell(const DesktopEntry::Line& line) {
+  if (!is_command(line)) return false;
+  const std::vector<ExecWord> words = exec_words(line.value).value_or(std::vector<ExecWord>{});
+  if (words.empty()) return false;
+  const std::string& first = words[0].text;
+  const bool is_assignment = first.find('=') < first.find('/');
+  return is_assignment || first == "cd" || first == "export" || first == "source" || first == "." || first == "exec";
+}
+
 enum class Fit { none, program, name, id_in_any_case, id };
 
 Fit fit_of(const Launcher& launcher, const std::string& wanted) {
@@ -91,7 +107,7 @@ Fit fit_of(const Launcher& launcher, const std::string& wanted) {
   }
   const std::vector<std::string> command = command_of(launcher.entry);
   const bool is_program = !command.empty() && (command[0] == wanted || lower_case(program_of(launcher.entry)) == plain);
-  return is_program || id.substr(id.rfind('.') + 1) == plain ? Fit::program : Fit::none;
+  return is_program || short_id(id) == plain ? Fit::program : Fit::none;
 }
 
 /// A snap's command is ROOT/bin/NAME, and its description is in ROOT/NAME/current.
@@ -156,7 +172,7 @@ Launcher launcher_named(const std::string& wanted, const std::vector<Launcher>& 
   }
   std::vector<std::string> names;
   for (const Launcher& launcher : launchers) {
-    names.insert(names.end(), {launcher.name(), launcher.id, launcher.id.substr(launcher.id.rfind('.') + 1)});
+    names.insert(names.end(), {launcher.name(), launcher.id, short_id(launcher.id)});
   }
   throw bad_input("no application is named '{}'{}. A program with no launcher is started with clslice run", wanted,
                   names.empty() ? "" : fmt::format("; the nearest is '{}'", nearest_name(wanted, names)));
@@ -176,6 +192,10 @@ std::string obstacle_of(const DesktopEntry& entry) {
            "clslice enable --all reaches it";
   }
   if (command.empty()) return "its launcher has no Exec line that can be read";
+  if (std::any_of(entry.lines.begin(), entry.lines.end(), needs_shell)) {
+    return "an Exec line of its launcher begins with a shell's syntax, and not with a program. Put env in front of "
+           "NAME=VALUE, or give the whole command to sh -c";
+  }
 
   std::string snap(trim(entry.get("X-SnapInstanceName")));
   if (snap.empty() && contains(command[0], "/snap/bin/")) snap = program.substr(0, program.find('.'));

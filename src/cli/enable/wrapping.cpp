@@ -64,11 +64,6 @@ std::string without_wrapper(std::string written) {
   return found ? written.erase(found->begin, found->end - found->begin) : written;
 }
 
-bool is_command(const DesktopEntry::Line& line) {
-  return line.key == "Exec" && !trim(line.value).empty() &&
-         (line.group == DesktopEntry::main_group || starts_with(line.group, "Desktop Action "));
-}
-
 std::string written_command(const DesktopEntry& entry) {
   std::string written;
   for (const DesktopEntry::Line& line : entry.lines) {
@@ -89,6 +84,11 @@ void add_test_of_program(DesktopEntry& entry) {
 }
 
 }  // namespace
+
+bool is_command(const DesktopEntry::Line& line) {
+  return line.key == "Exec" && !trim(line.value).empty() &&
+         (line.group == DesktopEntry::main_group || starts_with(line.group, "Desktop Action "));
+}
 
 DesktopEntry enabled_entry(DesktopEntry entry, const Wrapper& wrapper, const Provenance& provenance) {
   add_test_of_program(entry);

@@ -40,4 +40,7 @@ std::optional<Wrapper> wrapper_of(const DesktopEntry& entry);
 /// The main command without the wrapper, and without an `env` and its assignments in front of the program.
 std::vector<std::string> command_of(const DesktopEntry& entry);
 
+/// Whether it is the Exec line of the application or of one of its actions.
+bool is_command(const DesktopEntry::Line& line);
+
 }  // namespace clslice::cli
