@@ -30,20 +30,6 @@
 namespace clslice::fuzz {
 namespace {
 
-void require(bool holds, const char* what) {
-  if (!holds) throw std::logic_error(std::string("it is not so that ") + what);
-}
-
-/// For what was written by clslice itself, and so must not be refused.
-template <class Read>
-auto read_back(const Read& read) {
-  try {
-    return read();
-  } catch (const Error& error) {
-    throw std::logic_error(std::string("what was written is refused: ") + error.what());
-  }
-}
-
 const testing::TemporaryFolder& scratch() {
   static const testing::TemporaryFolder folder;
   return folder;
@@ -327,7 +313,7 @@ std::vector<Parser> all_parsers() {
   report.add(status);
   const Recipe built{{{"kernel void k() {}", "-DA", {}}}, std::nullopt};
   const Recipe linked{{{"a", "", {{"h", "text"}}}, {"b", "", {}}}, "-x"};
-  return {
+  std::vector<Parser> parsers = {
       {"duration", {"4ms", "500 us", "2.5e3 seconds", "0.1"}, duration},
       {"option", option_samples(), option},
       {"fields", {join_fields({"one", "", "3:two"}), join_fields({"a"})}, fields},
@@ -351,6 +337,8 @@ std::vector<Parser> all_parsers() {
        turn_table},
       {"report", {report.json()}, report_file},
   };
+  for (Parser& parser : user_file_parsers()) parsers.push_back(std::move(parser));
+  return parsers;
 }
 
 }  // namespace clslice::fuzz

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "clslice/error.hpp"
 
 namespace clslice::fuzz {
 
@@ -15,5 +18,22 @@ struct Parser {
 };
 
 std::vector<Parser> all_parsers();
+
+/// Those among them that read the rules, launchers and the log.
+std::vector<Parser> user_file_parsers();
+
+inline void require(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(std::string("it is not so that ") + what);
+}
+
+/// For what was written by clslice itself, and so must not be refused.
+template <class Read>
+auto read_back(const Read& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    throw std::logic_error(std::string("what was written is refused: ") + error.what());
+  }
+}
 
 }  // namespace clslice::fuzz
