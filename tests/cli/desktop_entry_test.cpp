@@ -39,6 +39,7 @@ TEST(DesktopEntry, DisablingGivesBackEveryByteOfRandomLaunchers) {
                                        "Exec=",
                                        "TryExec=other",
                                        "DBusActivatable = true",
+                                       "DBusActivatable=true\t",
                                        "DBusActivatable=false",
                                        "",
                                        "#Exec=old",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
@@ -99,9 +100,9 @@ DesktopEntry enabled_entry(DesktopEntry entry, const Wrapper& wrapper, const Pro
   }
   // A desktop would otherwise ask D-Bus to start the application, and never look at Exec.
   if (entry.is_true("DBusActivatable")) {
-    const std::string old = entry.get("DBusActivatable");
-    entry.find("DBusActivatable")->value = "false";
-    entry.add(old_activation_key, old);
+    entry.add(old_activation_key, "");
+    // The value is moved as it was written, so that it comes back with the same bytes.
+    entry.find(old_activation_key)->value = std::exchange(entry.find("DBusActivatable")->value, "false");
   }
   if (provenance.made_cache) entry.add(cache_key, "true");
   if (provenance.made_folders != 0) entry.add(folders_key, std::to_string(provenance.made_folders));
