@@ -176,8 +176,8 @@ SlicePlan plan_sampled_slice(const CostModel& model, Count remaining, const Limi
 Count plan_loop_span(const LoopModel& model, const LoopWindow& window, const Limits& limits) {
   Count depth = plan_loop_depth(model, limits);
   // Half of the slots stay free for a slice that is queued behind this one.
-  if (window.is_short_of_slots())
-    depth = std::min(depth, power_of_two_within(static_cast<double>(window.slots() / 2 / model.units())));
+  const Count half_of_slots = window.slots() / 2 / model.units();
+  if (window.is_short_of_slots()) depth = std::min(depth, power_of_two_within(static_cast<double>(half_of_slots)));
   return std::min(window.span_with(model.units() * depth), limits.max_groups);
 }
 

@@ -52,7 +52,7 @@ std::string gpu_as_text(const Json& gpu, const Json& limits) {
 std::string self_tests_as_text(const Json& tests) {
   if (tests.contains("error")) return paragraph("Self-tests", "FAILED to run: " + text_at(tests, "error"));
   const char* twins = tests["twins"] ? "passed" : "FAILED, so kernels with source run whole";
-  const char* offsets = tests["offsets"] ? "passed" : "FAILED, so kernels that are declared offset-safe run whole";
+  const char* offsets = tests["offsets"] ? "passed" : "FAILED, so kernels with no source run whole";
   const std::string finding = text_at(tests, "clock_finding");
   return paragraph("Twin test", twins) + paragraph("Offset test", offsets) +
          paragraph("Clock test", tests["clock"] ? "passed: " + finding : finding + ", so slices need the host's clock");
