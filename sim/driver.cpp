@@ -104,6 +104,8 @@ void add_programs(DriverTable& table) {
   table.clBuildProgram = [](cl_program raw, cl_uint, auto, const char* options, auto, void*) {
     return entry_point([&](Driver& sim) {
       const auto program = sim.objects.find<Program>(raw);
+      if (sim.hardware.unbuildable_text && contains(program->text, *sim.hardware.unbuildable_text))
+        throw Refusal{CL_BUILD_PROGRAM_FAILURE};
       program->options = options != nullptr ? options : "";
       program->macros = Macros::read(program->text);
     });

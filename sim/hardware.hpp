@@ -18,6 +18,8 @@ struct Hardware {
   std::string version = "OpenCL 1.2";
   std::string driver_version = "1.0";
 
+  std::optional<std::string> unbuildable_text;  ///< A source that contains this fails to build.
+
   Count compute_units = 4;
   std::optional<std::size_t> twin_group_items;  ///< A lower limit for kernels behind the prelude, as Mali may have.
   Count groups_per_unit = 4;                    ///< How many groups a unit holds at once.

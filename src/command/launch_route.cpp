@@ -136,10 +136,12 @@ void LaunchRoute::give_up_suspending(const std::string& reason) {
   suspender_ = nullptr;
 }
 
-// Starts to prepare that route, and says whether it is ready.
+// Starts to prepare that route, and says whether it is ready. It must take the groups in the same order as the
+// suspended slices did, and only the prelude can sample.
 bool LaunchRoute::has_route_between_groups() {
   slicer_ = choose_slicer();
-  return slicer_->is_settled() && slicer_->obstacle().empty() && !lower_item_limit(*slicer_);
+  const bool keeps_order = slicer_->layout() || !range_->geometry().sampling.is_on();
+  return keeps_order && slicer_->is_settled() && slicer_->obstacle().empty() && !lower_item_limit(*slicer_);
 }
 
 }  // namespace clslice

@@ -1,6 +1,7 @@
 #include "command/range_work.hpp"
 
 #include "command/long_slices.hpp"
+#include "core/errors.hpp"
 #include "facts/twin_argument.hpp"
 
 namespace clslice {
@@ -27,6 +28,8 @@ void RangeWork::use(Slicer* slicer) {
 }
 
 void RangeWork::stop_sampling() {
+  if (submitted_ != 0)
+    throw failure(CL_INVALID_OPERATION, "the order of its work-groups cannot change once some have run");
   shape_.geometry.sampling = {};
   trial_.reset();
   job_.reshape(geometry());

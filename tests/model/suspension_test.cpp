@@ -106,6 +106,19 @@ TEST_F(Unmarked, AnUnevenLaunchKeepsTheBudgetAfterItIsHandedOver) {
   EXPECT_LE(longest_slice(machine), 5);
 }
 
+// Slices by offsets would take the rest of the groups in another order than the suspended slices took the first.
+TEST(HandOver, ASampledLaunchStaysSuspendedIfNoOtherTwinCanSample) {
+  sim::Setup setup;
+  setup.hardware.unbuildable_text = "clslice_has_redefined";  // Every prelude twin except a suspending one.
+  setup.hardware.compute_units = 16;  // So that the first slice reaches beyond the first stripe.
+  Machine machine(setup);
+  machine.facts.kernels["k"].item_work = Formula{{{Formula::Step::Kind::constant, 0, 0, 500'000}}};
+  machine.facts.kernels["k"].uneven_work = {{"a loop", "", 1}};
+  cl_kernel kernel = machine.add_kernel("k", unmarked(marked_loop(Duration(1e-6), 500'000)));
+  EXPECT_TRUE(machine.run(kernel, waves(512)).ran_once());
+  EXPECT_LE(longest_slice(machine), 4);
+}
+
 TEST_F(Unmarked, TheDeviceStaysBusyWhereOneRunOfLikeGroupsEndsAndTheNextBegins) {
   const auto load_with = [this](Count iterations) {
     trips = iterations;
