@@ -54,10 +54,9 @@ void KernelCosts::count_launch(Time now) {
   suspension_.count_launch(now);
 }
 
-void KernelCosts::note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation,
-                                 Duration target) {
+void KernelCosts::note_suspended(Count slices, bool had_long_group, std::optional<Duration> operation) {
   const std::lock_guard lock(mutex_);
-  suspension_.note_suspended(slices, longest_group, operation, target);
+  suspension_.note_suspended(slices, had_long_group, operation);
 }
 
 void KernelCosts::note_long_groups(const SuspensionChoice::Launch& launch, Duration group_time) {

@@ -55,7 +55,7 @@ class KernelCosts {
   bool wants_suspension(const SuspensionChoice::Launch& launch, std::optional<Duration> longest,
                         const Constraints& constraints) const;
   void count_launch(Time now);
-  void note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation, Duration target);
+  void note_suspended(Count slices, bool had_long_group, std::optional<Duration> operation);
   void note_long_groups(const SuspensionChoice::Launch& launch, Duration group_time);
 
   /// Whether a launch that should take at most `longest` needs no slicing, although no similar launch has been timed.

@@ -58,7 +58,9 @@ LaunchShape shape_of(Kernel& kernel, const Geometry& given, bool has_local_size,
   // A large GPU runs all of a group's items side by side.
   const bool is_large_gpu = kernel.info.is_on_gpu && units >= many_units;
   const double items_in_turn = is_large_gpu ? 1 : static_cast<double>(items_in(geometry.local));
-  shape.groups = {item_work, std::max(operation_latency, operation_time * items_in_turn)};
+  const bool fills_gpu =
+      kernel.info.is_on_gpu && geometry.total_groups() >= units * kernel.device.profile.most_groups_per_unit;
+  shape.groups = {item_work, std::max(operation_latency, operation_time * items_in_turn), fills_gpu};
   if (item_work && traits.verdict.work == Verdict::Work::bounded && !traits.may_resume) {
     shape.longest = time_bound(*item_work, geometry, units);
     shape.signature.add_count(item_work);

@@ -92,7 +92,7 @@ bool LoopWork::try_finish() {
 
 void LoopWork::remember() {
   if (is_rewritten() && slices_ != 0)
-    kernel_.costs.note_suspended(slices_, window_.longest_time(), operation_time_, target_);
+    kernel_.costs.note_suspended(slices_, is_long(window_.longest_time()), operation_time_);
 }
 
 // On a GPU an item that runs keeps all the lanes of its sub-group busy.
@@ -199,16 +199,14 @@ void LoopWork::note_operation_time(const LoopSlice& ran, Count most_suspended_in
 }
 
 bool LoopWork::has_proved_short() const {
-  return operation_time_ && shape_.groups.item_work &&
-         !SuspensionChoice::is_long(*operation_time_ * *shape_.groups.item_work, target_);
+  return operation_time_ && shape_.groups.item_work && !is_long(*operation_time_ * *shape_.groups.item_work);
 }
 
 // A slice of several waves does not show how long one group takes. So each compute unit gets only one group until
 // groups are known to be short or long, which takes about a budget. With uneven work it may take several tries to meet
 // an expensive group.
 bool LoopWork::is_timing_groups() const {
-  return may_hand_over_ && !known_ && slices_ < most_timing_slices && !has_proved_short() &&
-         !SuspensionChoice::is_long(time_, target_);
+  return may_hand_over_ && !known_ && slices_ < most_timing_slices && !has_proved_short() && !is_long(time_);
 }
 
 // The other route may need a build, which is not worth it for the last few groups.

@@ -55,6 +55,7 @@ class LoopWork final : public Work {
   void size_slots(Count bytes_needed);
   Count slot_count() const;
   void note_operation_time(const LoopSlice& ran, Count most_suspended_in_a_group, Duration time);
+  bool is_long(Duration group_time) const { return shape_.groups.is_long(group_time, target_); }
   bool has_proved_short() const;
   bool is_timing_groups() const;
   void consider_handing_over();

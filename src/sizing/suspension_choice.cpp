@@ -11,12 +11,21 @@ constexpr Duration time_for_each_slice{2};
 // A burst of a few hundred tiny launches is over too soon to matter.
 constexpr Duration most_debt{500};
 
+// Suspending a group that is shorter than this would take slices little longer than their round trips.
+constexpr Duration shortest_worth_suspending{0.25};
+
 }  // namespace
+
+// Groups that share a compute unit slow each other down. So a slice keeps a GPU full only if it lasts several times as
+// long as one group alone.
+bool SuspensionChoice::Launch::is_long(Duration group_time, Duration target) const {
+  return group_time > std::max(target / (fills_gpu ? 4 : 2), std::min(shortest_worth_suspending, target));
+}
 
 bool SuspensionChoice::has_short_groups(const Launch& launch, Duration target) const {
   if (!launch.item_work) return false;
   // The worst-case rate already includes a margin.
-  return operation_time_ ? !is_long(*operation_time_ * *launch.item_work, target)
+  return operation_time_ ? !launch.is_long(*operation_time_ * *launch.item_work, target)
                          : launch.slowest_operation * *launch.item_work <= target;
 }
 
@@ -31,10 +40,9 @@ void SuspensionChoice::count_launch(Time now) {
   debt_ = std::min(debt_, 2 * most_debt);
 }
 
-void SuspensionChoice::note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation,
-                                      Duration target) {
+void SuspensionChoice::note_suspended(Count slices, bool had_long_group, std::optional<Duration> operation) {
   slices_ = slices;
-  has_had_long_groups_ |= is_long(longest_group, target);
+  has_had_long_groups_ |= had_long_group;
   if (operation) operation_time_ = operation;
 }
 

@@ -18,10 +18,11 @@ class SuspensionChoice {
   struct Launch {
     std::optional<double> item_work;  ///< The most operations of a work-item, if its arguments bound them.
     Duration slowest_operation{};     ///< The worst-case time of one operation, on this device and at this group size.
-  };
+    bool fills_gpu = false;           ///< It has enough groups for several to share each compute unit of a GPU.
 
-  /// Whether a group that takes `group_time` should be suspended, if slices aim for `target`.
-  static bool is_long(Duration group_time, Duration target) { return 2 * group_time > target; }
+    /// Whether its groups should be suspended, if one takes `group_time` on an idle device and slices aim for `target`.
+    bool is_long(Duration group_time, Duration target) const;
+  };
 
   bool has_short_groups(const Launch& launch, Duration target) const;
 
@@ -32,7 +33,7 @@ class SuspensionChoice {
   void count_launch(Time now);
 
   /// A suspended launch has ended. `operation` is the time of one operation, if that has been measured.
-  void note_suspended(Count slices, Duration longest_group, std::optional<Duration> operation, Duration target);
+  void note_suspended(Count slices, bool had_long_group, std::optional<Duration> operation);
 
   /// A launch that was not suspended had groups that took `group_time`, which is over the budget.
   void note_long_groups(const Launch& launch, Duration group_time);

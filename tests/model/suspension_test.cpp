@@ -106,6 +106,24 @@ TEST_F(Unmarked, AnUnevenLaunchKeepsTheBudgetAfterItIsHandedOver) {
   EXPECT_LE(longest_slice(machine), 5);
 }
 
+TEST_F(Unmarked, GroupsOfAThirdOfTheBudgetStaySuspendedOnlyInALaunchThatFillsTheGpu) {
+  bound_by(1'300'000);
+  kernel = machine.add_kernel("k", unmarked(marked_loop(Duration(1e-6), 1'300'000)));
+  machine.run(kernel, waves(100));
+  EXPECT_FALSE(was_suspended(machine.run(kernel, waves(2))));
+  EXPECT_TRUE(was_suspended(machine.run(kernel, waves(100))));
+}
+
+TEST(HandOver, GroupsLittleLongerThanARoundTripAreNotSuspendedIfTheyFitTheBudget) {
+  sim::Setup setup;
+  setup.options.budget = Duration(0.5);
+  Machine machine(setup);
+  machine.facts.kernels["k"].item_work = Formula{{{Formula::Step::Kind::constant, 0, 0, 150'000}}};
+  cl_kernel kernel = machine.add_kernel("k", unmarked(marked_loop(Duration(1e-6), 150'000)));
+  machine.run(kernel, waves(100));
+  EXPECT_EQ(machine.run(kernel, waves(100)).job->statistics().slice_iterations, 0U);
+}
+
 // Slices by offsets would take the rest of the groups in another order than the suspended slices took the first.
 TEST(HandOver, ASampledLaunchStaysSuspendedIfNoOtherTwinCanSample) {
   sim::Setup setup;
