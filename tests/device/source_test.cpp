@@ -47,6 +47,11 @@ TEST_F(Sources, StrictOptionsAndCommonMacroNames) {
   expect_sliced(run_groups(kernel_from(plain, "-cl-std=CL1.1 -Werror -Dd=1 -Dindex=2 -Dword=3 -Dfirst=4 -DN=5")));
 }
 
+// NVIDIA cannot build one with -cl-kernel-arg-info.
+TEST_F(Sources, AProgramMayHaveAKernelWithoutParameters) {
+  expect_sliced(run_groups(kernel_from(plain + "kernel void nothing(void) {}")));
+}
+
 TEST_F(Sources, LineNumbersAndLineEndsAreKept) {
   expect_sliced(run_groups(kernel_from("kernel void k(global uint* out) {\r\n"
                                        "  out[get_global_id(0)] = get_group_id(0) + __LINE__;\r\n"
