@@ -176,7 +176,7 @@ SliceResult LoopWork::collect(const PlannedSlice& slice, const Outcome& outcome,
   }
 
   ++slices_;
-  if (is_timed) time_ += outcome.time_without_stops;
+  if (is_timed) looping_time_ += std::max(outcome.time_without_stops - model_.fixed_cost(), Duration{});
   LoopSlice ran = loop_slice(slice.first, slice.loop.end, slice.loop.iterations);
   ran.left = slice.loop.left;
   ran.resumes = slice.loop.resumes;
@@ -206,7 +206,7 @@ bool LoopWork::has_proved_short() const {
 // groups are known to be short or long, which takes about a budget. With uneven work it may take several tries to meet
 // an expensive group.
 bool LoopWork::is_timing_groups() const {
-  return may_hand_over_ && !known_ && slices_ < most_timing_slices && !has_proved_short() && !is_long(time_);
+  return may_hand_over_ && !known_ && slices_ < most_timing_slices && !has_proved_short() && !is_long(looping_time_);
 }
 
 // The other route may need a build, which is not worth it for the last few groups.

@@ -78,10 +78,10 @@ class LoopWork final : public Work {
   Count slot_bytes_ = 0;  // Zero until a group has said how much it keeps.
 
   const Count first_ = window_.first();
-  Count started_ = first_;  // A count of groups. Unlike the window's end, it never decreases.
-  Count slices_ = 0;        // Those that have been collected.
-  Duration time_{};         // Of them all.
-  Duration target_{};       // Of the last one.
+  Count started_ = first_;   // A count of groups. Unlike the window's end, it never decreases.
+  Count slices_ = 0;         // Those that have been collected.
+  Duration looping_time_{};  // Of them all, less their fixed costs.
+  Duration target_{};        // Of the last one.
 
   // The time of one operation within a group, including all of a slice's other costs.
   std::optional<Duration> operation_time_;

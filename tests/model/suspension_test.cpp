@@ -124,6 +124,22 @@ TEST(HandOver, GroupsLittleLongerThanARoundTripAreNotSuspendedIfTheyFitTheBudget
   EXPECT_EQ(machine.run(kernel, waves(100)).job->statistics().slice_iterations, 0U);
 }
 
+// The first slices have so little fuel that they consist of their fixed cost, which says nothing about the groups.
+TEST(HandOver, TheFixedCostOfSlicesDoesNotMakeGroupsLookLong) {
+  sim::Setup setup;
+  setup.options.budget = Duration(0.5);
+  setup.profile.lead = Duration(0.25);
+  setup.profile.queued_slices_yield = false;
+  setup.hardware.groups_per_unit = 8;
+  setup.hardware.lanes_per_unit = 2;
+  setup.hardware.kernel_setup = Duration(0.035);
+  Machine machine(setup);
+  machine.facts.kernels["k"].item_work = Formula{{{Formula::Step::Kind::constant, 0, 0, 32'000}}};
+  cl_kernel kernel = machine.add_kernel("k", unmarked(marked_loop(Duration(3.5e-6), 32'000)));
+  machine.run(kernel, waves(100));
+  EXPECT_EQ(machine.run(kernel, waves(100)).job->statistics().slice_iterations, 0U);
+}
+
 // Slices by offsets would take the rest of the groups in another order than the suspended slices took the first.
 TEST(HandOver, ASampledLaunchStaysSuspendedIfNoOtherTwinCanSample) {
   sim::Setup setup;
