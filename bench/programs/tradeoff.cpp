@@ -27,6 +27,7 @@ struct Subject {
   std::string description;
   MakeTask make_task;
   bool is_uneven = false;
+  bool may_be_chunked = true;  ///< In a grid-stride loop, every chunk would do the work of the whole launch.
 };
 
 struct TradeoffRequest {
@@ -40,7 +41,7 @@ struct TradeoffRequest {
       {"halves", "a cheap half, then one 100 times as expensive", halves_task, true},
       {"hash-chain", "one long loop", hash_chain_task()},
       {"n-body", "long loops over tiles in local memory", n_body_task()},
-      {"grid-stride", "a long grid-stride loop", grid_stride_task()},
+      {"grid-stride", "a long grid-stride loop", grid_stride_task(), false, false},
       {"path-tracer", "long loops that end at random", path_tracer_task(), true},
       {"sparse-product", "a sparse product with one huge row", sparse_product_task(), true},
   };
@@ -58,15 +59,23 @@ Sweep sweep_on_device(const Rig& rig, Probe& probe, const Subject& subject, cons
   options.budget = Duration(4);
   const Task task = subject.make_task({rig, options, request.run_time});
   const Workload& workload = *task.workload;
-  const KnownMethods known(rig, workload);
+  SweepPlan plan = request.plan;
+  plan.runs_known_methods &= subject.may_be_chunked;
+  plan.on_progress = progress_bar();
+  std::optional<KnownMethods> known;
+  if (plan.runs_known_methods) known.emplace(rig, workload);
 
   std::optional<std::size_t> right_digest;
   const auto run = [&](const Setting& setting) {
     const bool is_ours = setting.method == Method::clslice;
     if (is_ours) options.budget = setting.time;
     // A new Dispatcher knows no costs. The warm-up builds its twin, and teaches it nothing about the real launch.
-    const std::unique_ptr<Launcher> launcher =
-        is_ours ? make_sliced_launcher(rig, options, task.shape.route) : known.launcher(setting);
+    std::unique_ptr<Launcher> launcher;
+    if (setting.method == Method::whole) {
+      launcher = std::make_unique<WholeLauncher>(rig);
+    } else {
+      launcher = is_ours ? make_sliced_launcher(rig, options, task.shape.route) : known->launcher(setting);
+    }
     if (is_ours) workload.warm_up(*launcher);
     launcher->finish();
 
@@ -83,8 +92,6 @@ Sweep sweep_on_device(const Rig& rig, Probe& probe, const Subject& subject, cons
               fmt::format("{}{}{}; through the {}", subject.description, task.size.empty() ? "" : ", ", task.size,
                           name_of(task.shape.route)),
               subject.is_uneven};
-  SweepPlan plan = request.plan;
-  plan.on_progress = progress_bar();
   run_sweep(sweep, plan, run);
   return sweep;
 }

@@ -83,7 +83,6 @@ KnownMethods::KnownMethods(const Rig& rig, const Workload& workload) : rig_(rig)
 }
 
 std::unique_ptr<Launcher> KnownMethods::launcher(const Setting& setting) const {
-  if (setting.method == Method::whole) return std::make_unique<WholeLauncher>(rig_);
   return std::make_unique<DivertingLauncher>(
       rig_, [this, setting, window = std::deque<cl::Event>()](const Range& range) mutable {
         const std::size_t rows = range.rows();

@@ -15,7 +15,7 @@ class KnownMethods {
   /// Runs an iteration of `workload`, to time and tune each of its kernels.
   KnownMethods(const Rig& rig, const Workload& workload);
 
-  /// For that workload alone. It refers to this object.
+  /// For that workload alone, and any method but the whole launch. It refers to this object.
   std::unique_ptr<Launcher> launcher(const Setting& setting) const;
 
   /// By a kernel's name and global size.
