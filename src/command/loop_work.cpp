@@ -47,9 +47,11 @@ bool LoopWork::has_marks(const Launch& launch, Slicer& slicer) {
 }
 
 // A rewritten kernel's fuel covers all of its loops, so its cost does not depend on the arguments as a marked loop's
-// may.
+// may. But a launch with far more work than any before it starts afresh, so that its groups are timed: the earlier ones
+// may have ended too soon to show how short an operation is.
 std::optional<LoopCosts> LoopWork::recall() const {
   std::optional<LoopCosts> last = kernel_.costs.last_loop();
+  if (last && may_hand_over_ && shape_.groups.item_work > 2 * last->most_item_work) return std::nullopt;
   const bool holds =
       last && (is_rewritten() ? last->form == form_ : shape_.signature.lies_in(last->launch, last->launch));
   return holds ? last : std::nullopt;
@@ -85,7 +87,8 @@ bool LoopWork::has_slice(std::size_t uncollected) const {
 
 bool LoopWork::try_finish() {
   if (!window_.is_done()) return false;
-  kernel_.costs.remember_loop({shape_.signature, form_, model_, slot_bytes_});
+  const double most_item_work = std::max(shape_.groups.item_work.value_or(0), known_ ? known_->most_item_work : 0);
+  kernel_.costs.remember_loop({shape_.signature, form_, model_, slot_bytes_, most_item_work});
   kernel_.queues->spare_loop_memory = std::move(memory_);
   return true;
 }

@@ -124,20 +124,49 @@ TEST(HandOver, GroupsLittleLongerThanARoundTripAreNotSuspendedIfTheyFitTheBudget
   EXPECT_EQ(machine.run(kernel, waves(100)).job->statistics().slice_iterations, 0U);
 }
 
+// A full wave of these groups is longer than a slice, so only a group that runs alone can show that they are short.
+class TightBudget : public testing::Test {
+ protected:
+  static sim::Setup tight_setup() {
+    sim::Setup setup;
+    setup.options.budget = Duration(0.5);
+    setup.profile.lead = Duration(0.25);
+    setup.profile.queued_slices_yield = false;
+    setup.hardware.groups_per_unit = 8;
+    setup.hardware.lanes_per_unit = 2;
+    setup.hardware.kernel_setup = Duration(0.035);
+    return setup;
+  }
+
+  TightBudget() {
+    machine.facts.kernels["k"].item_work = Formula{{{Formula::Step::Kind::unsigned_argument, 1, 4, 0}}};
+    KernelCode code = unmarked(marked_loop(Duration(3.5e-6), [this](const Group&) { return trips; }));
+    code.scalars = 1;
+    kernel = machine.add_kernel("k", code);
+    machine.facts.kernels["k"].suspension.fuel_work = 4;
+  }
+
+  /// With four operations for each trip. Returns whether it began suspended.
+  bool launch(Count its_trips, Count count) {
+    trips = its_trips;
+    return machine.run(kernel, waves(count), {static_cast<cl_uint>(4 * trips)}).job->statistics().slice_iterations != 0;
+  }
+
+  Machine machine{tight_setup()};
+  Count trips = 0;
+  cl_kernel kernel = nullptr;
+};
+
 // The first slices have so little fuel that they consist of their fixed cost, which says nothing about the groups.
-TEST(HandOver, TheFixedCostOfSlicesDoesNotMakeGroupsLookLong) {
-  sim::Setup setup;
-  setup.options.budget = Duration(0.5);
-  setup.profile.lead = Duration(0.25);
-  setup.profile.queued_slices_yield = false;
-  setup.hardware.groups_per_unit = 8;
-  setup.hardware.lanes_per_unit = 2;
-  setup.hardware.kernel_setup = Duration(0.035);
-  Machine machine(setup);
-  machine.facts.kernels["k"].item_work = Formula{{{Formula::Step::Kind::constant, 0, 0, 32'000}}};
-  cl_kernel kernel = machine.add_kernel("k", unmarked(marked_loop(Duration(3.5e-6), 32'000)));
-  machine.run(kernel, waves(100));
-  EXPECT_EQ(machine.run(kernel, waves(100)).job->statistics().slice_iterations, 0U);
+TEST_F(TightBudget, TheFixedCostOfSlicesDoesNotMakeGroupsLookLong) {
+  EXPECT_TRUE(launch(32'000, 100));
+  EXPECT_FALSE(launch(32'000, 100));
+}
+
+TEST_F(TightBudget, GroupsAreTimedAgainAfterALaunchThatWasTooSmallToTell) {
+  EXPECT_TRUE(launch(4'000, 1));
+  EXPECT_TRUE(launch(32'000, 100));
+  EXPECT_FALSE(launch(32'000, 100));
 }
 
 // Slices by offsets would take the rest of the groups in another order than the suspended slices took the first.
