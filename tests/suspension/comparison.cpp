@@ -100,7 +100,8 @@ class Comparison {
     for (std::uint64_t round = 0; round < plan_.fuels; ++round) {
       std::uint64_t fuel = plan_.linked;
       if (plan_.linked == 0) {
-        fuel = round == 0 ? 1 : round % 2 == 1 ? random.between(2, 6) : random.between(7, 100);
+        const std::uint64_t size = (seed + round) % 3;
+        fuel = size == 0 ? 1 : size == 1 ? random.between(2, 6) : random.between(7, 100);
         options_.max_groups = random.between(1, static_cast<unsigned>(subject.total_groups()));
       }
       const std::string setting = fmt::format("with fuel {} and max_groups {}", fuel, *options_.max_groups);

@@ -76,16 +76,24 @@ void Writer::plain_loop(unsigned most) {
   const std::string count = is_constant                           ? std::to_string(most)
                             : most >= most_n && random_.one_in(2) ? "n"
                                                                   : bounded("$k", most);
+  // Only one of its lanes is read, so the others need not be saved. Sums of small whole numbers are exact.
+  const std::string vector = features_.aggregates && random_.one_in(2) ? new_name("w") : "";
+  if (!vector.empty()) line(fmt::format("float4 {} = 1.0f;", vector));
+  bool is_within_input = is_kernel_;
   if (features_.macros && random_.one_in(2)) {
     open(fmt::format("REPEAT(i, {})", count));
   } else if (!scope_.is_uniform && random_.one_in(4)) {
+    is_within_input = false;
     open(fmt::format("for (size_t i = get_local_id(0); i < {0} * get_local_size(0); i += get_local_size(0))", count));
   } else {
     if (random_.one_in(3))
       line(is_constant ? "#pragma unroll" : random_.pick({"#pragma unroll 1", "#pragma unroll 2"}));
     open(fmt::format(random_.pick({"for (uint i = 0; i < {}; ++i)", "for (int i = 0; i < {}; i++)"}), count));
   }
+  if (is_within_input) line("h = MIX(h, in[i]);");
+  if (!vector.empty()) line(fmt::format("{0} = {0} + (float4)(1.0f, 2.0f, 3.0f, 4.0f);", vector));
   loop_body("i");
+  if (!vector.empty()) line(fmt::format("h = MIX(h, (uint){}.{});", vector, random_.pick({"x", "y", "z", "w"})));
 }
 
 void Writer::counted_loop(unsigned most) {
