@@ -13,7 +13,7 @@ namespace clslice {
 CLSLICE_API cl_device_id find_device(const std::string& selector = "");
 
 /// Builds `program` for all its devices. Throws an Error that contains the build log. It adds -cl-kernel-arg-info if
-/// the devices support it, so that submit can check the kinds of arguments. If the program includes files, it adds a -D
+/// the driver accepts it, so that submit can check the kinds of arguments. If the program includes files, it adds a -D
 /// option that records their contents, so that a twin is never built from files that have changed.
 CLSLICE_API void build(Borrowed<cl_program> program, const std::string& options = "");
 

@@ -26,7 +26,7 @@ struct LoopCosts {
   Form form;
   LoopModel model;
   Count slot_bytes;
-  double most_item_work;  ///< Of the launches that the model has learnt from, where their arguments bound it.
+  double timed_item_work;  ///< Of the launch with which the model began, if its arguments bounded it.
 };
 
 /// What one kernel's launches have been found to cost. Thread-safe.

@@ -47,11 +47,11 @@ bool LoopWork::has_marks(const Launch& launch, Slicer& slicer) {
 }
 
 // A rewritten kernel's fuel covers all of its loops, so its cost does not depend on the arguments as a marked loop's
-// may. But a launch with far more work than any before it starts afresh, so that its groups are timed: the earlier ones
-// may have ended too soon to show how short an operation is.
+// may. But a launch with far more work than the one whose groups were timed starts afresh, since that one may have
+// ended too soon to show how short an operation is.
 std::optional<LoopCosts> LoopWork::recall() const {
   std::optional<LoopCosts> last = kernel_.costs.last_loop();
-  if (last && may_hand_over_ && shape_.groups.item_work > 2 * last->most_item_work) return std::nullopt;
+  if (last && may_hand_over_ && shape_.groups.item_work > 2 * last->timed_item_work) return std::nullopt;
   const bool holds =
       last && (is_rewritten() ? last->form == form_ : shape_.signature.lies_in(last->launch, last->launch));
   return holds ? last : std::nullopt;
@@ -87,8 +87,8 @@ bool LoopWork::has_slice(std::size_t uncollected) const {
 
 bool LoopWork::try_finish() {
   if (!window_.is_done()) return false;
-  const double most_item_work = std::max(shape_.groups.item_work.value_or(0), known_ ? known_->most_item_work : 0);
-  kernel_.costs.remember_loop({shape_.signature, form_, model_, slot_bytes_, most_item_work});
+  const double timed_item_work = known_ ? known_->timed_item_work : shape_.groups.item_work.value_or(0);
+  kernel_.costs.remember_loop({shape_.signature, form_, model_, slot_bytes_, timed_item_work});
   kernel_.queues->spare_loop_memory = std::move(memory_);
   return true;
 }
@@ -206,7 +206,7 @@ bool LoopWork::has_proved_short() const {
 }
 
 // A slice of several waves does not show how long one group takes. So each compute unit gets only one group until
-// groups are known to be short or long, which takes about a budget. With uneven work it may take several tries to meet
+// groups are known to be short or long, which takes a slice or two. With uneven work it may take several tries to meet
 // an expensive group.
 bool LoopWork::is_timing_groups() const {
   return may_hand_over_ && !known_ && slices_ < most_timing_slices && !has_proved_short() && !is_long(looping_time_);

@@ -18,7 +18,7 @@ class SuspensionChoice {
   struct Launch {
     std::optional<double> item_work;  ///< The most operations of a work-item, if its arguments bound them.
     Duration slowest_operation{};     ///< The worst-case time of one operation, on this device and at this group size.
-    bool fills_gpu = false;           ///< It has enough groups for several to share each compute unit of a GPU.
+    bool fills_gpu = false;           ///< It has as many groups as a GPU of its kind can ever hold at once.
 
     /// Whether its groups should be suspended, if one takes `group_time` on an idle device and slices aim for `target`.
     bool is_long(Duration group_time, Duration target) const;

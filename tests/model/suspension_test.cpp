@@ -163,6 +163,17 @@ TEST_F(TightBudget, TheFixedCostOfSlicesDoesNotMakeGroupsLookLong) {
   EXPECT_FALSE(launch(32'000, 100));
 }
 
+TEST_F(TightBudget, GroupsThatNearlyFillASliceKeepTheBudget) {
+  for (const Count its_trips : {30'000, 40'000, 50'000, 60'000, 70'000}) launch(its_trips, 100);
+  EXPECT_LE(longest_slice(machine), 0.5);
+}
+
+TEST_F(TightBudget, GroupsAreTimedAgainWhenTheWorkGrowsGradually) {
+  for (const Count its_trips : {3'000, 6'000, 12'000, 24'000}) launch(its_trips, 1);
+  launch(32'000, 100);
+  EXPECT_FALSE(launch(32'000, 100));
+}
+
 TEST_F(TightBudget, GroupsAreTimedAgainAfterALaunchThatWasTooSmallToTell) {
   EXPECT_TRUE(launch(4'000, 1));
   EXPECT_TRUE(launch(32'000, 100));

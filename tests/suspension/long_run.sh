@@ -33,6 +33,7 @@ run_batch() {
   cat "$log"
   # Oclgrind's reports leave the exit status alone.
   if grep -qE $'\t(Kernel|Entity):|OCLGRIND FATAL ERROR' "$log"; then status=1; fi
+  ((status == 0)) || echo "FAILED on $1: seed=$2 count=$3 linked=$4 fuels=$fuels"
   return $status
 }
 export -f run_batch

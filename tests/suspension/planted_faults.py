@@ -12,6 +12,7 @@ from pathlib import Path
 
 MOST_KERNELS = 200
 
+# The order of operands has no fault here. C leaves it open, so no exactly defined kernel can depend on it.
 # What goes wrong, the file in src/compiler/suspend, the right text and the wrong text.
 FAULTS = [
     ("A variable is not saved for a loop's next iteration", "rewriter_loops.cpp", "extend_over_loop(begin);", ""),
@@ -21,8 +22,7 @@ FAULTS = [
     ("`continue` leaves the loop", "rewriter_statements.cpp", "continue_labels.back()", "break_labels.back()"),
     ("`&&` and `||` give the wrong result when they stop early", "rewriter_expressions.cpp",
      "result.name, left)", "result.name, !left)"),
-    ("An operand is read after a call that changes it", "rewriter_expressions.cpp",
-     "if (operand != operands.back()) settle", "if (false) settle"),
+    ("The left side of a comma is lost", "rewriter_expressions.cpp", "write_expression(binary->getLHS());", ""),
     ("A variable that is used through a pointer is not saved", "rewriter_variables.cpp",
      "jumps_back || variable.is_addressed;", "jumps_back;"),
     ("The last element of an array is not saved", "state.cpp", "{1} < {2}u;", "{1} + 1 < {2}u;"),
@@ -34,8 +34,7 @@ FAULTS = [
 ]
 
 
-def kernels_to_find(build, compiler, work):
-    """The number of kernels that ran until one went wrong, or None."""
+def goes_wrong(seed, build, compiler, work):
     environment = dict(
         os.environ,
         CLSLICE_COMPILER=str(compiler),
@@ -46,11 +45,18 @@ def kernels_to_find(build, compiler, work):
         OCLGRIND_DATA_RACES="1",
         OCLGRIND_NUM_THREADS="1",
     )
+    command = [build / "bin/clslice-suspension", f"seed={seed}", "count=1"]
+    output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
+    # A twin that merely fails to build is not a finding.
+    return b"0 mismatches, 0 failures" not in output or b"\tEntity:" in output or b"\tKernel:" in output
+
+
+def kernels_to_find(build, faulty_compiler, work):
+    """The number of kernels that ran until one went wrong, or None."""
     for seed in range(1, MOST_KERNELS + 1):
-        command = [build / "bin/clslice-suspension", f"seed={seed}", "count=1"]
-        output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
-        # A twin that merely fails to build is not a finding.
-        if b"0 mismatches, 0 failures" not in output or b"\tEntity:" in output:
+        if goes_wrong(seed, build, faulty_compiler, work):
+            if goes_wrong(seed, build, build / "libexec/clslice/clslice-compiler", work):
+                sys.exit(f"Seed {seed} goes wrong even without a planted fault")
             return seed
     return None
 
