@@ -138,7 +138,7 @@ Progress JobState::progress() const {
 
 Statistics JobState::statistics() const {
   const std::lock_guard lock(mutex_);
-  return statistics_;
+  return statistics_ ? *statistics_ : Statistics{};
 }
 
 std::optional<Error> JobState::error() const {
@@ -197,29 +197,36 @@ void JobState::undo_start(Count groups) {
   --running_slices_;
 }
 
+// The caller holds the lock.
+Statistics& JobState::recorded_statistics() {
+  if (!statistics_) statistics_ = std::make_unique<Statistics>();
+  return *statistics_;
+}
+
 void JobState::record_slice(const Outcome& outcome, const std::optional<SliceResult>& result) {
   const std::lock_guard lock(mutex_);
+  Statistics& so_far = recorded_statistics();
   const Duration time = outcome.time;
   if (!span_) span_ = outcome.stamps;
   if (outcome.stamps) span_->end = std::max(span_->end, outcome.stamps->end);
   --running_slices_;
-  statistics_.shortest_slice = statistics_.slices++ == 0 ? time : std::min(statistics_.shortest_slice, time);
-  statistics_.longest_slice = std::max(statistics_.longest_slice, time);
-  statistics_.device_time += time;
+  so_far.shortest_slice = so_far.slices++ == 0 ? time : std::min(so_far.shortest_slice, time);
+  so_far.longest_slice = std::max(so_far.longest_slice, time);
+  so_far.device_time += time;
   time_used_ += outcome.time_without_stops;
   if (!result) return;
   finished_ = result->finished_groups;
   iterations_ = result->iterations;
   partial_groups_ = result->partial_groups;
-  statistics_.group_latency = result->group_latency;
-  statistics_.wave_groups = result->wave_groups;
-  statistics_.slice_iterations = std::max(statistics_.slice_iterations, result->slice_iterations);
-  statistics_.wave_exceeds_budget |= result->least_time.has_value();
+  so_far.group_latency = result->group_latency;
+  so_far.wave_groups = result->wave_groups;
+  so_far.slice_iterations = std::max(so_far.slice_iterations, result->slice_iterations);
+  so_far.wave_exceeds_budget |= result->least_time.has_value();
 }
 
 void JobState::record_whole(const std::string& reason) {
   const std::lock_guard lock(mutex_);
-  statistics_.whole_reason = reason;
+  recorded_statistics().whole_reason = reason;
 }
 
 void JobState::end(std::optional<Error> error, const std::function<void()>& release) {

@@ -117,6 +117,7 @@ class JobState {
   bool passes_on(Dependency dependency) const;
   std::vector<std::shared_ptr<JobState>> spread(Cause new_cause);
   void cancel_alone();
+  Statistics& recorded_statistics();
 
   const EventHandle gate_;
   const std::shared_ptr<SchedulerLink> scheduler_;
@@ -143,7 +144,7 @@ class JobState {
   unsigned running_slices_ = 0;
   Duration time_limit_ = Duration::max();
   Duration time_used_{};
-  Statistics statistics_;
+  std::unique_ptr<Statistics> statistics_;  // Null until it has run, since a stream may hold thousands of jobs.
   std::optional<DeviceTimes> span_;
   std::optional<Error> error_;
   std::vector<std::function<void()>> callbacks_;

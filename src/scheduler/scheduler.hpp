@@ -1,10 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <list>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 #include "policy/pacer.hpp"
 #include "scheduler/arbiter.hpp"
@@ -89,7 +89,7 @@ class Scheduler {
   const std::shared_ptr<SchedulerLink> link_;
 
   mutable std::mutex mutex_;  // Guards only these three. No command is called under it.
-  std::vector<std::pair<const void*, QueuedCommand>> arrivals_;
+  std::deque<std::pair<const void*, QueuedCommand>> arrivals_;  // A vector would keep the memory of its largest burst.
   Constraints constraints_;
   Duration longest_stand_back_{};  // The most idle time that keeping a window free has recently cost.
 
