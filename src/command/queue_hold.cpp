@@ -6,19 +6,28 @@ namespace clslice {
 namespace {
 
 std::atomic<std::size_t> unreleased_holds{0};
+std::atomic<std::size_t> unreleased_dispatcher_holds{0};
 
 }  // namespace
 
-QueueHold::QueueHold(std::shared_ptr<HoldGroup> group, QueueHolds causes)
-    : group_(std::move(group)), causes_(std::move(causes)) {
+QueueHold::QueueHold(std::shared_ptr<HoldGroup> group, QueueHolds causes, Owner owner)
+    : group_(std::move(group)), owner_(owner), causes_(std::move(causes)) {
   ++unreleased_holds;
+  if (owner_ == Owner::dispatcher) ++unreleased_dispatcher_holds;
 }
 
 QueueHold::~QueueHold() {
-  if (!is_released()) --unreleased_holds;
+  if (!is_released()) uncount();
+}
+
+void QueueHold::uncount() const {
+  --unreleased_holds;
+  if (owner_ == Owner::dispatcher) --unreleased_dispatcher_holds;
 }
 
 bool QueueHold::any_is_held() { return unreleased_holds != 0; }
+
+bool QueueHold::any_is_held_by_dispatcher() { return unreleased_dispatcher_holds != 0; }
 
 void QueueHold::attach(Gate gate) {
   const std::lock_guard lock(group_->mutex);
@@ -47,7 +56,7 @@ bool QueueHold::settle(Ending ending) {
   state_ = ending == Ending::skipped                 ? State::skipped
            : has_failed || group_->passes_on_failure ? State::failed
                                                      : State::released;
-  --unreleased_holds;
+  uncount();
   return has_sleeper_;
 }
 

@@ -39,15 +39,19 @@ class QueueHold {
     skipped,
   };
 
+  /// Whose command it is. A dispatcher's may need the program to resume it, or to call schedule().
+  enum class Owner { layer, dispatcher };
+
   /// `causes` are the holds of the events in its wait list. It counts as failed if one of them has failed by the time
   /// that it is released.
-  explicit QueueHold(std::shared_ptr<HoldGroup> group, QueueHolds causes = {});
+  explicit QueueHold(std::shared_ptr<HoldGroup> group, QueueHolds causes = {}, Owner owner = Owner::layer);
   ~QueueHold();
   QueueHold(const QueueHold&) = delete;
   QueueHold& operator=(const QueueHold&) = delete;
 
   /// Whether any hold in the process has yet to be released.
   static bool any_is_held();
+  static bool any_is_held_by_dispatcher();
 
   /// The gate opens with the release, or at once if that is past.
   void attach(Gate gate);
@@ -78,8 +82,10 @@ class QueueHold {
   enum class State { held, released, failed, skipped };
 
   bool settle(Ending ending);
+  void uncount() const;
 
   const std::shared_ptr<HoldGroup> group_;
+  const Owner owner_;
   QueueHolds causes_;  // For the dispatch thread.
   std::atomic<State> state_{State::held};
   bool has_sleeper_ = false;

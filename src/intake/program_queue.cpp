@@ -53,7 +53,26 @@ bool ProgramQueue::must_wait_for(EventList wait_list) const {
   });
 }
 
+void ProgramQueue::count_towards_gate_limit(const std::shared_ptr<QueueHold>& hold) {
+  const std::optional<Count>& limit = device.setup.profile.most_gates;
+  if (!limit) return;
+  // In an in-order queue, a hold never gets a gate once another has followed it.
+  const bool follows_ungated = !info.is_out_of_order && !ungated_.empty();
+  if (follows_ungated && !newest_gated_.empty() && newest_gated_.back() == ungated_.back()) newest_gated_.pop_back();
+  if (newest_gated_.size() == *limit) newest_gated_.erase(newest_gated_.begin());
+  newest_gated_.push_back(hold);
+}
+
+std::shared_ptr<QueueHold> ProgramQueue::hold_at_gate_limit() {
+  const std::optional<Count>& limit = device.setup.profile.most_gates;
+  if (!limit) return nullptr;
+  const std::lock_guard lock(mutex_);
+  if (newest_gated_.size() == *limit) drop_released(newest_gated_);
+  return newest_gated_.size() == *limit ? newest_gated_.front() : nullptr;
+}
+
 void ProgramQueue::add_hold(const std::shared_ptr<QueueHold>& hold, bool is_gated) {
+  count_towards_gate_limit(hold);
   // Holds of an in-order queue are released in order, so the last stands for all.
   if (!info.is_out_of_order) {
     holds_.clear();
@@ -77,7 +96,8 @@ ProgramQueue::Held ProgramQueue::hold(std::unique_ptr<Request> request, const Ge
   const bool needs_user_event = holding.event == Holding::Event::user;
   Gate gate = is_gated || needs_user_event ? Gate(info.context) : Gate();
 
-  Place place{std::make_shared<QueueHold>(hold_group, std::move(holding.causes)), {}, {}};
+  const QueueHold::Owner owner = needs_user_event ? QueueHold::Owner::dispatcher : QueueHold::Owner::layer;
+  Place place{std::make_shared<QueueHold>(hold_group, std::move(holding.causes), owner), {}, {}};
   const bool has_waits = must_wait_for(holding.wait_list);
   if (needs_marker_ || has_waits) place.marker = enqueue_marker(info, has_waits ? holding.wait_list : EventList{});
   // A marker stands behind the gate of the command in front, if that has one.
@@ -93,6 +113,7 @@ ProgramQueue::Held ProgramQueue::hold(std::unique_ptr<Request> request, const Ge
   const auto command = std::make_shared<HeldCommand>(device.setup, std::move(request), held.job, std::move(place));
   reserve_one_more(holds_);
   reserve_one_more(ungated_);
+  reserve_one_more(newest_gated_);
   device.scheduler.add(info.is_out_of_order ? nullptr : info.id, command, holding.rank.value_or(rank_));
 
   // Nothing may throw from here on, or the caller would give the command to the driver too.
@@ -222,6 +243,7 @@ bool ProgramQueue::start_batch(Duration cost, EventList wait_list) {
     if (is_batch_undisturbed_) previous->close(marker.get());
   }
   const auto batch = std::make_shared<Batch>(hold, marker, std::move(before), device.scheduler.bypass, pace_, cost);
+  reserve_one_more(newest_gated_);
   device.scheduler.add(info.id, batch, rank_);
   add_hold(hold, true);
   last_held_ = {};

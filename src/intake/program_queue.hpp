@@ -80,6 +80,9 @@ class ProgramQueue {
   std::shared_ptr<QueueHold> try_begin_other();
   void end_other() { --others_in_progress_; }
 
+  /// If one more command could take the queue past the profile's `most_gates`, a hold to sleep on first.
+  std::shared_ptr<QueueHold> hold_at_gate_limit();
+
   /// What a call that blocks until the queue is empty should sleep on first.
   QueueHolds unreleased_holds();
 
@@ -101,6 +104,7 @@ class ProgramQueue {
   bool must_wait_for(EventList wait_list) const;
   std::shared_ptr<QueueHold> gate_all();
   void add_hold(const std::shared_ptr<QueueHold>& hold, bool is_gated);
+  void count_towards_gate_limit(const std::shared_ptr<QueueHold>& hold);
   void note_entry();
   void give_back_bypassed();
 
@@ -116,6 +120,7 @@ class ProgramQueue {
   bool needs_marker_ = true;  // The driver may have commands that the next held one has to wait for.
   QueueHolds holds_;          // Those that may be unreleased. In an in-order queue, only the last.
   QueueHolds ungated_;        // Those of them that have no gate.
+  QueueHolds newest_gated_;   // The last `most_gates` holds that have a gate, or may yet get one.
   std::size_t pruned_size_ = 0;
   std::weak_ptr<HeldCommand> last_held_;
   unsigned short_commands_held_ = 0;  // In a row.

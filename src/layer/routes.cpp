@@ -38,6 +38,23 @@ void check_can_wait(ProgramQueue& queue) {
                   "the program has a user event that it has not set, and on this driver clslice cannot wait for one");
 }
 
+/// Whether a held command might not end until the calling thread has gone on: to set a user event, to resume a job, or
+/// to return from a callback.
+bool may_depend_on_caller() {
+  return has_unset_user_events() || controls_jobs || QueueHold::any_is_held_by_dispatcher() || has_set_callbacks();
+}
+
+/// NVIDIA's driver keeps scanning the commands behind closed gates, under a lock that every slice needs. So the program
+/// is stopped from running far ahead, as it is when a driver's queue is full.
+void wait_at_gate_limit(QueueRecord& record) {
+  while (!may_depend_on_caller()) {
+    const std::shared_ptr<QueueHold> hold = record.queue.hold_at_gate_limit();
+    if (!hold) return;
+    flush_before_sleep(record);
+    sleep_on(*hold);
+  }
+}
+
 void add_hold_in_front(QueueHolds& holds, ProgramQueue& queue) {
   if (std::shared_ptr<QueueHold> hold = queue.hold_in_front()) holds.push_back(std::move(hold));
 }
@@ -123,6 +140,7 @@ std::optional<cl_int> send_if_short(const Call& call, QueueRecord& record, const
   if (call.blocking != Blocking::no) {
     if (queue.try_bypass(*cost, now)) status = pass_through(call);  // Nothing can pile up behind it.
   } else {
+    wait_at_gate_limit(record);
     QueueHolds holds = call.event != nullptr ? holds_of(call.wait_list) : QueueHolds{};
     status = queue.send(*cost, call.wait_list, call.event != nullptr, now, [&] {
       if (call.event != nullptr) add_hold_in_front(holds, queue);
@@ -140,6 +158,7 @@ cl_int hold_in_place(const Call& call, cl_command_type type, QueueRecord& record
   ProgramQueue& queue = record.queue;
   check_wait_list(call.wait_list, queue.info.context);
   check_can_wait(queue);
+  wait_at_gate_limit(record);
   EventRecord noted{QueueHolds(1), nullptr, type};
   const Event wanted = call.event != nullptr ? Event::barrier : Event::none;
   ProgramQueue::Holding holding{call.wait_list, wanted, true, holds_of(call.wait_list), {}, &record.jobs};

@@ -43,6 +43,9 @@ struct Profile {
   /// The longest batch of short launches, if that is less than the budget.
   std::optional<Duration> longest_batch;
 
+  /// The most closed gates that one queue should have, for a driver that slows down as they accumulate.
+  std::optional<Count> most_gates;
+
   /// The most groups that one compute unit runs at once. It limits the search for the size of a wave.
   Count most_groups_per_unit = 32;
 

@@ -52,6 +52,7 @@ const std::vector<ProfileKey>& profile_keys() {
       key("overlap", &Profile::overlap),
       key("launch_cost", &Profile::launch_cost, {0.001, 1000}),
       key("longest_batch", &Profile::longest_batch, {0.01, 60'000}),
+      key("most_gates", &Profile::most_gates, {1, 4096}),
       key("most_groups_per_unit", &Profile::most_groups_per_unit, {1, 4096}),
       key("waiting", &Profile::waiting),
       key("poll", &Profile::poll, {0.001, 1000}),

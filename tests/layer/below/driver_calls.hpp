@@ -9,6 +9,7 @@ struct DriverCalls {
   int failed_flushes = 0;
   int watched_flushes = 0;  ///< Of the watched queue, after its last wait and before a blocking call on it.
   int user_events = 0;
+  int most_unset_user_events = 0;  ///< At any one time.
   int queues = 0;
 
   /// These describe the moment when the first blocking call on the watched queue entered the driver.

@@ -23,7 +23,7 @@ class Relaxed {
 };
 
 Relaxed<int> launches, transfers, waits, flushes, failed_flushes, watched_flushes, user_events, queues,
-    launches_before_blocking;
+    launches_before_blocking, unset_user_events, most_unset_user_events;
 Relaxed<bool> blocked_on_a_launch;
 Relaxed<cl_command_queue> watched_queue;
 std::atomic<cl_event> last_launch{nullptr};  // Retained, while a queue is watched.
@@ -115,6 +115,18 @@ Result counted(Arguments... arguments) {
   return (next.*Entry)(arguments...);
 }
 
+cl_event create_user_event(cl_context context, cl_int* status) {
+  user_events.add(1);
+  const int unset = unset_user_events.add(1) + 1;
+  if (unset > most_unset_user_events.get()) most_unset_user_events.exchange(unset);
+  return next.clCreateUserEvent(context, status);
+}
+
+cl_int set_user_event(cl_event event, cl_int status) {
+  unset_user_events.add(-1);
+  return next.clSetUserEventStatus(event, status);
+}
+
 /// Acquiring brings in what OpenGL drew, here a 7 in each word. Releasing lets OpenGL at it, which draws a 9 first.
 template <cl_uint Drawn, bool IsWhole>
 cl_int share_with_gl(cl_command_queue queue, cl_uint /*count*/, const cl_mem* buffers, cl_uint wait_count,
@@ -152,8 +164,8 @@ void* extension_address_for(cl_platform_id platform, const char* name) {
 // below.hpp says what these do.
 
 EXPORT void below_start_counting(cl_command_queue watched) {
-  for (Relaxed<int>* count :
-       {&launches, &transfers, &waits, &flushes, &failed_flushes, &watched_flushes, &user_events, &queues})
+  for (Relaxed<int>* count : {&launches, &transfers, &waits, &flushes, &failed_flushes, &watched_flushes, &user_events,
+                              &queues, &unset_user_events, &most_unset_user_events})
     count->exchange(0);
   launches_before_blocking.exchange(-1);
   blocked_on_a_launch.exchange(false);
@@ -169,6 +181,7 @@ EXPORT void below_read_counts(DriverCalls* calls) {
             failed_flushes.get(),
             watched_flushes.get(),
             user_events.get(),
+            most_unset_user_events.get(),
             queues.get(),
             launches_before_blocking.get(),
             blocked_on_a_launch.get()};
@@ -196,7 +209,8 @@ EXPORT void below_release_held_launch() {
 static void install(cl_icd_dispatch& ours) {
   using Table = cl_icd_dispatch;
   wrap_enqueues<CountedCommand>(ours);
-  ours.clCreateUserEvent = counted<&Table::clCreateUserEvent, user_events>;
+  ours.clCreateUserEvent = create_user_event;
+  ours.clSetUserEventStatus = set_user_event;
   ours.clCreateCommandQueue = counted<&Table::clCreateCommandQueue, queues>;
   ours.clCreateCommandQueueWithProperties = counted<&Table::clCreateCommandQueueWithProperties, queues>;
   ours.clGetExtensionFunctionAddress = extension_address;
