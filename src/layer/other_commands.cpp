@@ -3,6 +3,7 @@
 #include "layer/call_of.hpp"
 #include "layer/extensions.hpp"
 #include "layer/layer.hpp"
+#include "layer/scope.hpp"
 
 namespace clslice::layer {
 namespace {
@@ -14,6 +15,33 @@ template <auto Enqueue, class... Parameters>
 cl_int other_command(cl_command_queue queue, Parameters... parameters) {
   const auto forward = [&] { return (driver().*Enqueue)(queue, parameters...); };
   Call call = call_of(queue, parameters...);
+  call.forward = std::cref(forward);
+  return pass_through(call);
+}
+
+/// NVIDIA's driver reads a migration's list of objects only when the command starts, if it had to wait at a gate. The
+/// program's list may be gone by then, so the driver gets a copy that lasts until the command ends.
+template <auto Enqueue, class... Parameters>
+cl_int command_on_objects(cl_command_queue queue, cl_uint count, const cl_mem* objects, Parameters... parameters) {
+  using List = std::vector<cl_mem>;
+  if (count == 0 || objects == nullptr || is_left_alone(queue))
+    return other_command<Enqueue>(queue, count, objects, parameters...);
+
+  Call call = call_of(queue, parameters...);
+  const auto forward = [&] {
+    auto copy = std::make_unique<List>(objects, objects + count);
+    EventHandle own;
+    cl_event* const event = call.event != nullptr ? call.event : own.out();
+    std::tuple arguments(queue, count, copy->data(), parameters...);
+    std::get<cl_event*>(arguments) = event;
+    const cl_int status = std::apply(driver().*Enqueue, arguments);
+    if (status != CL_SUCCESS) return status;
+    // If the driver refuses the callback, the copy is never freed, which is the safe choice.
+    const auto free_copy = [](cl_event /*event*/, cl_int /*status*/, void* list) { delete static_cast<List*>(list); };
+    driver().clSetEventCallback(call.event != nullptr ? *call.event : own.get(), CL_COMPLETE, free_copy,
+                                copy.release());
+    return status;
+  };
   call.forward = std::cref(forward);
   return pass_through(call);
 }
@@ -72,6 +100,11 @@ void hook_all(DriverTable& table) {
   (hook(table.*Enqueue, other_command<Enqueue>), ...);
 }
 
+template <auto... Enqueue>
+void hook_all_on_objects(DriverTable& table) {
+  (hook(table.*Enqueue, command_on_objects<Enqueue>), ...);
+}
+
 }  // namespace
 
 void hook_other_commands(DriverTable& table) {
@@ -82,11 +115,11 @@ void hook_other_commands(DriverTable& table) {
   hook(table.clEnqueueSVMMemFill, fill_svm);
   hook(table.clEnqueueNativeKernel, run_native_kernel);
   hook(table.clEnqueueSVMMap, svm_command<&T::clEnqueueSVMMap>);
-  hook_all<&T::clEnqueueUnmapMemObject, &T::clEnqueueMigrateMemObjects, &T::clEnqueueMarker,
-           &T::clEnqueueMarkerWithWaitList, &T::clEnqueueBarrier, &T::clEnqueueBarrierWithWaitList,
-           &T::clEnqueueWaitForEvents, &T::clEnqueueAcquireGLObjects, &T::clEnqueueReleaseGLObjects,
-           &T::clEnqueueAcquireEGLObjectsKHR, &T::clEnqueueReleaseEGLObjectsKHR, &T::clEnqueueSVMFree,
-           &T::clEnqueueSVMUnmap, &T::clEnqueueSVMMigrateMem>(table);
+  hook_all_on_objects<&T::clEnqueueMigrateMemObjects, &T::clEnqueueAcquireGLObjects, &T::clEnqueueReleaseGLObjects,
+                      &T::clEnqueueAcquireEGLObjectsKHR, &T::clEnqueueReleaseEGLObjectsKHR>(table);
+  hook_all<&T::clEnqueueUnmapMemObject, &T::clEnqueueMarker, &T::clEnqueueMarkerWithWaitList, &T::clEnqueueBarrier,
+           &T::clEnqueueBarrierWithWaitList, &T::clEnqueueWaitForEvents, &T::clEnqueueSVMFree, &T::clEnqueueSVMUnmap,
+           &T::clEnqueueSVMMigrateMem>(table);
 }
 
 }  // namespace clslice::layer

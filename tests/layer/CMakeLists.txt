@@ -42,9 +42,9 @@ set(later_tests
   Behaviour.LaunchesKeep* Behaviour.EnqueueReturns* Behaviour.Wrong* Behaviour.AnOutOfOrder* Behaviour.QueuesOfTwo*
   Behaviour.ASubBuffer* Behaviour.TheEventIsTheTransfers Behaviour.*LargeTransfer* BufferTransfers.Fill
   BufferTransfers.OneOfExactly* BufferTransfers.ThoseOfAnExempt* Extensions.* Failures.AfterAFailedFlush* LocalSizes.*
-  Gates.*LargeTransfers* Gates.OneIsMadeForACommand* ImageTransfers.* Memory.* Ordering.CommandsThat* Ordering.AMarker*
-  Ordering.*StandBehind* Origins.*Linked* Origins.Spirv*
-  OverlongSlices.* PriorityHints.* SharedMemory.* Streams.ABlocked* Streams.AnyMix*)
+  Gates.*LargeTransfers* Gates.OneIsMadeForACommand* Gates.*ListOfObjects ImageTransfers.* Memory.*
+  Ordering.CommandsThat* Ordering.AMarker* Ordering.*StandBehind* Origins.*Linked* Origins.Spirv* OverlongSlices.*
+  PriorityHints.* SharedMemory.* Streams.ABlocked* Streams.AnyMix*)
 list(JOIN later_tests : later_tests)
 clslice_add_layer_test(layer_opencl_1_1 pocl -${later_tests}
   "OPENCL_LAYERS=$<TARGET_FILE:layer_below>:$<TARGET_FILE:opencl_1_1>")

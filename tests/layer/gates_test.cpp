@@ -113,6 +113,31 @@ TEST_F(Gates, AreFlushedBeforeABlockingCallSleeps) {
   }
 }
 
+// NVIDIA's driver reads the list only when the gate has opened.
+TEST_F(Gates, ACommandBehindOneKeepsItsListOfObjects) {
+  using Enqueue = std::function<cl_int(const cl_mem*, cl_event*)>;
+  const std::vector<Enqueue> commands{
+      [&](auto list, auto event) { return clEnqueueMigrateMemObjects(queue(), 1, list, 0, 0, nullptr, event); },
+      [&](auto list, auto event) { return clEnqueueAcquireGLObjects(queue(), 1, list, 0, nullptr, event); },
+      [&](auto list, auto event) { return clEnqueueReleaseGLObjects(queue(), 1, list, 0, nullptr, event); }};
+  for (const Enqueue& enqueue : commands) {
+    for (const bool wants_event : {false, true}) {
+      cl::UserEvent later(context);
+      launch(1, items, {later});
+      cl::Event event;
+      cl_mem list = buffer();
+      EXPECT_EQ(enqueue(&list, wants_event ? &event() : nullptr), CL_SUCCESS);
+      list = nullptr;
+      EXPECT_EQ(*static_cast<const cl_mem*>(below::counts().last_object_list), buffer());
+      later.setStatus(CL_COMPLETE);
+      queue.finish();
+      if (wants_event) {
+        EXPECT_EQ(status_of(event), CL_COMPLETE);
+      }
+    }
+  }
+}
+
 TEST_F(Gates, AreNotTestedAgain) {
   below::start_counting();
   launch(1).wait();

@@ -15,4 +15,6 @@ struct DriverCalls {
   /// These describe the moment when the first blocking call on the watched queue entered the driver.
   int launches_before_blocking = -1;
   bool blocked_on_a_launch = false;
+
+  const void* last_object_list = nullptr;  ///< Of a migration, or of a command that shares objects with OpenGL.
 };

@@ -25,6 +25,7 @@ class Relaxed {
 Relaxed<int> launches, transfers, waits, flushes, failed_flushes, watched_flushes, user_events, queues,
     launches_before_blocking, unset_user_events, most_unset_user_events;
 Relaxed<bool> blocked_on_a_launch;
+Relaxed<const void*> last_object_list;
 Relaxed<cl_command_queue> watched_queue;
 std::atomic<cl_event> last_launch{nullptr};  // Retained, while a queue is watched.
 
@@ -127,10 +128,17 @@ cl_int set_user_event(cl_event event, cl_int status) {
   return next.clSetUserEventStatus(event, status);
 }
 
+cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem* objects, cl_mem_migration_flags flags,
+               cl_uint wait_count, const cl_event* list, cl_event* event) {
+  last_object_list.exchange(objects);
+  return next.clEnqueueMigrateMemObjects(queue, count, objects, flags, wait_count, list, event);
+}
+
 /// Acquiring brings in what OpenGL drew, here a 7 in each word. Releasing lets OpenGL at it, which draws a 9 first.
 template <cl_uint Drawn, bool IsWhole>
 cl_int share_with_gl(cl_command_queue queue, cl_uint /*count*/, const cl_mem* buffers, cl_uint wait_count,
                      const cl_event* list, cl_event* event) {
+  last_object_list.exchange(buffers);
   const cl_uint word = Drawn;
   size_t bytes = sizeof word;
   if (IsWhole) next.clGetMemObjectInfo(*buffers, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
@@ -184,7 +192,8 @@ EXPORT void below_read_counts(DriverCalls* calls) {
             most_unset_user_events.get(),
             queues.get(),
             launches_before_blocking.get(),
-            blocked_on_a_launch.get()};
+            blocked_on_a_launch.get(),
+            last_object_list.get()};
 }
 
 EXPORT void below_cut_off_driver() {
@@ -216,6 +225,7 @@ static void install(cl_icd_dispatch& ours) {
   ours.clGetExtensionFunctionAddress = extension_address;
   ours.clGetExtensionFunctionAddressForPlatform = extension_address_for;
   ours.clCreateProgramWithIL = create_from_il;
+  ours.clEnqueueMigrateMemObjects = migrate;
   ours.clFlush = flush;
   ours.clFinish = finish;
   ours.clGetEventInfo = get_event_info;
