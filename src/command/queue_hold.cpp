@@ -6,28 +6,19 @@ namespace clslice {
 namespace {
 
 std::atomic<std::size_t> unreleased_holds{0};
-std::atomic<std::size_t> unreleased_dispatcher_holds{0};
 
 }  // namespace
 
-QueueHold::QueueHold(std::shared_ptr<HoldGroup> group, QueueHolds causes, Owner owner)
-    : group_(std::move(group)), owner_(owner), causes_(std::move(causes)) {
+QueueHold::QueueHold(std::shared_ptr<HoldGroup> group, QueueHolds causes)
+    : group_(std::move(group)), causes_(std::move(causes)) {
   ++unreleased_holds;
-  if (owner_ == Owner::dispatcher) ++unreleased_dispatcher_holds;
 }
 
 QueueHold::~QueueHold() {
-  if (!is_released()) uncount();
-}
-
-void QueueHold::uncount() const {
-  --unreleased_holds;
-  if (owner_ == Owner::dispatcher) --unreleased_dispatcher_holds;
+  if (!is_released()) --unreleased_holds;
 }
 
 bool QueueHold::any_is_held() { return unreleased_holds != 0; }
-
-bool QueueHold::any_is_held_by_dispatcher() { return unreleased_dispatcher_holds != 0; }
 
 void QueueHold::attach(Gate gate) {
   const std::lock_guard lock(group_->mutex);
@@ -38,6 +29,15 @@ void QueueHold::wait() {
   std::unique_lock lock(group_->mutex);
   has_sleeper_ = true;
   group_->released.wait(lock, [&] { return is_released(); });
+}
+
+bool QueueHold::wait_for_any(const QueueHolds& holds, std::chrono::milliseconds limit) {
+  HoldGroup& group = *holds.front()->group_;
+  std::unique_lock lock(group.mutex);
+  for (const auto& hold : holds) hold->has_sleeper_ = true;
+  return group.released.wait_for(lock, limit, [&] {
+    return std::any_of(holds.begin(), holds.end(), [](const auto& hold) { return hold->is_released(); });
+  });
 }
 
 bool QueueHold::has_skipped_cause() const {
@@ -56,7 +56,7 @@ bool QueueHold::settle(Ending ending) {
   state_ = ending == Ending::skipped                 ? State::skipped
            : has_failed || group_->passes_on_failure ? State::failed
                                                      : State::released;
-  uncount();
+  --unreleased_holds;
   return has_sleeper_;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <memory>
 #include <mutex>
@@ -39,19 +40,15 @@ class QueueHold {
     skipped,
   };
 
-  /// Whose command it is. A dispatcher's may need the program to resume it, or to call schedule().
-  enum class Owner { layer, dispatcher };
-
   /// `causes` are the holds of the events in its wait list. It counts as failed if one of them has failed by the time
   /// that it is released.
-  explicit QueueHold(std::shared_ptr<HoldGroup> group, QueueHolds causes = {}, Owner owner = Owner::layer);
+  explicit QueueHold(std::shared_ptr<HoldGroup> group, QueueHolds causes = {});
   ~QueueHold();
   QueueHold(const QueueHold&) = delete;
   QueueHold& operator=(const QueueHold&) = delete;
 
   /// Whether any hold in the process has yet to be released.
   static bool any_is_held();
-  static bool any_is_held_by_dispatcher();
 
   /// The gate opens with the release, or at once if that is past.
   void attach(Gate gate);
@@ -66,6 +63,9 @@ class QueueHold {
 
   /// Sleeps until the release.
   void wait();
+
+  /// Sleeps until one of `holds`, which are of one queue, is released. Returns false if none was within `limit`.
+  static bool wait_for_any(const QueueHolds& holds, std::chrono::milliseconds limit);
 
   // For the dispatch thread.
 
@@ -82,10 +82,8 @@ class QueueHold {
   enum class State { held, released, failed, skipped };
 
   bool settle(Ending ending);
-  void uncount() const;
 
   const std::shared_ptr<HoldGroup> group_;
-  const Owner owner_;
   QueueHolds causes_;  // For the dispatch thread.
   std::atomic<State> state_{State::held};
   bool has_sleeper_ = false;

@@ -18,6 +18,10 @@ constexpr double tiny_in_launch_costs = 10;
 // batches.
 constexpr unsigned most_short_commands_held = 32;
 
+// The gates may be waiting for something that the enqueuing thread will only do later, such as resuming a job or
+// signalling a semaphore. Those cases cannot all be detected, so the wait at the gate limit ends by itself.
+constexpr std::chrono::seconds longest_wait_for_gate{2};
+
 void reserve_one_more(QueueHolds& holds) {
   if (holds.size() == holds.capacity()) holds.reserve(2 * holds.size() + 1);
 }
@@ -63,12 +67,21 @@ void ProgramQueue::count_towards_gate_limit(const std::shared_ptr<QueueHold>& ho
   newest_gated_.push_back(hold);
 }
 
-std::shared_ptr<QueueHold> ProgramQueue::hold_at_gate_limit() {
+bool ProgramQueue::is_at_gate_limit() {
   const std::optional<Count>& limit = device.setup.profile.most_gates;
-  if (!limit) return nullptr;
+  if (!limit) return false;
   const std::lock_guard lock(mutex_);
   if (newest_gated_.size() == *limit) drop_released(newest_gated_);
-  return newest_gated_.size() == *limit ? newest_gated_.front() : nullptr;
+  return newest_gated_.size() == *limit;
+}
+
+void ProgramQueue::wait_for_a_gate() {
+  std::unique_lock lock(mutex_);
+  const QueueHolds holds = newest_gated_;
+  lock.unlock();
+  if (holds.empty() || QueueHold::wait_for_any(holds, longest_wait_for_gate)) return;
+  lock.lock();
+  newest_gated_.clear();
 }
 
 void ProgramQueue::add_hold(const std::shared_ptr<QueueHold>& hold, bool is_gated) {
@@ -96,8 +109,7 @@ ProgramQueue::Held ProgramQueue::hold(std::unique_ptr<Request> request, const Ge
   const bool needs_user_event = holding.event == Holding::Event::user;
   Gate gate = is_gated || needs_user_event ? Gate(info.context) : Gate();
 
-  const QueueHold::Owner owner = needs_user_event ? QueueHold::Owner::dispatcher : QueueHold::Owner::layer;
-  Place place{std::make_shared<QueueHold>(hold_group, std::move(holding.causes), owner), {}, {}};
+  Place place{std::make_shared<QueueHold>(hold_group, std::move(holding.causes)), {}, {}};
   const bool has_waits = must_wait_for(holding.wait_list);
   if (needs_marker_ || has_waits) place.marker = enqueue_marker(info, has_waits ? holding.wait_list : EventList{});
   // A marker stands behind the gate of the command in front, if that has one.

@@ -80,8 +80,12 @@ class ProgramQueue {
   std::shared_ptr<QueueHold> try_begin_other();
   void end_other() { --others_in_progress_; }
 
-  /// If one more command could take the queue past the profile's `most_gates`, a hold to sleep on first.
-  std::shared_ptr<QueueHold> hold_at_gate_limit();
+  /// Whether one more command could take the queue past the profile's `most_gates`.
+  bool is_at_gate_limit();
+
+  /// Sleeps until one of the gates that count towards that limit opens. If none does for a long time, they cease to
+  /// count.
+  void wait_for_a_gate();
 
   /// What a call that blocks until the queue is empty should sleep on first.
   QueueHolds unreleased_holds();

@@ -61,8 +61,6 @@ void watch_for_exit(Moment moment) {
 
 void expect_unseen_waits() { may_wait_unseen = true; }
 
-bool has_set_callbacks() { return may_wait_unseen; }
-
 void park_for_exit() {
   if (watched_process != getpid() || waiting_calls != 0 || is_parked) return;
   if (may_wait_unseen && !runtime()->is_stepping()) let_commands_end();

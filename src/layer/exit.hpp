@@ -15,9 +15,6 @@ void watch_for_exit(Moment moment = Moment::before_command);
 /// The program has asked to be called back, so it may wait for a command without a call that we can see.
 void expect_unseen_waits();
 
-/// Whether expect_unseen_waits() has been called.
-bool has_set_callbacks();
-
 /// Stops the runtime, unless a thread of the program is waiting for it.
 void park_for_exit();
 

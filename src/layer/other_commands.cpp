@@ -19,8 +19,9 @@ cl_int other_command(cl_command_queue queue, Parameters... parameters) {
   return pass_through(call);
 }
 
-/// NVIDIA's driver reads a migration's list of objects only when the command starts, if it had to wait at a gate. The
-/// program's list may be gone by then, so the driver gets a copy that lasts until the command ends.
+/// If a migration has to wait at a gate, NVIDIA's driver reads its list of objects only when it starts. The program's
+/// list may be gone by then, so the driver gets a copy that lasts until the command ends. The commands that share
+/// objects with OpenGL and EGL get one as a precaution. That driver does copy the lists of shared virtual memory.
 template <auto Enqueue, class... Parameters>
 cl_int command_on_objects(cl_command_queue queue, cl_uint count, const cl_mem* objects, Parameters... parameters) {
   using List = std::vector<cl_mem>;

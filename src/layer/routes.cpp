@@ -38,20 +38,14 @@ void check_can_wait(ProgramQueue& queue) {
                   "the program has a user event that it has not set, and on this driver clslice cannot wait for one");
 }
 
-/// Whether a held command might not end until the calling thread has gone on: to set a user event, to resume a job, or
-/// to return from a callback.
-bool may_depend_on_caller() {
-  return has_unset_user_events() || controls_jobs || QueueHold::any_is_held_by_dispatcher() || has_set_callbacks();
-}
-
-/// NVIDIA's driver keeps scanning the commands behind closed gates, under a lock that every slice needs. So the program
-/// is stopped from running far ahead, as it is when a driver's queue is full.
+/// NVIDIA's driver keeps scanning the commands behind closed gates, under a lock that every slice needs. So an enqueue
+/// sleeps while its queue has too many, as it would if the driver's queue were full. It does not if the gates may well
+/// need this thread: to set a user event, or because it is the dispatch thread.
 void wait_at_gate_limit(QueueRecord& record) {
-  while (!may_depend_on_caller()) {
-    const std::shared_ptr<QueueHold> hold = record.queue.hold_at_gate_limit();
-    if (!hold) return;
+  while (record.queue.is_at_gate_limit() && !has_unset_user_events() && !runtime()->is_stepping()) {
+    const Waiting waiting;
     flush_before_sleep(record);
-    sleep_on(*hold);
+    record.queue.wait_for_a_gate();
   }
 }
 

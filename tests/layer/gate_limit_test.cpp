@@ -1,4 +1,4 @@
-// The profile's most_gates, with gate_limit.toml: an enqueue waits for room, unless that could deadlock the program.
+// The profile's most_gates, with gate_limit.toml: an enqueue waits for room, but never for ever.
 
 #include <future>
 
@@ -26,8 +26,8 @@ class GateLimit : public LayerTest {
   }
 
   /// Returns what they make of `data`.
-  Words launch_many(Words data) {
-    for (cl_uint salt = 0; salt < many_launches; ++salt) {
+  Words launch_many(Words data, cl_uint count = many_launches) {
+    for (cl_uint salt = 0; salt < count; ++salt) {
       launch(salt);
       data = mixed(std::move(data), salt);
     }
@@ -73,6 +73,24 @@ TEST_F(GateLimit, IsKeptAmongBatches) {
   expect_limit_kept();
 }
 
+TEST_F(GateLimit, SeveralThreadsCanWaitAtIt) {
+  constexpr int threads = 3;
+  const auto launch_and_read = [&] {
+    cl::Kernel own = kernel_of(program);
+    const cl::Buffer data = make_buffer();
+    Words expected = zeros;
+    for (cl_uint salt = 0; salt < many_launches; ++salt) {
+      launch(queue, own, data, salt);
+      expected = mixed(std::move(expected), salt);
+    }
+    return read(data) == expected;
+  };
+  std::vector<std::future<bool>> results(threads);
+  for (auto& result : results) result = std::async(std::launch::async, launch_and_read);
+  for (auto& result : results) EXPECT_TRUE(result.get());
+  EXPECT_LE(below::counts().most_unset_user_events, most_gates + 3 * threads);
+}
+
 // Every launch there gets a gate as soon as another kind of command follows.
 TEST_F(GateLimit, IsKeptInAnOutOfOrderQueue) {
   const cl::CommandQueue unordered(context, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -94,33 +112,16 @@ TEST_F(GateLimit, IsLiftedWhileTheProgramHasAUserEventToSet) {
   EXPECT_EQ(read(), expected);
 }
 
-TEST_F(GateLimit, IsLiftedWhileADispatcherHasAJob) {
+TEST_F(GateLimit, GivesWayIfOnlyTheWaitingThreadCanOpenTheGates) {
   clslice::Dispatcher dispatcher;
   cl::UserEvent paused(context);
   const clslice::Job job = dispatcher.submit(queue, kernel, {}, items, group_size, {buffer, 7U}, {paused});
   job.pause();
   paused.setStatus(CL_COMPLETE);
-  const Words expected = launch_many(mixed(zeros, 7));
+  const Words expected = launch_many(mixed(zeros, 7), static_cast<cl_uint>(most_gates) + 2);
   job.resume();
   EXPECT_EQ(read(), expected);
-}
-
-// A driver may call back on a thread that the held commands need. A callback lifts the limit for the rest of the
-// process, so this needs a new one.
-TEST_F(GateLimit, IsLiftedForAProgramThatEnqueuesFromACallback) {
-  const auto exit_with_whether_it_is_right = [&] {
-    end_this_process_if_it_hangs();
-    std::packaged_task<Words()> task([&] { return launch_many(mixed(zeros, 7)); });
-    std::future<Words> expected = task.get_future();
-    cl::UserEvent registered(context);
-    launch(7, items, {registered})
-        .setCallback(
-            CL_COMPLETE, [](cl_event, cl_int, void* data) { (*static_cast<decltype(task)*>(data))(); }, &task);
-    registered.setStatus(CL_COMPLETE);
-    const Words wanted = expected.get();
-    std::_Exit(read() == wanted ? 0 : 1);
-  };
-  EXPECT_EXIT(exit_with_whether_it_is_right(), testing::ExitedWithCode(0), "");
+  EXPECT_GT(below::counts().most_unset_user_events, most_gates + 2);
 }
 
 }  // namespace

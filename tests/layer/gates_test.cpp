@@ -126,9 +126,9 @@ TEST_F(Gates, ACommandBehindOneKeepsItsListOfObjects) {
       launch(1, items, {later});
       cl::Event event;
       cl_mem list = buffer();
-      EXPECT_EQ(enqueue(&list, wants_event ? &event() : nullptr), CL_SUCCESS);
+      const cl_int status = enqueue(&list, wants_event ? &event() : nullptr);
       list = nullptr;
-      EXPECT_EQ(*static_cast<const cl_mem*>(below::counts().last_object_list), buffer());
+      EXPECT_TRUE(status == CL_SUCCESS && *static_cast<const cl_mem*>(below::counts().last_object_list) == buffer());
       later.setStatus(CL_COMPLETE);
       queue.finish();
       if (wants_event) {
