@@ -31,6 +31,9 @@ struct KernelCode {
 
   /// Whether that loop has marks. If not, only a suspending twin can stop in it.
   bool is_marked = true;
+
+  /// What a group pays in each slice of a twin that can stop in the loop, to load and save its state.
+  Duration state_time{};
 };
 
 /// How often each group has run to its end, by the global id of its first item.

@@ -51,7 +51,8 @@ Duration cost_of_pass(const Dispatch& dispatch, Count index) {
   const GroupPass pass(dispatch, index);
   const double part =
       static_cast<double>(pass.iterations.value_or(0)) / static_cast<double>(std::max<Count>(pass.all_iterations, 1));
-  return prefix_time + dispatch.kernel->code.cost(dispatch.group(index), dispatch.arguments) * part;
+  const Duration state_time = pass.iterations ? dispatch.kernel->code.state_time : Duration{};
+  return prefix_time + state_time + dispatch.kernel->code.cost(dispatch.group(index), dispatch.arguments) * part;
 }
 
 bool end_pass(const Dispatch& dispatch, Count index) {

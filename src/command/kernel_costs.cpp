@@ -59,6 +59,11 @@ void KernelCosts::note_suspended(Count slices, bool had_long_group, std::optiona
   suspension_.note_suspended(slices, had_long_group, operation);
 }
 
+void KernelCosts::note_wasteful_twin() {
+  const std::lock_guard lock(mutex_);
+  suspension_.note_wasteful_twin();
+}
+
 void KernelCosts::note_long_groups(const SuspensionChoice::Launch& launch, Duration group_time) {
   const std::lock_guard lock(mutex_);
   suspension_.note_long_groups(launch, group_time);

@@ -57,6 +57,7 @@ class KernelCosts {
                         const Constraints& constraints) const;
   void count_launch(Time now);
   void note_suspended(Count slices, bool had_long_group, std::optional<Duration> operation);
+  void note_wasteful_twin();
   void note_long_groups(const SuspensionChoice::Launch& launch, Duration group_time);
 
   /// Whether a launch that should take at most `longest` needs no slicing, although no similar launch has been timed.

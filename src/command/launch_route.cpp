@@ -24,22 +24,22 @@ Work* LaunchRoute::prepare(JobState& job, const Constraints& constraints, bool i
   }
   if (is_following) return nullptr;
   std::function<bool()> ask;
-  if (suspender_ && !may_hand_over()) range_->stop_sampling();
+  if (suspender_ && !expects_hand_over()) range_->stop_sampling();
   if (suspender_ && may_hand_over() && handed_over_at_ == 0) ask = [this] { return has_route_between_groups(); };
   loop_ = std::make_unique<LoopWork>(launch_, *chosen(), range_->shape(), handed_over_at_, std::move(ask));
   return loop_.get();
 }
 
+bool LaunchRoute::may_hand_over() const { return launch_.kernel->info.suspend == Suspend::automatic; }
+
 // Fuel limits a suspended slice whatever the order of its groups. But if the rest of a launch is handed over to slicing
-// between groups, it has no fuel, and keeps the order in which the launch began. So such a launch is sampled from the
-// start.
-bool LaunchRoute::may_hand_over() const {
-  return launch_.kernel->info.suspend == Suspend::automatic && range_->shape().groups.item_work;
-}
+// between groups, it has no fuel, and keeps the order in which the launch began. So a launch whose groups can prove
+// short is sampled from the start.
+bool LaunchRoute::expects_hand_over() const { return may_hand_over() && range_->shape().groups.item_work; }
 
 std::shared_ptr<Slicer> LaunchRoute::choose_suspender() const {
   Geometry geometry = range_->geometry();
-  if (!may_hand_over()) geometry.sampling = {};
+  if (!expects_hand_over()) geometry.sampling = {};
   return launch_.kernel->traits()->suspender_for(geometry);
 }
 

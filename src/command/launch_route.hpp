@@ -24,6 +24,7 @@ class LaunchRoute {
   std::shared_ptr<Slicer> choose_slicer() const;
   std::shared_ptr<Slicer> choose_suspender() const;
   bool may_hand_over() const;
+  bool expects_hand_over() const;
   std::optional<Count> lower_item_limit(Slicer& slicer) const;
   bool must_choose_again();
   void give_up_suspending(const std::string& reason);

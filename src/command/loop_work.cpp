@@ -22,6 +22,12 @@ constexpr Count least_timed_iterations = 16;
 // Each such slice costs a round trip to the host, however short it is.
 constexpr Count most_timing_slices = 32;
 
+// A twin is judged on this many groups for each compute unit, so that one delayed slice does not decide.
+constexpr Count least_judged_depth = 8;
+
+// A group that takes this many times the worst-case time of its loops is not spending its time in them.
+constexpr double least_waste = 8;
+
 std::vector<Count> local_bytes_of(const Arguments& arguments, const KernelFacts& facts) {
   std::vector<Count> sizes(facts.suspension.local_arguments.size());
   arguments.for_each([&](const Arguments::Entry& argument) {
@@ -94,8 +100,9 @@ bool LoopWork::try_finish() {
 }
 
 void LoopWork::remember() {
-  if (is_rewritten() && slices_ != 0)
-    kernel_.costs.note_suspended(slices_, is_long(window_.longest_time()), operation_time_);
+  if (!is_rewritten() || slices_ == 0) return;
+  kernel_.costs.note_suspended(slices_, is_long(window_.longest_time()), operation_time_);
+  if (is_twin_wasteful()) kernel_.costs.note_wasteful_twin();
 }
 
 // On a GPU an item that runs keeps all the lanes of its sub-group busy.
@@ -205,17 +212,30 @@ bool LoopWork::has_proved_short() const {
   return operation_time_ && shape_.groups.item_work && !is_long(*operation_time_ * *shape_.groups.item_work);
 }
 
+// Saving and loading a large group can take most of a budget, whatever the fuel. The fuel then never grows, and a short
+// group takes many slices. Groups that wait for one another need the twin however slow it is.
+bool LoopWork::is_twin_wasteful() const {
+  const bool has_enough_groups = window_.first() - first_ >= least_judged_depth * model_.units();
+  if (!has_enough_groups || result_.slice_iterations >= least_timed_iterations) return false;
+  const KernelTraits& traits = *kernel_.traits();
+  const Duration in_loops = shape_.groups.slowest_operation *
+                            static_cast<double>(window_.most_iterations() * traits.facts->suspension.fuel_work);
+  const Duration in_twin = looping_time_ * static_cast<double>(model_.units()) / static_cast<double>(started_ - first_);
+  return is_long(in_twin) && !is_long(in_loops) && in_twin > least_waste * in_loops && !may_wait_across_groups(traits);
+}
+
 // A slice of several waves does not show how long one group takes. So each compute unit gets only one group until
 // groups are known to be short or long, which takes a slice or two. With uneven work it may take several tries to meet
 // an expensive group.
 bool LoopWork::is_timing_groups() const {
-  return may_hand_over_ && !known_ && slices_ < most_timing_slices && !has_proved_short() && !is_long(looping_time_);
+  return may_hand_over_ && shape_.groups.item_work && !known_ && slices_ < most_timing_slices && !has_proved_short() &&
+         !is_long(looping_time_);
 }
 
 // The other route may need a build, which is not worth it for the last few groups.
 void LoopWork::consider_handing_over() {
-  if (!may_hand_over_ || 2 * window_.end() > geometry().total_groups() || !has_proved_short() || !may_hand_over_())
-    return;
+  if (!may_hand_over_ || 2 * window_.end() > geometry().total_groups()) return;
+  if (!(has_proved_short() || is_twin_wasteful()) || !may_hand_over_()) return;
   window_.start_no_more();
   may_hand_over_ = nullptr;
 }

@@ -20,8 +20,8 @@ class LoopWork final : public Work {
   /// Whether the slicer's form of the kernel has marks.
   static bool has_marks(const Launch& launch, Slicer& slicer);
 
-  /// Runs the groups from position `first` on. Once they prove short it calls `may_hand_over`, if that is set, and
-  /// starts no more groups if it returns true.
+  /// Runs the groups from position `first` on. Once they prove short, or the twin proves wasteful, it calls
+  /// `may_hand_over`, if that is set, and starts no more groups if it returns true.
   LoopWork(const Launch& launch, Slicer& slicer, const LaunchShape& shape, Count first = 0,
            std::function<bool()> may_hand_over = {});
 
@@ -57,6 +57,7 @@ class LoopWork final : public Work {
   void note_operation_time(const LoopSlice& ran, Count most_suspended_in_a_group, Duration time);
   bool is_long(Duration group_time) const { return shape_.groups.is_long(group_time, target_); }
   bool has_proved_short() const;
+  bool is_twin_wasteful() const;
   bool is_timing_groups() const;
   void consider_handing_over();
   SliceResult result_after(const PlannedSlice& slice, const Outcome& outcome, Duration budget);

@@ -30,7 +30,8 @@ bool SuspensionChoice::has_short_groups(const Launch& launch, Duration target) c
 }
 
 bool SuspensionChoice::is_wanted(const Launch& launch, Duration target, bool is_cautious) const {
-  return !has_short_groups(launch, target) && (has_had_long_groups_ || is_cautious || debt_ <= most_debt);
+  const bool is_precaution_cheap = debt_ <= most_debt && !has_wasteful_twin_;
+  return !has_short_groups(launch, target) && (has_had_long_groups_ || is_cautious || is_precaution_cheap);
 }
 
 void SuspensionChoice::count_launch(Time now) {
@@ -44,6 +45,11 @@ void SuspensionChoice::note_suspended(Count slices, bool had_long_group, std::op
   slices_ = slices;
   has_had_long_groups_ |= had_long_group;
   if (operation) operation_time_ = operation;
+}
+
+void SuspensionChoice::note_wasteful_twin() {
+  has_wasteful_twin_ = true;
+  has_had_long_groups_ = false;
 }
 
 void SuspensionChoice::note_long_groups(const Launch& launch, Duration group_time) {

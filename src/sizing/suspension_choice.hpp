@@ -12,6 +12,7 @@ namespace clslice {
 /// A launch whose groups are certainly short is not suspended, and one whose groups have been long is. Any other launch
 /// is suspended as a precaution, in case its data makes it long. But the host must see the end of each suspended slice
 /// before the queue continues, so the precaution is dropped while launches come so often that this would slow them.
+/// It is dropped for good if the twin proves wasteful.
 class SuspensionChoice {
  public:
   /// What is known of a launch beforehand.
@@ -35,12 +36,16 @@ class SuspensionChoice {
   /// A suspended launch has ended. `operation` is the time of one operation, if that has been measured.
   void note_suspended(Count slices, bool had_long_group, std::optional<Duration> operation);
 
+  /// The groups of that launch were long only because of the time that the twin takes to save and load them.
+  void note_wasteful_twin();
+
   /// A launch that was not suspended had groups that took `group_time`, which is over the budget.
   void note_long_groups(const Launch& launch, Duration group_time);
 
  private:
   std::optional<Duration> operation_time_;
   bool has_had_long_groups_ = false;
+  bool has_wasteful_twin_ = false;
 
   Count slices_ = 1;  // Of the last suspended launch.
   Duration debt_{};   // The total time by which recent launches have come too early for the precaution to be cheap.

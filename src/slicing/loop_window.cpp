@@ -86,6 +86,7 @@ LoopWindow::Suspended LoopWindow::record(Count from, Count to, Share share, cons
     longest_time_ = std::max(longest_time_, group.had.time);
     all = {all.items + suspended, std::max<Count>(all.most_in_a_group, suspended)};
   }
+  most_iterations_ = std::max({most_iterations_, most_to_finish, most_without_finishing});
   if (most_without_finishing >= enough_) enough_ = 0;
   if (most_to_finish > most_without_finishing && (enough_ == 0 || most_to_finish < enough_)) enough_ = most_to_finish;
   for (; !groups_.empty() && groups_.front().has_finished; ++first_) {

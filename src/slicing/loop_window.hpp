@@ -67,6 +67,9 @@ class LoopWindow {
   /// The longest that any group has run so far.
   Duration longest_time() const { return longest_time_; }
 
+  /// The most iterations that any group may have run so far.
+  Count most_iterations() const { return most_iterations_; }
+
   /// The work that the groups from first() on have done, counted in groups, if a whole group takes about
   /// `group_iterations`.
   double partial_groups(double group_iterations) const;
@@ -112,6 +115,7 @@ class LoopWindow {
   Count last_slice_end_ = 0;  // Zero if the oldest group has finished since.
   Count enough_ = 0;          // Iterations within which groups have lately finished. Zero if one has outlasted that.
   Duration longest_time_{};
+  Count most_iterations_ = 0;
   std::deque<Member> groups_;
   std::vector<std::uint32_t> counters_;
 };

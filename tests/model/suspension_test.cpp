@@ -114,6 +114,45 @@ TEST_F(Unmarked, GroupsOfAThirdOfTheBudgetStaySuspendedOnlyInALaunchThatFillsThe
   EXPECT_TRUE(was_suspended(machine.run(kernel, waves(100))));
 }
 
+// As darktable's resampling is on PoCL, with 4,096 items in a group.
+class WastefulTwin : public Unmarked {
+ protected:
+  WastefulTwin() {
+    KernelCode code = unmarked(marked_loop(Duration(0.03), [this](const Group&) { return trips; }));
+    code.state_time = Duration(2.5);
+    kernel = machine.add_kernel("k", code);
+  }
+};
+
+TEST_F(WastefulTwin, IsLeftWithinTheLaunchAndNotUsedForTheNext) {
+  const Launched first = machine.run(kernel, waves(4000));
+  EXPECT_TRUE(first.ran_once());
+  EXPECT_TRUE(was_suspended(first));
+  EXPECT_LT(machine.age().count(), 1.5 * 4000 * 0.15);
+  machine.run_for(Duration(10'000));
+  EXPECT_FALSE(was_suspended(machine.run(kernel, waves(40))));
+}
+
+TEST_F(WastefulTwin, IsUsedAgainOnceGroupsHaveBeenLong) {
+  machine.run(kernel, waves(100));
+  trips = 300;
+  EXPECT_FALSE(was_suspended(machine.run(kernel, waves(10))));
+  EXPECT_TRUE(was_suspended(machine.run(kernel, waves(20))));
+}
+
+TEST_F(WastefulTwin, IsKeptForGroupsThatWaitForOneAnother) {
+  machine.facts.kernels["k"].waits_across_groups = {{"an atomic", "", 1}};
+  machine.run(kernel, waves(40));
+  EXPECT_TRUE(was_suspended(machine.run(kernel, waves(40))));
+}
+
+TEST_F(Unmarked, AFewExpensiveIterationsAreNotTakenForAWastefulTwin) {
+  kernel = machine.add_kernel("k", unmarked(marked_loop(Duration(1), 12)));
+  machine.facts.kernels["k"].suspension.fuel_work = 5000;
+  EXPECT_TRUE(machine.run(kernel, waves(100)).ran_once());
+  EXPECT_LE(longest_slice(machine), 4);
+}
+
 TEST(HandOver, GroupsLittleLongerThanARoundTripAreNotSuspendedIfTheyFitTheBudget) {
   sim::Setup setup;
   setup.options.budget = Duration(0.5);
