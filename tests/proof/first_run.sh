@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: first_run.sh BUILD_FOLDER [PROGRAM...]
-# Times the first run of darktable, hashcat and pyopencl on PoCL, plain and under clslice, each with every cache empty.
-# REPEATS is the number of runs of each. Use an idle machine, or else go by the CPU time.
+# Times the first run of darktable, hashcat, pyopencl and sasmodels on PoCL, plain and under clslice, each with every
+# cache empty. REPEATS is the number of runs of each. Use an idle machine, or else go by the CPU time.
 
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/../../tools/common.sh"
@@ -9,7 +9,7 @@ source "$(dirname "$0")/../../tools/common.sh"
 [[ -x ${1:-}/bin/clslice ]] || exit_with_usage "${1:-}"
 build=$(realpath "$1") here=$PWD/tests/proof
 shift
-(($# > 0)) || set -- darktable hashcat pyopencl
+(($# > 0)) || set -- darktable hashcat pyopencl sasmodels
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -25,6 +25,8 @@ run_hashcat() {
 }
 
 run_pyopencl() { "$@" /usr/bin/python3 "$here/algorithms.py" sort; }
+
+run_sasmodels() { "$@" /usr/bin/python3 "$here/scattering.py"; }
 
 # first_run PROGRAM OUTPUT [WRAPPER...]: prints its times in seconds, as JSON.
 first_run() (
