@@ -177,6 +177,8 @@ void HeldCommand::enqueue(const Constraints& constraints, std::optional<Submissi
   slice.is_void = false;
 
   slice.may_be_compiling = work_->is_first_run(plan);
+  for (Uncollected& earlier : slices_)
+    earlier.is_beside_compile |= slice.may_be_compiling && !earlier.outcome && earlier.queue != slice.queue;
   sent.may_be_compiling =
       std::any_of(slices_.begin(), slices_.end(), [](const Uncollected& one) { return one.may_be_compiling; });
   sent.is_predictable = slice.plan.is_predictable = plan.is_predictable && !sent.may_be_compiling;
@@ -211,7 +213,7 @@ void HeldCommand::collect(const Constraints& constraints) {
       attempt([&] {
         check(status, "reading back a slice's results");
         // A driver that compiles at the first launch inflates the host's time, but not the device's.
-        const bool is_timed = !slice.may_be_compiling || slice.outcome->stamps;
+        const bool is_timed = (!slice.may_be_compiling || slice.outcome->stamps) && !slice.is_beside_compile;
         result = work_->collect(slice.plan, *slice.outcome, is_timed, constraints);
         tell_if_long(device_, request_->subject(), *work_, {slice.plan, *slice.outcome, *result, is_timed},
                      constraints.budget);

@@ -56,6 +56,7 @@ class HeldCommand final : public Command {
     EventHandle read{};
     std::optional<Outcome> outcome{};
     bool may_be_compiling = false;
+    bool is_beside_compile = false;  // PoCL ends no slice while it compiles for one in another queue.
     bool is_overdue = false;
     bool is_void = false;  // It failed, follows one that failed, or cannot be read back, so it is ignored.
   };

@@ -39,7 +39,7 @@ void tell_if_long(const DeviceSetup& device, const Request::Subject& subject, co
   if (!slice.is_timed || slice.outcome.was_stopped) {
     const char* cause = slice.outcome.was_stopped
                             ? "The process stood still during it, as under Ctrl-Z, and that time counts too."
-                            : "It was the kernel's first, and here the time includes the driver's compilation.";
+                            : "The driver was probably compiling the kernel, and here that time counts too.";
     device.tell(&Observer::ran_long, subject.name, time, Advice{cause, "Measure again, with several launches."});
     return;
   }

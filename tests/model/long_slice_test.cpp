@@ -107,6 +107,28 @@ TEST(LongSlices, ACompileOfAnyLengthDrawsNoWarningWhereTheDriverSaysWhatRuns) {
   }
 }
 
+// Sliced by offsets, the short group at the edge has a local size of its own, which the driver compiles for once.
+TEST(LongSlices, ACompileThatHoldsUpASliceInAnotherQueueDrawsNoWarning) {
+  sim::Setup setup;
+  setup.hardware.overlaps_queues = setup.profile.overlap = true;
+  setup.profile.queued_slices_yield = false;
+  setup.profile.lead = Duration(0.25);
+  Machine machine(setup);
+  machine.facts.kernels["k"].item_work = Formula{{{Formula::Step::Kind::constant, 0, 0, 100}}};
+  constexpr Count chosen_items = 256;
+  constexpr Count prime = 1'000'003;
+  constexpr Count last_full = (prime / chosen_items - 1) * chosen_items;
+  const Geometry range{1, {}, {prime, 1, 1}, {}};
+  const KernelCode held_up{
+      [](const Group& group, const ArgumentBytes&) { return Duration(group.first_item[0] == last_full ? 300 : 0.1); }};
+  cl_kernel kernel = machine.add_kernel("k", held_up);
+  machine.run(kernel, range);
+  EXPECT_GT(longest_slice(machine), 300);
+  EXPECT_EQ(machine.warnings, no_warnings);
+  machine.run(kernel, range);
+  EXPECT_NE(machine.warnings, no_warnings) << "the second launch has no such excuse";
+}
+
 TEST(LongSlices, AStopOfTheProcessDrawsNoWarning) {
   for (const Timestamps timestamps : {Timestamps::exact, Timestamps::unavailable}) {
     sim::Setup setup;
