@@ -167,6 +167,7 @@ std::shared_ptr<Dispatch> capture(Driver& sim, cl_kernel raw, const Geometry& ra
   if (std::count(arguments.begin(), arguments.end(), "") != 0) throw Refusal{CL_INVALID_KERNEL_ARGS};
   auto dispatch = std::make_shared<Dispatch>(
       Dispatch{kernel, arguments, sim.objects.find<Buffer>(from_bytes<cl_mem>(arguments[0])), range, std::nullopt});
+  if (kernel->code.runs_only_suspended && !is_resuming(*kernel)) throw Refusal{CL_OUT_OF_RESOURCES};
   if (const auto& macros = kernel->program->macros) dispatch->fields = macros->evaluate(range.offset);
   if (is_resuming(*kernel)) {
     dispatch->report = sim.objects.find<Buffer>(from_bytes<cl_mem>(arguments[1 + kernel->code.scalars]));

@@ -34,6 +34,9 @@ struct KernelCode {
 
   /// What a group pays in each slice of a twin that can stop in the loop, to load and save its state.
   Duration state_time{};
+
+  /// Whether the driver refuses to launch any form of it that cannot stop in the loop.
+  bool runs_only_suspended = false;
 };
 
 /// How often each group has run to its end, by the global id of its first item.

@@ -24,8 +24,10 @@ Work* LaunchRoute::prepare(JobState& job, const Constraints& constraints, bool i
   }
   if (is_following) return nullptr;
   std::function<bool()> ask;
-  if (suspender_ && !expects_hand_over()) range_->stop_sampling();
-  if (suspender_ && may_hand_over() && handed_over_at_ == 0) ask = [this] { return has_route_between_groups(); };
+  if (suspender_ && handed_over_at_ == 0) {
+    if (!expects_hand_over()) range_->stop_sampling();
+    if (may_hand_over()) ask = [this] { return has_route_between_groups(); };
+  }
   loop_ = std::make_unique<LoopWork>(launch_, *chosen(), range_->shape(), handed_over_at_, std::move(ask));
   return loop_.get();
 }

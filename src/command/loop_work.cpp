@@ -22,7 +22,7 @@ constexpr Count least_timed_iterations = 16;
 // Each such slice costs a round trip to the host, however short it is.
 constexpr Count most_timing_slices = 32;
 
-// A twin is judged on this many groups for each compute unit, so that one delayed slice does not decide.
+// A twin is judged once this many groups for each compute unit have shown how much fuel they need.
 constexpr Count least_judged_depth = 8;
 
 // A group that takes this many times the worst-case time of its loops is not spending its time in them.
@@ -101,8 +101,9 @@ bool LoopWork::try_finish() {
 
 void LoopWork::remember() {
   if (!is_rewritten() || slices_ == 0) return;
-  kernel_.costs.note_suspended(slices_, is_long(window_.longest_time()), operation_time_);
-  if (is_twin_wasteful()) kernel_.costs.note_wasteful_twin();
+  const bool is_wasteful = is_twin_wasteful();
+  kernel_.costs.note_suspended(slices_, !is_wasteful && is_long(window_.longest_time()), operation_time_);
+  if (is_wasteful) kernel_.costs.note_wasteful_twin();
 }
 
 // On a GPU an item that runs keeps all the lanes of its sub-group busy.
@@ -186,8 +187,8 @@ SliceResult LoopWork::collect(const PlannedSlice& slice, const Outcome& outcome,
   }
 
   ++slices_;
-  if (is_timed) looping_time_ += std::max(outcome.time_without_stops - model_.fixed_cost(), Duration{});
   LoopSlice ran = loop_slice(slice.first, slice.loop.end, slice.loop.iterations);
+  if (is_timed) note_passes(slice, ran, std::max(outcome.time_without_stops - model_.fixed_cost(), Duration{}));
   ran.left = slice.loop.left;
   ran.resumes = slice.loop.resumes;
   // A slice of several waves takes longer than any one of its groups.
@@ -199,6 +200,14 @@ SliceResult LoopWork::collect(const PlannedSlice& slice, const Outcome& outcome,
   if (is_timed && is_rewritten()) note_operation_time(ran, most_in_a_group, outcome.time);
   consider_handing_over();
   return result_after(slice, outcome, constraints.budget);
+}
+
+void LoopWork::note_passes(const PlannedSlice& slice, const LoopSlice& ran, Duration looping_time) {
+  looping_time_ += looping_time;
+  if (ran.groups == 0) return;
+  resumed_passes_ += ran.groups - std::min(slice.new_groups, ran.groups);
+  const Duration each = looping_time / static_cast<double>(divide_up(ran.groups, model_.units()));
+  shortest_pass_ = std::min(shortest_pass_.value_or(each), each);
 }
 
 // Only a slice in which most items of some group used all their fuel shows how long that takes.
@@ -213,15 +222,17 @@ bool LoopWork::has_proved_short() const {
 }
 
 // Saving and loading a large group can take most of a budget, whatever the fuel. The fuel then never grows, and a short
-// group takes many slices. Groups that wait for one another need the twin however slow it is.
+// group takes many slices. The shortest pass is used because neither a delayed slice nor work outside the loops can
+// lengthen it. Groups that wait for one another need the twin however slow it is.
 bool LoopWork::is_twin_wasteful() const {
   const bool has_enough_groups = window_.first() - first_ >= least_judged_depth * model_.units();
-  if (!has_enough_groups || result_.slice_iterations >= least_timed_iterations) return false;
+  if (!has_enough_groups || !shortest_pass_ || result_.slice_iterations >= least_timed_iterations) return false;
   const KernelTraits& traits = *kernel_.traits();
   const Duration in_loops = shape_.groups.slowest_operation *
                             static_cast<double>(window_.most_iterations() * traits.facts->suspension.fuel_work);
-  const Duration in_twin = looping_time_ * static_cast<double>(model_.units()) / static_cast<double>(started_ - first_);
-  return is_long(in_twin) && !is_long(in_loops) && in_twin > least_waste * in_loops && !may_wait_across_groups(traits);
+  const Duration resumed =
+      *shortest_pass_ * static_cast<double>(resumed_passes_) / static_cast<double>(started_ - first_);
+  return is_long(resumed) && !is_long(in_loops) && resumed > least_waste * in_loops && !may_wait_across_groups(traits);
 }
 
 // A slice of several waves does not show how long one group takes. So each compute unit gets only one group until

@@ -54,6 +54,7 @@ class LoopWork final : public Work {
   void set_arguments(const PlannedSlice& slice) const;
   void size_slots(Count bytes_needed);
   Count slot_count() const;
+  void note_passes(const PlannedSlice& slice, const LoopSlice& ran, Duration looping_time);
   void note_operation_time(const LoopSlice& ran, Count most_suspended_in_a_group, Duration time);
   bool is_long(Duration group_time) const { return shape_.groups.is_long(group_time, target_); }
   bool has_proved_short() const;
@@ -83,6 +84,10 @@ class LoopWork final : public Work {
   Count slices_ = 0;         // Those that have been collected.
   Duration looping_time_{};  // Of them all, less their fixed costs.
   Duration target_{};        // Of the last one.
+
+  // A pass is one group's part of a slice.
+  Count resumed_passes_ = 0;
+  std::optional<Duration> shortest_pass_;
 
   // The time of one operation within a group, including all of a slice's other costs.
   std::optional<Duration> operation_time_;

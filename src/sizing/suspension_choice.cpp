@@ -47,11 +47,6 @@ void SuspensionChoice::note_suspended(Count slices, bool had_long_group, std::op
   if (operation) operation_time_ = operation;
 }
 
-void SuspensionChoice::note_wasteful_twin() {
-  has_wasteful_twin_ = true;
-  has_had_long_groups_ = false;
-}
-
 void SuspensionChoice::note_long_groups(const Launch& launch, Duration group_time) {
   has_had_long_groups_ = true;
   if (launch.item_work) operation_time_ = group_time / std::max(*launch.item_work, 1.0);

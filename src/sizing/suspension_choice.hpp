@@ -37,7 +37,7 @@ class SuspensionChoice {
   void note_suspended(Count slices, bool had_long_group, std::optional<Duration> operation);
 
   /// The groups of that launch were long only because of the time that the twin takes to save and load them.
-  void note_wasteful_twin();
+  void note_wasteful_twin() { has_wasteful_twin_ = true; }
 
   /// A launch that was not suspended had groups that took `group_time`, which is over the budget.
   void note_long_groups(const Launch& launch, Duration group_time);

@@ -118,11 +118,19 @@ TEST_F(Unmarked, GroupsOfAThirdOfTheBudgetStaySuspendedOnlyInALaunchThatFillsThe
 class WastefulTwin : public Unmarked {
  protected:
   WastefulTwin() {
-    KernelCode code = unmarked(marked_loop(Duration(0.03), [this](const Group&) { return trips; }));
     code.state_time = Duration(2.5);
     kernel = machine.add_kernel("k", code);
   }
+
+  KernelCode code = unmarked(marked_loop(Duration(0.03), [this](const Group&) { return trips; }));
 };
+
+TEST_F(WastefulTwin, FinishesTheLaunchIfTheDriverRefusesTheOtherRoute) {
+  code.runs_only_suspended = true;
+  const Launched launch = machine.run(machine.add_kernel("k", code), waves(40));
+  EXPECT_EQ(launch.job->status(), JobStatus::completed);
+  EXPECT_TRUE(launch.ran_once());
+}
 
 TEST_F(WastefulTwin, IsLeftWithinTheLaunchAndNotUsedForTheNext) {
   const Launched first = machine.run(kernel, waves(4000));
@@ -140,10 +148,27 @@ TEST_F(WastefulTwin, IsUsedAgainOnceGroupsHaveBeenLong) {
   EXPECT_TRUE(was_suspended(machine.run(kernel, waves(20))));
 }
 
+TEST_F(WastefulTwin, DoesNotMakeLongGroupsForgotten) {
+  trips = 300;
+  machine.run(kernel, waves(1));
+  trips = 5;
+  machine.run(kernel, waves(100));
+  EXPECT_TRUE(was_suspended(machine.run(kernel, waves(1))));
+}
+
 TEST_F(WastefulTwin, IsKeptForGroupsThatWaitForOneAnother) {
   machine.facts.kernels["k"].waits_across_groups = {{"an atomic", "", 1}};
   machine.run(kernel, waves(40));
   EXPECT_TRUE(was_suspended(machine.run(kernel, waves(40))));
+}
+
+TEST_F(Unmarked, OneSlowSliceIsNotTakenForAWastefulTwin) {
+  KernelCode code = unmarked(marked_loop(iteration, [](const Group& group) { return group.id[0] < 800 ? 2 : 50'000; }));
+  code.cost = [cost = code.cost](const Group& group, const ArgumentBytes& arguments) {
+    return cost(group, arguments) + Duration(group.id[0] == 10 ? 60 : 0);
+  };
+  EXPECT_TRUE(machine.run(machine.add_kernel("k", code), groups(1700)).ran_once());
+  EXPECT_LE(slices_over(5, machine), 2) << "only those of the slow group";
 }
 
 TEST_F(Unmarked, AFewExpensiveIterationsAreNotTakenForAWastefulTwin) {
