@@ -25,7 +25,8 @@ constexpr Count most_timing_slices = 32;
 // A twin is judged once this many groups for each compute unit have shown how much fuel they need.
 constexpr Count least_judged_depth = 8;
 
-// A group that takes this many times the worst-case time of its loops is not spending its time in them.
+// A pass is wasteful if it takes this long, and this many times the worst-case time of one unit of fuel.
+constexpr Duration least_wasteful_pass{0.1};
 constexpr double least_waste = 8;
 
 std::vector<Count> local_bytes_of(const Arguments& arguments, const KernelFacts& facts) {
@@ -221,18 +222,17 @@ bool LoopWork::has_proved_short() const {
   return operation_time_ && shape_.groups.item_work && !is_long(*operation_time_ * *shape_.groups.item_work);
 }
 
-// Saving and loading a large group can take most of a budget, whatever the fuel. The fuel then never grows, and a short
-// group takes many slices. The shortest pass is used because neither a delayed slice nor work outside the loops can
+// Saving and loading a large group can take much of a budget, whatever the fuel. The fuel then never grows, and a short
+// group takes several slices. The shortest pass is used because neither a delayed slice nor work outside the loops can
 // lengthen it. Groups that wait for one another need the twin however slow it is.
 bool LoopWork::is_twin_wasteful() const {
   const bool has_enough_groups = window_.first() - first_ >= least_judged_depth * model_.units();
-  if (!has_enough_groups || !shortest_pass_ || result_.slice_iterations >= least_timed_iterations) return false;
+  const bool lacks_fuel = result_.slice_iterations < least_timed_iterations && 2 * resumed_passes_ >= started_ - first_;
+  if (!has_enough_groups || !lacks_fuel) return false;
   const KernelTraits& traits = *kernel_.traits();
-  const Duration in_loops = shape_.groups.slowest_operation *
-                            static_cast<double>(window_.most_iterations() * traits.facts->suspension.fuel_work);
-  const Duration resumed =
-      *shortest_pass_ * static_cast<double>(resumed_passes_) / static_cast<double>(started_ - first_);
-  return is_long(resumed) && !is_long(in_loops) && resumed > least_waste * in_loops && !may_wait_across_groups(traits);
+  const Duration fuel_time = shape_.groups.slowest_operation * static_cast<double>(traits.facts->suspension.fuel_work);
+  return shortest_pass_ > std::max(least_wasteful_pass, least_waste * fuel_time) &&
+         !is_long(fuel_time * static_cast<double>(window_.most_iterations())) && !may_wait_across_groups(traits);
 }
 
 // A slice of several waves does not show how long one group takes. So each compute unit gets only one group until

@@ -36,7 +36,7 @@ class SuspensionChoice {
   /// A suspended launch has ended. `operation` is the time of one operation, if that has been measured.
   void note_suspended(Count slices, bool had_long_group, std::optional<Duration> operation);
 
-  /// The groups of that launch were long only because of the time that the twin takes to save and load them.
+  /// The groups of that launch were short, and the twin spent most of its time on saving and loading them.
   void note_wasteful_twin() { has_wasteful_twin_ = true; }
 
   /// A launch that was not suspended had groups that took `group_time`, which is over the budget.

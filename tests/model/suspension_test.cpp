@@ -141,6 +141,16 @@ TEST_F(WastefulTwin, IsLeftWithinTheLaunchAndNotUsedForTheNext) {
   EXPECT_FALSE(was_suspended(machine.run(kernel, waves(40))));
 }
 
+TEST_F(WastefulTwin, IsLeftAlsoWhereItsSlicesKeepTheBudget) {
+  trips = 20;
+  code = unmarked(marked_loop(iteration, trips));
+  code.state_time = Duration(1.2);
+  kernel = machine.add_kernel("k", code);
+  EXPECT_TRUE(machine.run(kernel, waves(100)).ran_once());
+  machine.run_for(Duration(10'000));
+  EXPECT_FALSE(was_suspended(machine.run(kernel, waves(40))));
+}
+
 TEST_F(WastefulTwin, IsUsedAgainOnceGroupsHaveBeenLong) {
   machine.run(kernel, waves(100));
   trips = 300;
