@@ -141,14 +141,12 @@ TEST_F(WastefulTwin, IsLeftWithinTheLaunchAndNotUsedForTheNext) {
   EXPECT_FALSE(was_suspended(machine.run(kernel, waves(40))));
 }
 
-TEST_F(WastefulTwin, IsLeftAlsoWhereItsSlicesKeepTheBudget) {
-  trips = 20;
-  code = unmarked(marked_loop(iteration, trips));
-  code.state_time = Duration(1.2);
+TEST_F(WastefulTwin, IsLeftAlsoWhereItsGroupsAreNotLong) {
+  trips = 2;
+  code.state_time = Duration(1.9);
   kernel = machine.add_kernel("k", code);
-  EXPECT_TRUE(machine.run(kernel, waves(100)).ran_once());
-  machine.run_for(Duration(10'000));
-  EXPECT_FALSE(was_suspended(machine.run(kernel, waves(40))));
+  EXPECT_TRUE(machine.run(kernel, waves(7)).ran_once());
+  EXPECT_FALSE(was_suspended(machine.run(kernel, waves(7))));
 }
 
 TEST_F(WastefulTwin, IsUsedAgainOnceGroupsHaveBeenLong) {
