@@ -52,7 +52,8 @@ void Batch::open() {
 std::optional<Submission> Batch::submit(const Constraints& /*constraints*/) {
   open();
   Submission submission;
-  if (is_next_in_queue_ || before_.has_only_short_commands) submission.event = end_;
+  // A copy would retain the event, which can fail, and the scheduler cannot recover from an exception.
+  if (is_next_in_queue_ || before_.has_only_short_commands) submission.event = std::move(end_);
   submission.commands = commands_;
   submission.is_predictable = true;
   return submission;

@@ -26,6 +26,23 @@ TEST(Pacing, ManyShortLaunchesKeepTheBudgetThatTheyBreakAlone) {
   EXPECT_LE(longest_wait(true), 4);
 }
 
+TEST(Pacing, NoFailingCallAmongBatchesStopsTheScheduler) {
+  for (std::size_t call = 0, calls = 1; call < calls; ++call) {
+    SCOPED_TRACE(call);
+    Machine machine;
+    cl_kernel kernel = machine.add_kernel("k", quick_kernel());
+    for (int i = 0; i < 10; ++i) machine.stream(kernel, waves(1));
+    machine.finish();
+    for (int i = 0; i < 150; ++i) machine.stream(kernel, waves(1));
+    const std::size_t calls_before = machine.driver.calls;
+    if (call != 0) machine.driver.failing_call = calls_before + call - 1;
+    machine.run_for(Duration(50));
+    if (call == 0) calls = machine.driver.calls - calls_before + 1;
+    machine.driver.failing_call.reset();
+    ASSERT_FALSE(machine.runtime().is_abandoned());
+  }
+}
+
 TEST(Pacing, AStreamOfKnownCostNeedsNoJobsAndKeepsTheBudget) {
   Machine machine;
   const Compositor& compositor = machine.add_compositor(Duration(4));
