@@ -28,6 +28,7 @@ TEST_F(Extensions, CommandBuffersAreHiddenInBothLists) {
 
 // In a process of its own, since every launch has a gate from then on.
 TEST_F(Extensions, AProgramThatAsksForCommandBuffersAnywayGetsThemAndOneWarning) {
+  if (is_on("NVIDIA")) GTEST_SKIP() << "it has no command buffers";
   const auto ask = [&] {
     cl_platform_id platform = device.getInfo<CL_DEVICE_PLATFORM>();
     clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueCommandBufferKHR");
@@ -38,6 +39,7 @@ TEST_F(Extensions, AProgramThatAsksForCommandBuffersAnywayGetsThemAndOneWarning)
 }
 
 TEST_F(Extensions, ANativeKernelRunsAndIsWarnedOfOnce) {
+  if (is_on("NVIDIA")) GTEST_SKIP() << "it has no native kernels";
   static int calls = 0;
   for (int time = 0; time < 2; ++time) {
     ASSERT_EQ(clEnqueueNativeKernel(

@@ -47,6 +47,10 @@ class ImageTransfers : public TransferTest {
     });
   }
 
+  bool can_copy_with_buffer(const Shape& shape) const {
+    return shape.type != CL_MEM_OBJECT_IMAGE1D_ARRAY || !is_on("NVIDIA");
+  }
+
   ModelImage image_for(const Shape& shape) { return {context, dice, shape.type, shape.pixel, shape.region}; }
 
   HostLayout draw_host_layout(const Shape& shape) {
@@ -167,6 +171,7 @@ TEST_F(ImageTransfers, Fill) {
 // PoCL 3.1 crashes on a sub-buffer in the next two calls.
 TEST_F(ImageTransfers, CopyToABuffer) {
   for_each_shape(false, [&](const Shape& shape) {
+    if (!can_copy_with_buffer(shape)) return;
     const ModelImage from = image_for(shape);
     const std::size_t offset = dice.one_of({0, 1, 4093}) * shape.pixel.bytes;
     ModelBuffer to(context, dice, offset + shape.bytes() + dice.one_of({0, 64}), false);
@@ -181,6 +186,7 @@ TEST_F(ImageTransfers, CopyToABuffer) {
 
 TEST_F(ImageTransfers, CopyFromABuffer) {
   for_each_shape(false, [&](const Shape& shape) {
+    if (!can_copy_with_buffer(shape)) return;
     const std::size_t offset = dice.one_of({0, 1, 4093}) * shape.pixel.bytes;
     const ModelBuffer from(context, dice, offset + shape.bytes(), false);
     ModelImage to = image_for(shape);

@@ -7,6 +7,7 @@ namespace {
 using OverlongSlices = LayerTest;
 
 TEST_F(OverlongSlices, LetAnotherQueuesKernelThrough) {
+  if (is_on("NVIDIA")) GTEST_SKIP() << "it has no fine-grained shared virtual memory";
   if (device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() < 2) GTEST_SKIP() << "two kernels must run at once";
   const cl::Program flags(context, R"(
     kernel void await(volatile global uint* words) {

@@ -42,6 +42,7 @@ struct WrongTransfers {
 };
 
 TEST_F(Behaviour, WrongBufferTransfersGetTheDriversErrorsAndChangeNothing) {
+  if (is_on("NVIDIA")) GTEST_SKIP() << "it accepts some of them, and crashes on others";
   const WrongTransfers wrong{exempt_queue(), queue};
   const cl::Buffer ones = large_buffer(context, 1);
   const cl::Buffer twos = large_buffer(context, 2);
@@ -77,7 +78,7 @@ TEST_F(Behaviour, WrongBufferTransfersGetTheDriversErrorsAndChangeNothing) {
 }
 
 TEST_F(Behaviour, WrongRectanglesGetTheDriversErrorsAndChangeNothing) {
-  if (is_on("llvmpipe")) GTEST_SKIP() << "it accepts some of them";
+  if (is_on("llvmpipe") || is_on("NVIDIA")) GTEST_SKIP() << "it accepts some of them";
   const WrongTransfers wrong{exempt_queue(), queue};
   const cl::Buffer ones = large_buffer(context, 1);
   const cl::Buffer twos = large_buffer(context, 2);
