@@ -69,7 +69,8 @@ Sweep sweep_on_device(const Rig& rig, Probe& probe, const Subject& subject, cons
   const auto run = [&](const Setting& setting) {
     const bool is_ours = setting.method == Method::clslice;
     if (is_ours) options.budget = setting.time;
-    // A new Dispatcher knows no costs. The warm-up builds its twin, and teaches it nothing about the real launch.
+    // A new Dispatcher knows no costs. The warm-up builds its twin, and teaches it nothing about the real launch. If
+    // only the real launch is suspended, the build of the suspending twin is timed.
     std::unique_ptr<Launcher> launcher;
     if (setting.method == Method::whole) {
       launcher = std::make_unique<WholeLauncher>(rig);

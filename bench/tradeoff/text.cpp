@@ -101,10 +101,9 @@ std::string verdict_of(const Tradeoff& tradeoff) {
   if (const std::string added = for_our_points(tradeoff, describe_added); !added.empty())
     text += "\nAdded time:\n" + added;
   if (const std::string uneven = for_our_points(tradeoff, describe_uneven); !uneven.empty()) {
-    text += fmt::format(
-        "\nUneven work, on a cold engine in every run (the twin's build is excluded). Targets: {:g} x budget, "
-        "{:g}%.\n{}",
-        uneven_wait_budgets, uneven_added_percent, uneven);
+    text +=
+        fmt::format("\nUneven work, with no known costs at the start of each run. Targets: {:g} x budget, {:g}%.\n{}",
+                    uneven_wait_budgets, uneven_added_percent, uneven);
   }
   return text;
 }
