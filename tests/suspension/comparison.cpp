@@ -52,6 +52,8 @@ class Comparison {
     setenv("CLSLICE_SUSPEND", "always", 1);
     options_.budget = std::chrono::seconds(2);  // Only fuel and max_groups are to end a slice.
     options_.on_warning = [this](const std::string& text) {
+      // On a GPU that budget draws a warning, which would hide the reason why a kernel was not suspended.
+      if (text.rfind("a budget of", 0) == 0) return;
       const std::lock_guard lock(mutex_);
       if (warning_.empty()) warning_ = text;
     };
