@@ -28,7 +28,7 @@ class BufferTransfers : public TransferTest {
     const std::size_t row_pitch = box[0] + dice.one_of({0, 0, 1, 37});
     const std::size_t slice_pitch = row_pitch * (box[1] + (box[2] > 1 || box[1] > 1 ? dice.one_of({0, 0, 1}) : 0));
     const Placement place{{dice.one_of({0, 5}), dice.one_of({0, 1}), dice.one_of({0, 0, 1})}, row_pitch, slice_pitch};
-    // NVIDIA's driver refuses a buffer that ends inside the padding of the last row or plane.
+    // NVIDIA's driver may refuse a buffer that ends inside the padding of the last row or plane.
     const std::size_t end =
         is_on("NVIDIA") ? place.offset_of(0, box[2]) : place.offset_of(box[1] - 1, box[2] - 1) + box[0];
     return {place, row_pitch == box[0] && dice.flip() ? 0 : row_pitch,

@@ -65,7 +65,9 @@ class LayerTest : public testing::Test {
   cl::Buffer buffer;
   const Words zeros = Words(items);
 
-  bool is_on(const char* name) const { return device.getInfo<CL_DEVICE_NAME>().find(name) != std::string::npos; }
+  bool is_on(const char* name) const {
+    return (device.getInfo<CL_DEVICE_VENDOR>() + device.getInfo<CL_DEVICE_NAME>()).find(name) != std::string::npos;
+  }
 
   cl::Buffer make_buffer() const;
   cl::Kernel kernel_of(const cl::Program& built) const { return {built, "mix_in"}; }
